@@ -1,0 +1,1 @@
+//! Embed Quarrel matches in a game or a tool.

@@ -1,0 +1,1 @@
+//! The Lua sandbox and script API of the Quarrel engine.

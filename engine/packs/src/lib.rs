@@ -1,0 +1,1 @@
+//! The pack loader of the Quarrel engine.

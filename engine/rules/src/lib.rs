@@ -1,0 +1,1 @@
+//! What content can say in the Quarrel engine.

@@ -1,0 +1,1 @@
+//! The deterministic world and scheduler of the Quarrel engine.

@@ -1,0 +1,1 @@
+//! Geometry for the Quarrel engine: distance, sight, sweeps and paths.
