@@ -1,0 +1,106 @@
+//! Distances, and the cells within one.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::topology::Vector;
+use crate::{MAX_COORD, Point, Topology};
+
+/// The length of one cell, in millionths.
+pub(crate) const CELL: i64 = 1_000_000;
+
+/// No two allowed points are this far apart, so a longer range changes nothing.
+const MAX_RANGE: i64 = 8 * MAX_COORD as i64 * CELL;
+
+/// How distance is measured on squares. On hexes every metric counts steps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Metric {
+    /// The longer axis: a diagonal step counts as 1.
+    #[default]
+    Chebyshev,
+    /// The sum of both axes: a diagonal step counts as 2.
+    Manhattan,
+    /// The straight line between the centres.
+    Euclidean,
+}
+
+impl Topology {
+    /// The distance in millionths of a cell. It is rounded up, which makes it the least range for
+    /// which [`Topology::within`] holds.
+    #[inline]
+    pub fn distance(self, metric: Metric, a: Point, b: Point) -> i64 {
+        let line = self.vector(a, b);
+        match (self, metric) {
+            (Self::Hex, _) | (_, Metric::Chebyshev) => self.steps(line) * CELL,
+            (_, Metric::Manhattan) => (line.x.abs() + line.y.abs()) * CELL,
+            (_, Metric::Euclidean) => {
+                squared_length(line).checked_sub(1).map_or(0, |below| below.isqrt() as i64 + 1)
+            }
+        }
+    }
+
+    /// Whether `a` and `b` are at most the range apart.
+    #[inline]
+    pub fn within(self, metric: Metric, a: Point, b: Point, range_millionths: i64) -> bool {
+        if (self, metric) == (Self::Square, Metric::Euclidean) {
+            range_millionths >= 0 && squared_length(self.vector(a, b)) <= square(range_millionths)
+        } else {
+            self.distance(metric, a, b) <= range_millionths
+        }
+    }
+
+    /// Every cell within the range of `centre`, row by row. The caller bounds the range.
+    pub fn disc(
+        self,
+        metric: Metric,
+        centre: Point,
+        range_millionths: i64,
+    ) -> impl Iterator<Item = Point> + use<> {
+        let (min, max) = (Point::new(i32::MIN, i32::MIN), Point::new(i32::MAX, i32::MAX));
+        self.clipped_disc(metric, centre, range_millionths, min, max)
+    }
+
+    /// The part of a disc from corner `min` to corner `max`, both included.
+    pub(crate) fn clipped_disc(
+        self,
+        metric: Metric,
+        centre: Point,
+        range_millionths: i64,
+        min: Point,
+        max: Point,
+    ) -> impl Iterator<Item = Point> + use<> {
+        let range = range_millionths.clamp(-1, MAX_RANGE);
+        let radius = range.div_euclid(CELL);
+        let squared_radius = match metric {
+            Metric::Euclidean => (square(range) / square(CELL)) as i64,
+            Metric::Chebyshev | Metric::Manhattan => 0,
+        };
+        let (x, y) = (i64::from(centre.x), i64::from(centre.y));
+        ((y - radius).max(min.y.into())..(y + radius).min(max.y.into()) + 1).flat_map(move |row| {
+            let down = row - y;
+            let both_ways = |reach: i64| (reach, reach);
+            let (left, right) = match (self, metric) {
+                (Self::Hex, _) => (radius + down.min(0), radius - down.max(0)),
+                (_, Metric::Chebyshev) => both_ways(radius),
+                (_, Metric::Manhattan) => both_ways(radius - down.abs()),
+                (_, Metric::Euclidean) => both_ways((squared_radius - down * down).isqrt()),
+            };
+            let middle = x + self.shear(y, row);
+            ((middle - left).max(min.x.into())..(middle + right).min(max.x.into()) + 1)
+                .map(move |column| Point::new(column as i32, row as i32))
+        })
+    }
+}
+
+#[inline]
+fn square(value: i64) -> u128 {
+    let size = u128::from(value.unsigned_abs());
+    size * size
+}
+
+/// In millionths, squared.
+#[inline]
+fn squared_length(line: Vector) -> u128 {
+    square(line.x * CELL) + square(line.y * CELL)
+}

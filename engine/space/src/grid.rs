@@ -1,0 +1,180 @@
+//! A map's terrain, and what it lets through.
+
+use crate::{Metric, Point, Topology};
+
+const MAX_SIDE: u32 = 4096;
+const MAX_COST: u32 = 1000;
+
+/// A cell's flags hold a bit for each kind of [`Blocks`], then one for each of the first layers.
+const FIRST_LAYER_BIT: u8 = 2;
+const FLAGGED_LAYERS: u8 = 8 - FIRST_LAYER_BIT;
+
+/// A kind of ground.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Terrain {
+    /// A bit for each [`Layer`] that cannot enter.
+    pub blocks_layers: u32,
+    /// Whether shots stop here.
+    pub blocks_shots: bool,
+    /// Whether it hides what lies behind it.
+    pub blocks_sight: bool,
+    /// What entering costs a path, from 1 to 1000.
+    pub cost: u32,
+}
+
+/// What a line carries, which decides the terrain that stops it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Blocks {
+    /// Stopped by [`Terrain::blocks_sight`].
+    Sight,
+    /// Stopped by [`Terrain::blocks_shots`].
+    Shots,
+}
+
+/// A way of moving, as the index of its bit in [`Terrain::blocks_layers`]. Below 32.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Layer(pub u8);
+
+/// An immutable map. Everything outside it is wall.
+#[derive(Clone, Debug)]
+pub struct Grid {
+    topology: Topology,
+    width: u32,
+    height: u32,
+    tiles: Vec<u8>,
+    /// Repeats what each cell's terrain blocks, so that the hot questions take one load.
+    flags: Vec<u8>,
+    kinds: Vec<Terrain>,
+    pub(crate) cut_corners: bool,
+    /// The least cost of any cell, by which a search may scale its estimate.
+    pub(crate) least_cost: u32,
+}
+
+impl Grid {
+    /// A map from its `tiles`, row by row, each an index into `kinds`. With `cut_corners`, a
+    /// diagonal step may brush past walls. Costs are clamped to their range.
+    ///
+    /// # Panics
+    ///
+    /// If a side exceeds 4096, if `tiles` does not fill the map, or if a tile has no kind. Whoever
+    /// reads a map checks those first, since only they can name the file and line.
+    pub fn new(
+        topology: Topology,
+        width: u32,
+        height: u32,
+        tiles: Vec<u8>,
+        mut kinds: Vec<Terrain>,
+        cut_corners: bool,
+    ) -> Self {
+        assert!(width <= MAX_SIDE && height <= MAX_SIDE, "a map of {width}x{height} is too big");
+        assert_eq!(tiles.len(), (width * height) as usize, "the tiles must fill the map");
+        for kind in &mut kinds {
+            kind.cost = kind.cost.clamp(1, MAX_COST);
+        }
+        let mut least_cost = MAX_COST;
+        let mut flags = Vec::with_capacity(tiles.len());
+        for &tile in &tiles {
+            let kind = &kinds[usize::from(tile)];
+            least_cost = least_cost.min(kind.cost);
+            flags.push(
+                u8::from(kind.blocks_sight) << Blocks::Sight as u8
+                    | u8::from(kind.blocks_shots) << Blocks::Shots as u8
+                    | (kind.blocks_layers as u8) << FIRST_LAYER_BIT,
+            );
+        }
+        Self { topology, width, height, tiles, flags, kinds, cut_corners, least_cost }
+    }
+
+    /// The shape of the cells.
+    #[inline]
+    pub fn topology(&self) -> Topology {
+        self.topology
+    }
+
+    /// The number of columns.
+    #[inline]
+    pub fn width(&self) -> u32 {
+        self.width
+    }
+
+    /// The number of rows.
+    #[inline]
+    pub fn height(&self) -> u32 {
+        self.height
+    }
+
+    /// Whether `cell` is on the map.
+    #[inline]
+    pub fn contains(&self, cell: Point) -> bool {
+        (cell.x as u32) < self.width && (cell.y as u32) < self.height
+    }
+
+    /// The place of `cell` when the map is counted row by row.
+    #[inline]
+    pub fn index(&self, cell: Point) -> Option<usize> {
+        self.contains(cell).then(|| cell.y as usize * self.width as usize + cell.x as usize)
+    }
+
+    /// The index of the cell's kind of terrain.
+    #[inline]
+    pub fn tile(&self, cell: Point) -> Option<u8> {
+        self.index(cell).map(|index| self.tiles[index])
+    }
+
+    /// What entering `cell` costs. It is 1 off the map, where nothing can enter.
+    #[inline]
+    pub fn cost(&self, cell: Point) -> u32 {
+        self.index(cell).map_or(1, |index| self.terrain(index).cost)
+    }
+
+    /// Whether `cell` stops sight or shots.
+    #[inline]
+    pub fn blocks(&self, cell: Point, what: Blocks) -> bool {
+        self.index(cell).is_none_or(|index| self.blocks_at(index, what))
+    }
+
+    /// Whether something that moves on `layer` can stand in `cell`.
+    #[inline]
+    pub fn passable(&self, cell: Point, layer: Layer) -> bool {
+        self.index(cell).is_some_and(|index| {
+            if layer.0 < FLAGGED_LAYERS {
+                self.flags[index] & (1 << FIRST_LAYER_BIT << layer.0) == 0
+            } else {
+                self.terrain(index).blocks_layers.unbounded_shr(layer.0.into()) & 1 == 0
+            }
+        })
+    }
+
+    /// Whether terrain allows the step from `from` to its neighbour `to`. Unless the map cuts
+    /// corners, a diagonal between squares needs the cells on both sides passable too.
+    #[inline]
+    pub fn can_step(&self, from: Point, to: Point, layer: Layer) -> bool {
+        let diagonal = self.topology == Topology::Square && from.x != to.x && from.y != to.y;
+        self.passable(to, layer)
+            && (!diagonal
+                || self.cut_corners
+                || self.passable(Point::new(from.x, to.y), layer)
+                    && self.passable(Point::new(to.x, from.y), layer))
+    }
+
+    /// The map's cells within the range of `centre`, row by row. The range may be of any size.
+    pub fn disc(
+        &self,
+        metric: Metric,
+        centre: Point,
+        range_millionths: i64,
+    ) -> impl Iterator<Item = Point> + use<> {
+        let last = Point::new(self.width as i32 - 1, self.height as i32 - 1);
+        self.topology.clipped_disc(metric, centre, range_millionths, Point::new(0, 0), last)
+    }
+
+    #[inline]
+    pub(crate) fn blocks_at(&self, index: usize, what: Blocks) -> bool {
+        self.flags[index] & (1 << what as u8) != 0
+    }
+
+    #[inline]
+    pub(crate) fn terrain(&self, index: usize) -> &Terrain {
+        &self.kinds[usize::from(self.tiles[index])]
+    }
+}
