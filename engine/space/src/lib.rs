@@ -10,6 +10,8 @@ mod path;
 mod point;
 mod ray;
 mod sight;
+#[cfg(test)]
+mod tests;
 mod topology;
 
 pub use distance::Metric;
