@@ -1,1 +1,62 @@
-//! What content can say in the Quarrel engine.
+//! What content can say: definitions, numbers and ids. Immutable once linked.
+//!
+//! Each definition is declared once, here. Its doc comments are written for the modder, who reads
+//! them in the editor and in the reference. This crate is internal to Quarrel: games embed
+//! `quarrel-host`.
+//!
+//! # How definitions are read
+//!
+//! The loader's deserializer gives four serde calls a meaning of its own:
+//!
+//! - A newtype struct named as in [`Kind::marker`], [`FUNCTION_MARKER`] or [`TAG_MARKER`] is a name
+//!   in the file, which the loader resolves to a `u32` index.
+//! - A struct field named `*` takes the keys that the other fields leave. Unlike serde's `flatten`,
+//!   this keeps each value's file and line.
+//! - A newtype struct named [`EITHER_MARKER`] asks whether the value is a short or a long form.
+//! - An enum is a bare word, a table with a `type` key, or a table with one key.
+
+mod ability;
+mod bearer;
+mod delivery;
+mod effect;
+mod fixed;
+mod game;
+mod hooks;
+mod id;
+mod limits;
+mod link;
+mod modifier;
+mod names;
+mod scenario;
+mod shapes;
+mod tags;
+mod value;
+
+pub use ability::*;
+pub use bearer::*;
+pub use delivery::*;
+pub use effect::*;
+pub use fixed::*;
+pub use game::*;
+pub use hooks::*;
+pub use id::*;
+pub use limits::*;
+pub use link::*;
+pub use modifier::*;
+pub use names::*;
+pub use scenario::*;
+pub use shapes::*;
+pub use tags::*;
+pub use value::*;
+
+/// Shared text, cheap to clone.
+pub type Name = std::sync::Arc<str>;
+
+/// A point in match time. The first tick is 1.
+pub type Tick = u32;
+
+/// Named entries, in the order written.
+pub type Table<K, V> = indexmap::IndexMap<K, V>;
+
+/// Free-form content, for scripts and viewers.
+pub type Data = serde_json::Map<String, serde_json::Value>;

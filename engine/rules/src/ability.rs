@@ -1,0 +1,376 @@
+//! Abilities: every action, from a step to a spell.
+
+use quarrel_space::Metric;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{
+    AbilityHook, About, Delivery, Effects, Either, Fixed, Hooks, Id, Item, Literal, Name, Phase,
+    Stat, Steady, Table, Tags, Value,
+};
+
+/// An action. An order is routed, checked and paid for; then the ability winds up, is checked
+/// again, is delivered, and lands its effects.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Ability {
+    /// The arguments that an order may carry.
+    #[serde(default)]
+    pub params: Table<Name, Param>,
+    /// Hands the order to another ability before any check. The first entry that applies wins; if
+    /// none does, this ability is used itself.
+    #[serde(default)]
+    pub route: Table<Name, Route>,
+    /// The phase that resolves it (`attack` by default), or a list of phases with conditions.
+    pub phase: Option<Either<Id<Phase>, Vec<Slot>>>,
+    /// Check and pay in `phase`, but deliver in this one.
+    pub deliver_in: Option<Id<Phase>>,
+    /// A unit uses at most one ability of a group in a tick, and keeps one standing order for it.
+    pub group: Option<Name>,
+    /// How often it can be used. Without one, once a tick.
+    #[serde(default)]
+    pub cadence: Cadence,
+    /// What the user must be. Otherwise the order is refused with `requirement`.
+    pub requires: Option<Condition>,
+    /// What a use costs. All is paid, or nothing is.
+    #[serde(default)]
+    pub cost: Cost,
+    /// What it can be aimed at. Without one, the user is the target.
+    pub reach: Option<Reach>,
+    /// Uses it without an order, whenever it is ready and has a target.
+    pub auto: Option<Auto>,
+    /// The ability with which a standing order walks until its target is in reach.
+    pub approach: Option<Id<Ability>>,
+    /// Refusals that end a standing order, and are reported. On others it waits in silence.
+    #[serde(default)]
+    pub stop_on: Vec<Name>,
+    /// Ticks between paying and delivering. A unit winds up one ability at a time.
+    pub windup: Option<Value>,
+    /// Whether the reach is checked again after a wind-up, and before each later shot of a burst.
+    #[serde(default = "crate::yes")]
+    pub recheck: bool,
+    /// A wind-up or burst waits while the user has any of these tags.
+    #[serde(default)]
+    pub paused_by: Tags,
+    /// A wind-up or burst ends if the user has any of these tags.
+    #[serde(default)]
+    pub broken_by: Tags,
+    /// A wind-up or burst ends if what these slots hold changes.
+    #[serde(default)]
+    pub needs_slots: Vec<Name>,
+    /// How the effects get to their targets. Without one, they land at once.
+    #[serde(default)]
+    pub delivery: Delivery,
+    /// The chance to hit, from 0 to 1. Without one, it always hits.
+    pub accuracy: Option<Value>,
+    /// When the chance and the amounts of damage and healing are read.
+    #[serde(default)]
+    pub read_at: ReadAt,
+    /// What happens to each target, in the order written.
+    #[serde(default)]
+    pub effects: Effects,
+    /// Events name this ability in its place. For the inner parts of one action.
+    pub report_as: Option<Id<Ability>>,
+    /// Every unit has it.
+    #[serde(default)]
+    pub innate: bool,
+    /// Lua to run as it is used.
+    #[serde(default)]
+    pub hooks: Hooks<AbilityHook>,
+    #[serde(rename = "*")]
+    #[schemars(flatten)]
+    pub about: About,
+    #[serde(skip)]
+    pub plan: Plan,
+}
+
+/// What linking worked out about an ability, so that a use skips the stages it does not need.
+#[derive(Clone, Debug, Default)]
+pub struct Plan {
+    pub slots: Vec<Slot>,
+    /// It has a cadence, group, wind-up, parameters, a requirement or a cost, or is disabled.
+    pub conditional: bool,
+    /// Its effects land as it is used: nothing waits, travels, rolls to hit or calls a hook.
+    pub immediate: bool,
+    /// An effect, such as a step, can refuse the order.
+    pub gated: bool,
+    /// It steps, so the ground that it enters scales its cooldown.
+    pub steps: bool,
+    /// It can only be aimed at a unit.
+    pub needs_unit: bool,
+}
+
+/// A phase that an ability may be used in.
+#[derive(Clone, Copy, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Slot {
+    /// The phase.
+    pub name: Id<Phase>,
+    /// Only if the user has moved on this tick (`true`), or only if it has not (`false`).
+    pub moved: Option<bool>,
+    /// Whether it may target a unit that came into range on this tick.
+    #[serde(default = "crate::yes")]
+    pub arrivals: bool,
+}
+
+/// An argument of an order. Anything outside its bounds is refused with `bad_argument`.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Param {
+    /// What it holds.
+    #[serde(rename = "type")]
+    pub kind: ParamKind,
+    /// The least number allowed.
+    pub min: Option<Fixed>,
+    /// The greatest number allowed.
+    pub max: Option<Fixed>,
+    /// The words allowed. Without it, any.
+    pub choices: Option<Vec<Name>>,
+    /// Stands in when the order leaves it out.
+    pub default: Option<Literal>,
+    /// The order may leave it out though it has no default.
+    #[serde(default)]
+    pub optional: bool,
+}
+
+/// What an argument holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ParamKind {
+    Number,
+    /// A word, such as the name of an item.
+    Text,
+}
+
+/// Where an order may be handed on to.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Route {
+    /// The ability that takes the order. The unit need not have it.
+    pub to: Option<Id<Ability>>,
+    /// Hands it to the ability that the unit has selected, if it has selected one.
+    #[serde(default)]
+    pub selected: bool,
+    /// What the user must be for this entry to apply.
+    pub when: Option<Condition>,
+}
+
+/// What a unit must be.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Condition {
+    /// It has all of these tags.
+    #[serde(default)]
+    pub tags: Tags,
+    /// It has none of these tags.
+    #[serde(default)]
+    pub without: Tags,
+    /// Each of these stats is at least this.
+    #[serde(default)]
+    pub stats: Table<Id<Stat>, Steady>,
+}
+
+/// How often an ability can be used.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Cadence {
+    /// Ticks until it is ready again. It starts ready. Fractions carry over, and idle time banks
+    /// nothing.
+    pub cooldown: Option<Value>,
+    /// Uses in a turn. It starts empty, and charges for `floor(ticks_per_turn / per_turn)` ticks.
+    pub per_turn: Option<Steady>,
+    /// Uses that can be stored, each regained in one `cooldown`.
+    pub charges: Option<Steady>,
+    /// A longer wait after every so many uses.
+    pub magazine: Option<Magazine>,
+    /// One use delivers several times.
+    pub burst: Option<Burst>,
+    /// Abilities that name one timer share their cooldown.
+    pub timer: Option<Name>,
+    /// It can be ordered any number of times in a tick.
+    #[serde(default)]
+    pub free: bool,
+}
+
+impl Cadence {
+    /// Whether a use leaves a timer behind.
+    #[inline]
+    pub fn is_timed(&self) -> bool {
+        self.cooldown.is_some() || self.per_turn.is_some() || self.magazine.is_some()
+    }
+}
+
+/// A store of uses that is refilled all at once.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Magazine {
+    /// Uses between reloads.
+    pub size: Steady,
+    /// Ticks to wait after the last, in place of the cooldown.
+    pub reload: Value,
+}
+
+/// Several deliveries for one payment.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Burst {
+    /// How many.
+    pub count: Value,
+    /// Ticks between them, at least 1.
+    #[serde(default = "Value::one")]
+    pub interval: Value,
+}
+
+/// What a use costs.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Cost {
+    /// Amounts taken from pools.
+    #[serde(default)]
+    pub pools: Table<Id<Stat>, Steady>,
+    /// Counts of carried items. Those that another item supplies are free.
+    #[serde(default)]
+    pub items: Table<Id<Item>, Steady>,
+    /// Counts of whatever these slots hold.
+    #[serde(default)]
+    pub slots: Table<Name, Steady>,
+}
+
+impl Cost {
+    pub fn is_free(&self) -> bool {
+        self.pools.is_empty() && self.items.is_empty() && self.slots.is_empty()
+    }
+}
+
+/// What an ability can be aimed at.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Reach {
+    /// The greatest distance. Without one, any.
+    pub range: Option<Steady>,
+    /// The least distance.
+    pub min_range: Option<Steady>,
+    /// How distance is measured, if not as in `[rules]`.
+    pub metric: Option<Metric>,
+    /// No terrain that blocks sight may lie between. Else `not_visible`.
+    #[serde(default)]
+    pub sight: bool,
+    /// No terrain that blocks shots may lie between. Else `blocked`.
+    #[serde(default)]
+    pub clear_shot: bool,
+    /// The user's team must see the place, by `rules.sight`. Else `not_visible`.
+    #[serde(default)]
+    pub seen: bool,
+    /// The place must not itself block shots. Else `blocked`.
+    #[serde(default)]
+    pub open: bool,
+    /// Whether it may be aimed at the user's own position. Else `bad_target`.
+    #[serde(default = "crate::yes")]
+    pub own_position: bool,
+    /// It must be aimed at a unit, of this sort. Else `bad_target`.
+    pub target: Option<Filter>,
+}
+
+/// A sort of unit: a relation such as `"enemy"`, or a table with tags too.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(from = "Either<Relation, FilterTable>")]
+#[schemars(with = "Either<Relation, FilterTable>")]
+pub struct Filter {
+    pub relation: Relation,
+    pub tags: Tags,
+    pub without: Tags,
+}
+
+/// A sort of unit.
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct FilterTable {
+    /// How it stands to the user.
+    #[serde(default)]
+    relation: Relation,
+    /// It has all of these tags.
+    #[serde(default)]
+    tags: Tags,
+    /// It has none of these tags.
+    #[serde(default)]
+    without: Tags,
+}
+
+impl From<Relation> for Filter {
+    fn from(relation: Relation) -> Self {
+        Self { relation, tags: Tags::default(), without: Tags::default() }
+    }
+}
+
+impl From<Either<Relation, FilterTable>> for Filter {
+    fn from(written: Either<Relation, FilterTable>) -> Self {
+        match written {
+            Either::Short(relation) => relation.into(),
+            Either::Long(FilterTable { relation, tags, without }) => {
+                Self { relation, tags, without }
+            }
+        }
+    }
+}
+
+impl Filter {
+    pub(crate) fn enemies() -> Self {
+        Relation::Enemy.into()
+    }
+}
+
+/// How one unit stands to another.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Relation {
+    /// Anyone, the user included.
+    #[default]
+    Any,
+    /// Anyone but the user.
+    Other,
+    /// Of another team. A unit with no team is nobody's enemy.
+    Enemy,
+    /// Of the user's team, the user included.
+    Team,
+    /// Of the user's team, but not the user.
+    Ally,
+}
+
+/// How an ability chooses its own target: among units that its reach allows, and only enemies
+/// unless `reach.target` says otherwise.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Auto {
+    /// Each breaks the ties of the one before, and a coin breaks the last. `["nearest"]` by default.
+    #[serde(default = "nearest_first")]
+    pub prefer: Vec<Preference>,
+}
+
+fn nearest_first() -> Vec<Preference> {
+    vec![Preference::Nearest]
+}
+
+/// Which of two targets is better.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Preference {
+    Nearest,
+    Farthest,
+    /// The one with less of a stat: `{ least = "hp" }`.
+    Least(Id<Stat>),
+    /// The one with more of a stat.
+    Most(Id<Stat>),
+    /// The one with a tag.
+    Tagged(Id<crate::Tag>),
+}
+
+/// When chance and amounts are read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ReadAt {
+    /// As it leaves the user.
+    #[default]
+    Launch,
+    /// As it reaches each target.
+    Impact,
+}

@@ -1,0 +1,87 @@
+//! How an ability's effects get to their targets.
+
+use quarrel_space::Metric;
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{DeliveryHook, Filter, Hooks, Id, Status, Value};
+
+/// How an ability's effects get to their targets.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(tag = "type")]
+pub enum Delivery {
+    /// They land at once.
+    #[default]
+    Instant,
+    Projectile(Projectile),
+    Homing(Homing),
+    Area(Area),
+}
+
+/// A shot that flies straight, and hits in every cell that it crosses. The target only sets its
+/// direction.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Projectile {
+    /// Cells a tick, counted along the longer axis. It flies on the tick of its launch.
+    pub speed: Value,
+    /// How far it flies. Without one, the ability's range; without that, until it meets a wall.
+    pub range: Option<Value>,
+    /// How often it bounces off flat walls. A corner always ends it.
+    pub bounces: Option<Value>,
+    /// How many units it passes through before the one that stops it. It hits each once.
+    pub pierce: Option<Value>,
+    /// Whom it hits: enemies, by default. It passes through the others.
+    #[serde(default = "Filter::enemies")]
+    pub hits: Filter,
+    /// Lua to run as it flies.
+    #[serde(default)]
+    pub hooks: Hooks<DeliveryHook>,
+}
+
+/// A shot that follows its target and lands after a delay. It misses if the target dies first.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Homing {
+    /// Ticks until it lands. With 0, it lands later in the same tick.
+    pub delay: Value,
+}
+
+/// A patch of ground around the place aimed at, or around the user if there is no reach.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Area {
+    /// How far it spreads from its centre.
+    pub radius: Value,
+    /// Its shape, if not that of the metric in `[rules]`: `chebyshev` is a square, `manhattan` a
+    /// diamond and `euclidean` a circle.
+    pub metric: Option<Metric>,
+    /// Ticks until it first strikes. Without a fuse or a duration, it strikes at once and is gone.
+    pub fuse: Option<Value>,
+    /// Ticks between strikes after the first.
+    pub interval: Option<Value>,
+    /// How many ticks it lasts, counted from its first strike.
+    pub duration: Option<Value>,
+    /// A status that those it would hit have while they are inside.
+    pub status: Option<Id<Status>>,
+    /// It stays centred on the unit aimed at, and ends when that unit dies.
+    #[serde(default)]
+    pub follow: bool,
+    /// Whether terrain that blocks shots shields the cells behind it.
+    #[serde(default = "crate::yes")]
+    pub shielded: bool,
+    /// Whom it hits: enemies, by default.
+    #[serde(default = "Filter::enemies")]
+    pub hits: Filter,
+    /// Lua to run while it lasts.
+    #[serde(default)]
+    pub hooks: Hooks<DeliveryHook>,
+}
+
+impl Area {
+    /// Whether it stays on the map, rather than striking once as it is delivered.
+    pub fn lingers(&self) -> bool {
+        self.fuse.is_some() || self.duration.is_some()
+    }
+}

@@ -1,0 +1,231 @@
+//! Effects: what abilities and statuses do to the world.
+
+use std::sync::Arc;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{
+    Ability, Data, Filter, FromArg, Function, Id, Item, Name, Named, Pick, Stat, Status, Table,
+    Tags, UnitType, Value,
+};
+
+/// Effects by name, which run in the order written.
+pub type Effects = Table<Name, Arc<Effect>>;
+
+/// One change to the world. It checks its target afresh when it runs.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Effect {
+    /// Whom it acts on. The default is the user for `step` and `teleport`, and else the target.
+    pub to: Option<Who>,
+    /// It is skipped for any other sort of unit.
+    pub only: Option<Filter>,
+    /// The chance that it happens, from 0 to 1.
+    pub chance: Option<Value>,
+    /// Ticks to wait first.
+    pub delay: Option<Value>,
+    /// Further effects, by how this one turned out.
+    #[serde(default)]
+    pub on: Table<Outcome, Effects>,
+    #[serde(rename = "*")]
+    #[schemars(flatten)]
+    pub kind: EffectKind,
+    #[serde(skip)]
+    pub id: Id<Effect>,
+}
+
+impl Named for Effect {
+    const MARKER: &'static str = "$effect";
+}
+
+/// A unit that an effect can act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Who {
+    /// The unit that was hit.
+    Target,
+    /// The user.
+    Source,
+    /// The unit that spawned the user, or the user itself.
+    Owner,
+    /// The unit in the outcome that this effect follows: the one spawned, or the one in the way.
+    Other,
+}
+
+/// How an effect turned out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Outcome {
+    /// It took place. This holds along with `killed`, `wall` and `unit`.
+    Done,
+    /// It did not: the target was gone or immune, or there was no room.
+    Failed,
+    /// The damage left its target with no hp.
+    Killed,
+    /// Terrain stopped the step or push.
+    Wall,
+    /// A unit stopped the step or push.
+    Unit,
+}
+
+/// What an effect does.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[schemars(tag = "type")]
+pub enum EffectKind {
+    /// Takes hp. Its outcome is the amount really lost.
+    Damage {
+        /// How much, before modifiers.
+        amount: Value,
+        /// Tags that the damage has besides its ability's.
+        #[serde(default)]
+        tags: Tags,
+    },
+    /// Restores hp, up to the maximum. Its outcome is the amount restored.
+    Heal {
+        /// How much, before modifiers.
+        amount: Value,
+    },
+    /// Adds to a pool, or hands over items.
+    Give(Goods),
+    /// Takes from a pool, or takes items away. Its outcome is the amount really taken.
+    Take(Goods),
+    /// Changes a base stat for good. For a pool, that is its maximum.
+    SetStat {
+        /// Which.
+        stat: Id<Stat>,
+        /// Its new base.
+        set: Option<Value>,
+        /// Is added to its base.
+        add: Option<Value>,
+    },
+    /// Gives a status.
+    Status {
+        /// Which.
+        status: Id<Status>,
+        /// For how many ticks, if not the status's own duration.
+        duration: Option<Value>,
+    },
+    /// Ends statuses. With neither key, it ends them all.
+    Cleanse {
+        /// Only this one.
+        status: Option<Id<Status>>,
+        /// Only those with all of these tags.
+        #[serde(default)]
+        tags: Tags,
+    },
+    /// Sets how long an ability has left to cool down.
+    Cooldown {
+        /// Which.
+        ability: Id<Ability>,
+        /// Ticks until it is ready. 0 makes it ready now.
+        ticks: Value,
+    },
+    /// Moves toward the place aimed at, a cell at a time, until something is in the way. The order
+    /// is refused if the first cell is `blocked`.
+    Step {
+        /// How many cells, at most.
+        #[serde(default = "Value::one")]
+        distance: Value,
+    },
+    /// Drives the target straight away from where the hit came from, a cell at a time.
+    Push {
+        /// How many cells. Below 0, it pulls.
+        distance: Value,
+    },
+    /// Jumps to the place aimed at. The order is refused if that is `blocked`.
+    Teleport,
+    /// Puts a new unit, on the user's team, at the place aimed at.
+    Spawn {
+        /// Its type.
+        unit: Pick<UnitType>,
+        /// If the place is taken, how far to look for the nearest free one. Without it, the order
+        /// is refused as `blocked`.
+        within: Option<Value>,
+    },
+    /// Takes a unit out of the match. It does not count as killed.
+    Remove,
+    /// The user delivers another ability at the target.
+    Use {
+        /// Which.
+        ability: Id<Ability>,
+        /// Whether that ability's cadence, reach and cost apply.
+        #[serde(default)]
+        checked: bool,
+    },
+    /// Adds an event with `source`, `target` and `ability`.
+    Emit {
+        /// The event's name.
+        event: Name,
+        /// Further fields.
+        #[serde(default)]
+        fields: Data,
+    },
+    /// Calls a Lua function.
+    Script {
+        /// Which, as `module.function`.
+        lua: Id<Function>,
+    },
+    /// Puts a carried item in its slot.
+    Equip {
+        /// Which.
+        item: Pick<Item>,
+    },
+    /// Takes an item out of its slot. The unit goes on carrying it.
+    Unequip {
+        /// Which.
+        item: Pick<Item>,
+    },
+    /// Selects a style that the unit or its equipment offers, or none if the argument is left out.
+    Style {
+        /// Its offered name.
+        style: crate::Either<Name, FromArg>,
+    },
+    /// Selects an ability for routes with `selected`, or none if the argument is left out.
+    Select {
+        /// Which. The unit must have it, and meet its requirement.
+        ability: Pick<Ability>,
+        /// It must have all of these tags.
+        #[serde(default)]
+        tags: Tags,
+        /// The selection is cleared when what these slots hold changes.
+        #[serde(default)]
+        needs_slots: Vec<Name>,
+    },
+    /// Ends the unit's standing orders and its wind-up.
+    Cancel,
+}
+
+/// Some of a pool, or a number of items.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Goods {
+    /// The pool.
+    pub pool: Option<Id<Stat>>,
+    /// The item.
+    pub item: Option<Id<Item>>,
+    /// How much. 1 by default.
+    #[serde(default = "Value::one")]
+    pub amount: Value,
+}
+
+impl Effect {
+    /// Whom it acts on.
+    #[inline]
+    pub fn who(&self) -> Who {
+        let moves_user = matches!(self.kind, EffectKind::Step { .. } | EffectKind::Teleport);
+        self.to.unwrap_or(if moves_user { Who::Source } else { Who::Target })
+    }
+
+    /// Whether an order is refused when this effect of an instant ability could not take place.
+    pub fn gates(&self) -> bool {
+        use EffectKind::*;
+        self.delay.is_none()
+            && match self.kind {
+                Step { .. } | Teleport => self.who() == Who::Source,
+                Spawn { .. } | Equip { .. } | Unequip { .. } | Style { .. } | Select { .. } => true,
+                _ => false,
+            }
+    }
+}

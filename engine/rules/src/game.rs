@@ -1,0 +1,252 @@
+//! What holds for a whole match: the clock, the ground, stats, phases, brains and systems.
+
+use quarrel_space::{Diagonals, Metric, Topology};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    About, Data, Either, Fixed, Function, Hooks, Id, Name, Round, Steady, SystemHook, Table, Tick,
+};
+
+pub(crate) fn yes() -> bool {
+    true
+}
+
+/// The `[rules]` table. Exactly one loaded pack has it.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Game {
+    /// The shape of the map's cells.
+    pub space: Topology,
+    /// How distance is measured on squares. On hexes it is always counted in steps.
+    pub metric: Metric,
+    /// Whether a diagonal step may pass a blocking cell at its side.
+    pub cut_corners: bool,
+    /// What a diagonal step costs when the engine finds a path.
+    pub diagonals: Diagonals,
+    /// The movement layers, which terrain blocks separately. At most 32.
+    pub layers: Vec<Name>,
+    /// The pace of a match in real time.
+    pub ticks_per_second: Fixed,
+    /// The length of a turn.
+    pub ticks_per_turn: Tick,
+    /// The length of a match, unless its scenario says otherwise.
+    pub ticks: Tick,
+    /// Phases in the order that a tick runs them. Built-in ones that are left out follow in their
+    /// usual order, except `prepare`, which comes first.
+    pub phases: Vec<Id<Phase>>,
+    /// How far a unit sees, along lines that terrain does not block. Without it, every team sees
+    /// everything.
+    pub sight: Option<Steady>,
+    /// When a unit with no hp leaves.
+    pub deaths: Deaths,
+    /// What ends a match before its time.
+    pub ends: Ending,
+    /// Who learns of each kind of event. `refused` and `fault` go to the owner, `ended` to all, and
+    /// the rest to those who see it.
+    pub audiences: Table<Name, Audience>,
+    /// Anything that scripts need.
+    pub data: Data,
+}
+
+impl Default for Game {
+    fn default() -> Self {
+        Self {
+            space: Topology::Square,
+            metric: Metric::default(),
+            cut_corners: false,
+            diagonals: Diagonals::default(),
+            layers: vec!["ground".into()],
+            ticks_per_second: Fixed::whole(10),
+            ticks_per_turn: 100,
+            ticks: 1000,
+            phases: Vec::new(),
+            sight: None,
+            deaths: Deaths::AtOnce,
+            ends: Ending::LastTeam,
+            audiences: Table::default(),
+            data: Data::new(),
+        }
+    }
+}
+
+/// When a unit with no hp leaves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Deaths {
+    /// At once, or at the end of a `together` phase.
+    AtOnce,
+    /// In the `deaths` phase. Until then it acts and can be hit.
+    InPhase,
+}
+
+/// What ends a match before its time.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    /// One team is left, and wins; or none is. A match that began with one team runs on.
+    LastTeam,
+    /// Only a script.
+    Script,
+}
+
+/// Who may learn of something.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Audience {
+    /// Whoever plays the unit.
+    Owner,
+    /// The unit's team.
+    Team,
+    /// Its team, and the teams that see it.
+    #[default]
+    Seen,
+    /// Those with a unit within this distance: `{ radius = 12 }`.
+    Radius(Fixed),
+    /// Everyone.
+    All,
+}
+
+/// A named number that every unit has.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Stat {
+    /// The base for units that give none.
+    #[serde(default)]
+    pub default: Fixed,
+    /// The least that it can be, after modifiers.
+    pub min: Option<Fixed>,
+    /// The most that it can be, after modifiers.
+    pub max: Option<Fixed>,
+    /// Makes it whole, after modifiers.
+    pub round: Option<Round>,
+    /// It also has a current value, between 0 and the stat.
+    #[serde(default)]
+    pub pool: bool,
+    /// What the pool starts at, if not full.
+    pub start: Option<Steady>,
+    /// What the pool gains each tick.
+    pub regen: Option<Steady>,
+    /// Who can read it.
+    #[serde(default)]
+    pub audience: Audience,
+    #[serde(rename = "*")]
+    #[schemars(flatten)]
+    pub about: About,
+}
+
+/// A symbol on maps.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Terrain {
+    /// The character that stands for it.
+    pub symbol: char,
+    /// `true` to stop every unit, or the layers that it stops.
+    pub blocks_movement: Option<Either<bool, Vec<Name>>>,
+    /// It stops projectiles, and shields from areas.
+    #[serde(default)]
+    pub blocks_shots: bool,
+    /// It cannot be seen through.
+    #[serde(default)]
+    pub blocks_sight: bool,
+    /// What paths pay to enter it, from 1 to 1,000. It also multiplies the `cooldown` of a step in.
+    pub cost: Option<u32>,
+    #[serde(rename = "*")]
+    #[schemars(flatten)]
+    pub about: About,
+}
+
+/// A part of a tick. It resolves the abilities assigned to it, then runs its stage and its script.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Phase {
+    /// The order in which units act.
+    #[serde(default)]
+    pub order: Sequence,
+    /// Only orders that could be carried out when the phase begins take part. So a cell that one
+    /// unit leaves is not free for another until the next tick.
+    #[serde(default)]
+    pub check_first: bool,
+    /// It runs only on the first tick of a turn, before that tick's charging.
+    #[serde(default)]
+    pub between_turns: bool,
+    /// The engine's work that it does.
+    pub stage: Option<Stage>,
+    /// A function that it calls. `ctx.state` is its pack's.
+    pub lua: Option<Id<Function>>,
+    /// For a phase that `rules.phases` does not list: it runs just before this one.
+    pub before: Option<Id<Phase>>,
+    /// For a phase that `rules.phases` does not list: it runs just after this one.
+    pub after: Option<Id<Phase>>,
+    #[serde(rename = "*")]
+    #[schemars(flatten)]
+    pub about: About,
+}
+
+/// The order in which units act within a phase.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Sequence {
+    /// A seeded, fair shuffle.
+    #[default]
+    CoinToss,
+    /// The order in which they entered the match.
+    Listed,
+    /// All are checked and aimed against the same state, and their steps are simultaneous.
+    Together,
+}
+
+/// Work that the engine does once a tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Stage {
+    /// Projectiles fly, and homing shots land.
+    Projectiles,
+    /// Areas note who is inside, and strike.
+    Areas,
+    /// Delayed effects, script timers and the intervals of statuses run.
+    Timers,
+    /// Units with no hp leave.
+    Deaths,
+    /// Pools regenerate.
+    Regeneration,
+    /// Statuses that have covered their last tick end.
+    Expiry,
+}
+
+/// What plays a unit or a team. It sees only what its team sees, and can only give orders.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Brain {
+    /// The function that thinks.
+    pub lua: Option<Id<Function>>,
+    /// In place of `lua`: each tick, it picks evenly among the unit's abilities and the cells in
+    /// their reach, and drops an order that cannot be carried out in silence.
+    #[serde(default)]
+    pub random: bool,
+    /// It is called once for the whole team, rather than once for each unit that has it.
+    #[serde(default)]
+    pub team: bool,
+    /// It thinks on tick 1, and then every so many ticks, or every `"turn"`.
+    pub every: Option<crate::Literal>,
+    #[serde(rename = "*")]
+    #[schemars(flatten)]
+    pub about: About,
+    #[serde(skip)]
+    pub period: Tick,
+}
+
+/// Lua that belongs to the match rather than to a unit. `ctx.state` is its pack's.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct System {
+    /// Lua to run at moments in the match.
+    #[serde(default)]
+    pub hooks: Hooks<SystemHook>,
+    /// Lua to run after events, by the event's name. It gets the fields as `ctx.event`.
+    #[serde(default)]
+    pub on: Hooks<Name>,
+    #[serde(rename = "*")]
+    #[schemars(flatten)]
+    pub about: About,
+}

@@ -1,0 +1,128 @@
+//! Dense indices that stand for names once content is linked.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::marker::PhantomData;
+
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+use crate::Kind;
+
+/// The newtype name by which the loader knows a Lua function's name.
+pub const FUNCTION_MARKER: &str = "$function";
+/// The newtype name by which the loader knows a tag.
+pub const TAG_MARKER: &str = "$tag";
+
+/// Something that content refers to by name.
+pub trait Named {
+    /// The newtype name by which the loader knows such a reference.
+    const MARKER: &'static str;
+}
+
+/// A definition of one of the kinds that packs declare as `[kind.name]`.
+pub trait Definition: Named + Sized {
+    const KIND: Kind;
+    /// All definitions of this kind.
+    fn all(definitions: &crate::Definitions) -> &[Self];
+}
+
+/// The index of a `T`. It means something only beside its [`Rules`](crate::Rules).
+pub struct Id<T>(u32, PhantomData<fn() -> T>);
+
+impl<T> Id<T> {
+    pub const fn new(index: usize) -> Self {
+        Self(index as u32, PhantomData)
+    }
+
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+impl<T> Clone for Id<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Id<T> {}
+
+impl<T> Default for Id<T> {
+    fn default() -> Self {
+        Self::new(0)
+    }
+}
+
+impl<T> PartialEq for Id<T> {
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T> Eq for Id<T> {}
+
+impl<T> PartialOrd for Id<T> {
+    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl<T> Ord for Id<T> {
+    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.0.cmp(&other.0)
+    }
+}
+
+impl<T> Hash for Id<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.0.hash(state);
+    }
+}
+
+impl<T> fmt::Debug for Id<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{}", self.0)
+    }
+}
+
+impl<T: Named> Serialize for Id<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_newtype_struct(T::MARKER, &self.0)
+    }
+}
+
+impl<'de, T: Named> Deserialize<'de> for Id<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_newtype_struct(T::MARKER, Index).map(|i| Self(i, PhantomData))
+    }
+}
+
+struct Index;
+
+impl<'de> de::Visitor<'de> for Index {
+    type Value = u32;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a name")
+    }
+
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, inner: D) -> Result<u32, D::Error> {
+        u32::deserialize(inner)
+    }
+}
+
+impl<T: Named> JsonSchema for Id<T> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        T::MARKER[1..].into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        json_schema!({ "type": "string", "x-names": &T::MARKER[1..] })
+    }
+}
