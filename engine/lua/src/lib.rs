@@ -1,1 +1,3 @@
 //! The Lua sandbox and script API of the Quarrel engine.
+
+pub mod sandbox;

@@ -1,0 +1,225 @@
+//! Compiles to Luau's bytecode, and reads from it which variables each function assigns.
+
+use std::collections::BTreeMap;
+
+use mlua::chunk::Compiler;
+
+/// The one layout read here. The pinned Luau writes no other.
+const VERSION: u8 = 9;
+
+const SETGLOBAL: u8 = 8;
+const SETUPVAL: u8 = 10;
+const NEWCLOSURE: u8 = 19;
+const DUPCLOSURE: u8 = 64;
+const CAPTURE: u8 = 70;
+/// The kind of `CAPTURE` that hands on one of the function's own upvalues.
+const CAPTURE_UPVALUE: u8 = 2;
+
+/// Luau calls its builtins directly, whatever the globals hold, unless they are named here.
+#[rustfmt::skip]
+const INDIRECT_BUILTINS: &[&str] = &[
+    // Replaced or removed.
+    "math.acos", "math.asin", "math.atan", "math.atan2", "math.cos", "math.cosh", "math.exp",
+    "math.lerp", "math.log", "math.log10", "math.pow", "math.sin", "math.sinh", "math.tan",
+    "math.tanh", "setmetatable", "tostring",
+    // These fall back to a counted call when the collector is due or the stack is short, which
+    // would make the step count depend on earlier calls.
+    "string.char", "string.sub", "table.unpack", "unpack",
+];
+
+/// Compiles with the options on which step counts depend.
+pub(super) fn compile(text: &str) -> mlua::Result<Vec<u8>> {
+    Compiler::new()
+        // Level 2 inlines functions, which drops them from tracebacks.
+        .set_optimization_level(1)
+        .set_debug_level(1)
+        .set_disabled_builtins(INDIRECT_BUILTINS.iter().copied())
+        .set_mutable_globals(["buffer", "integer", "vector"])
+        .compile(text)
+}
+
+/// A function as it is written in a script.
+pub(super) struct Definition {
+    pub line: u32,
+    /// For each upvalue that it or a function inside it assigns, the first line that does.
+    pub upvalue_writes: BTreeMap<u8, u32>,
+}
+
+/// A compiled module.
+#[derive(Default)]
+pub(super) struct Scanned {
+    /// Each function's "line defined" is replaced by its position in `definitions`, counted from 1.
+    /// Nothing else tells the functions of one line apart in a running VM.
+    pub bytecode: Vec<u8>,
+    pub definitions: Vec<Definition>,
+    /// The line and name of every assignment to a global.
+    pub global_writes: Vec<(u32, String)>,
+}
+
+/// Reads what [`compile`] returned. `None` if the layout is not the expected one.
+pub(super) fn scan(bytecode: &[u8]) -> Option<Scanned> {
+    let mut reader = Reader(bytecode);
+    if reader.take(2)?[0] != VERSION {
+        return None;
+    }
+    let strings = reader.list(Reader::block)?;
+    while reader.byte()? != 0 {
+        reader.number()?;
+    }
+    let mut scanned = Scanned::default();
+    let mut uncopied = bytecode;
+    for position in 1..=reader.number()? {
+        reader.take(5)?;
+        reader.block()?;
+        let code = reader.list(Reader::word)?;
+        let constants = reader.list(Reader::constant)?;
+        let children = reader.list(Reader::number)?;
+
+        scanned.bytecode.extend(&uncopied[..uncopied.len() - reader.0.len()]);
+        write_number(&mut scanned.bytecode, position);
+        let line = reader.number()? as u32;
+        uncopied = reader.0;
+
+        reader.number()?;
+        let lines = reader.lines(code.len())?;
+        if reader.byte()? != 0 {
+            return None;
+        }
+        let body = Body { code, constants, children, lines };
+        let upvalue_writes = body.find_writes(&strings, &mut scanned)?;
+        scanned.definitions.push(Definition { line, upvalue_writes });
+    }
+    scanned.bytecode.extend(uncopied);
+    Some(scanned)
+}
+
+struct Body {
+    code: Vec<[u8; 4]>,
+    /// The index of the string or function that each constant names; 0 for other kinds.
+    constants: Vec<usize>,
+    children: Vec<usize>,
+    lines: Vec<u32>,
+}
+
+impl Body {
+    /// Returns the writes to upvalues, and notes those to globals. Inner functions come earlier
+    /// in the bytecode, so `scanned` has them already.
+    fn find_writes(&self, strings: &[&[u8]], scanned: &mut Scanned) -> Option<BTreeMap<u8, u32>> {
+        let mut writes = BTreeMap::new();
+        // The function being instantiated, and which of its upvalues the next `CAPTURE` fills.
+        let (mut inner, mut slot) = (0, 0_u8);
+        let mut at = 0;
+        while let Some(&[operation, a, b, c]) = self.code.get(at) {
+            let wide = usize::from(u16::from_le_bytes([b, c]));
+            match operation {
+                SETUPVAL => {
+                    writes.entry(b).or_insert(self.lines[at]);
+                }
+                SETGLOBAL => {
+                    let constant = u32::from_le_bytes(*self.code.get(at + 1)?) as usize;
+                    let name = strings.get(self.constants.get(constant)?.checked_sub(1)?)?;
+                    let name = String::from_utf8_lossy(name).into_owned();
+                    scanned.global_writes.push((self.lines[at], name));
+                }
+                NEWCLOSURE => (inner, slot) = (*self.children.get(wide)?, 0),
+                DUPCLOSURE => (inner, slot) = (*self.constants.get(wide)?, 0),
+                CAPTURE => {
+                    let written = scanned.definitions.get(inner)?.upvalue_writes.get(&slot);
+                    if let (CAPTURE_UPVALUE, Some(&line)) = (a, written) {
+                        writes.entry(b).or_insert(line);
+                    }
+                    slot = slot.checked_add(1)?;
+                }
+                _ => {}
+            }
+            at += words(operation);
+        }
+        Some(writes)
+    }
+}
+
+/// The length of an instruction, as in Luau's `getOpLength`.
+fn words(operation: u8) -> usize {
+    match operation {
+        7 | 8 | 12 | 15 | 16 | 20 | 27..=32 | 53 | 55 | 58 | 60 | 66 | 74 | 75 | 77..=80 => 2,
+        _ => 1,
+    }
+}
+
+fn write_number(bytes: &mut Vec<u8>, mut number: usize) {
+    while number >= 0x80 {
+        bytes.push(number as u8 | 0x80);
+        number >>= 7;
+    }
+    bytes.push(number as u8);
+}
+
+/// The bytes that are still unread.
+struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    fn take(&mut self, count: usize) -> Option<&'a [u8]> {
+        self.0.split_off(..count)
+    }
+
+    fn byte(&mut self) -> Option<u8> {
+        Some(self.take(1)?[0])
+    }
+
+    fn word(&mut self) -> Option<[u8; 4]> {
+        self.take(4)?.try_into().ok()
+    }
+
+    fn number(&mut self) -> Option<usize> {
+        let mut number = 0;
+        for shift in (0..32).step_by(7) {
+            let byte = self.byte()?;
+            number |= usize::from(byte & 0x7f) << shift;
+            if byte < 0x80 {
+                return Some(number);
+            }
+        }
+        None
+    }
+
+    fn block(&mut self) -> Option<&'a [u8]> {
+        let length = self.number()?;
+        self.take(length)
+    }
+
+    fn list<T>(&mut self, item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        (0..self.number()?).map(|_| item(self)).collect()
+    }
+
+    fn constant(&mut self) -> Option<usize> {
+        let size = match self.byte()? {
+            0 => 0,                                                               // nil
+            1 => 1,                                                               // boolean
+            2 => 8,                                                               // number
+            3 | 6 => return self.number(), // string, function
+            4 => 4,                        // import
+            5 => self.list(Self::number).map(|_| 0)?, // the keys of a table
+            8 => self.list(|keyed| keyed.number().and(keyed.word())).map(|_| 0)?, // with values
+            _ => return None,
+        };
+        self.take(size).map(|_| 0)
+    }
+
+    /// The line of each word of code: a running offset from the base line of its span.
+    fn lines(&mut self, count: usize) -> Option<Vec<u32>> {
+        if self.byte()? == 0 {
+            return Some(vec![1; count]);
+        }
+        let span = 1_usize.checked_shl(self.byte()?.into())?;
+        let mut lines = Vec::with_capacity(count);
+        let (mut base, mut offset) = (0_u32, 0_u8);
+        for steps in self.take(count)?.chunks(span) {
+            base = base.wrapping_add(u32::from_le_bytes(self.word()?));
+            for &step in steps {
+                offset = offset.wrapping_add(step);
+                lines.push(base + u32::from(offset));
+            }
+        }
+        Some(lines)
+    }
+}

@@ -1,0 +1,139 @@
+//! Replaces the parts of Lua's library that are not repeatable, or that escape the budget.
+//!
+//! The wrappers are written in Lua, where a call is cheap. This file gives them what only Rust can.
+
+mod math;
+
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+
+use mlua::chunk::ChunkMode;
+use mlua::{AnyUserData, Lua, LuaString, Table, Value};
+
+use super::budget::{Budget, Stop};
+use super::error::Cause;
+use super::{bytecode, trace};
+
+/// The name of the wrappers' chunks. That of a module always holds a colon.
+pub(super) const CHUNK: &str = "library";
+
+/// In this order: each takes what it needs from the globals before the next replaces it.
+static WRAPPERS: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
+    [include_str!("base.lua"), include_str!("order.lua"), include_str!("charged.lua")]
+        .map(|text| bytecode::compile(text).expect("the library's own Lua compiles"))
+});
+
+type Draw = dyn Fn(i64, i64) -> mlua::Result<i64> + Send;
+type Print = dyn Fn(&str) -> mlua::Result<()> + Send;
+type Rank = dyn Fn(&AnyUserData) -> Option<u64> + Send;
+
+/// What the owner of a sandbox has installed.
+#[derive(Default)]
+pub(super) struct Hooks {
+    pub random: Option<Box<Draw>>,
+    pub print: Option<Box<Print>>,
+    pub key_order: Option<Box<Rank>>,
+}
+
+/// What the library shares with its sandbox.
+#[derive(Default)]
+pub(super) struct Host {
+    hooks: Mutex<Hooks>,
+    collector_paused: AtomicBool,
+    bytes_after_collection: AtomicUsize,
+}
+
+impl Host {
+    pub fn hooks(&self) -> MutexGuard<'_, Hooks> {
+        self.hooks.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A metatable that is not frozen could still be given a `__mode`. That has no effect while
+    /// nothing is collected, and the table is gone when the call ends.
+    fn pause_collector(&self, lua: &Lua) {
+        self.collector_paused.store(true, Relaxed);
+        lua.gc_stop();
+    }
+
+    #[inline]
+    pub fn resume_collector(&self, lua: &Lua) {
+        if !self.collector_paused.load(Relaxed) {
+            return;
+        }
+        self.collector_paused.store(false, Relaxed);
+        lua.gc_restart();
+        // If every call pauses the collector, it never catches up by itself.
+        if lua.used_memory() / 2 > self.bytes_after_collection.load(Relaxed).max(1 << 19) {
+            lua.gc_collect().ok();
+            self.bytes_after_collection.store(lua.used_memory(), Relaxed);
+        }
+    }
+}
+
+pub(super) fn install(lua: &Lua, budget: &Budget, host: &Arc<Host>) -> mlua::Result<()> {
+    let native = lua.create_table()?;
+    native.set("raw_next", lua.globals().get::<Value>("next")?)?;
+    let meter = budget.clone();
+    native.set("charge", lua.create_function(move |_, steps: f64| meter.charge(steps as u64))?)?;
+    let meter = budget.clone();
+    native.set("caught", lua.create_function(move |lua, error| caught(lua, &meter, error))?)?;
+    let shared = Arc::clone(host);
+    native
+        .set("sort_handles", lua.create_function(move |_, keys| sort_handles(&shared, &keys))?)?;
+    let shared = Arc::clone(host);
+    let print = move |_: &Lua, line: LuaString| match &shared.hooks().print {
+        Some(print) => print(&line.to_string_lossy()),
+        None => Ok(()),
+    };
+    native.set("print", lua.create_function(print)?)?;
+    let shared = Arc::clone(host);
+    let pause = move |lua: &Lua, ()| {
+        shared.pause_collector(lua);
+        Ok(())
+    };
+    native.set("pause_collector", lua.create_function(pause)?)?;
+
+    math::install(lua, host)?;
+    WRAPPERS.iter().try_for_each(|code| {
+        let chunk = lua.load(&code[..]).set_mode(ChunkMode::Binary).set_name(format!("={CHUNK}"));
+        chunk.call((lua.globals(), &native))
+    })
+}
+
+/// What `pcall` hands to a script for an error. Running out of memory is raised again.
+fn caught(lua: &Lua, budget: &Budget, error: Value) -> mlua::Result<Value> {
+    match &error {
+        Value::Error(error) => match Cause::of(error) {
+            Cause { out_of_memory: true, .. } => Err(budget.stop(Stop::Memory)),
+            cause => lua.create_string(cause.message).map(Value::String),
+        },
+        Value::String(text) if *text == "not enough memory" => Err(budget.stop(Stop::Memory)),
+        Value::String(text) if text.as_bytes().starts_with(CHUNK.as_bytes()) => {
+            match trace::split_place(&text.to_string_lossy()) {
+                Some((CHUNK, _, message)) => lua.create_string(message).map(Value::String),
+                _ => Ok(error),
+            }
+        }
+        _ => Ok(error),
+    }
+}
+
+/// Sorts a list of userdata by the host's order, in place. Returns whether they have one.
+fn sort_handles(host: &Host, keys: &Table) -> mlua::Result<bool> {
+    let hooks = host.hooks();
+    let Some(rank) = &hooks.key_order else { return Ok(false) };
+    let mut ranked = Vec::new();
+    for key in keys.sequence_values::<Value>() {
+        let key = key?;
+        let Some(rank) = key.as_userdata().and_then(rank) else { return Ok(false) };
+        ranked.push((rank, key));
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    if ranked.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+        return Ok(false);
+    }
+    for (index, (_, key)) in ranked.into_iter().enumerate() {
+        keys.raw_seti(index + 1, key)?;
+    }
+    Ok(true)
+}

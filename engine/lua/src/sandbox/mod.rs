@@ -1,0 +1,170 @@
+//! A Luau VM in which a call has the same result on every machine, whatever ran before it.
+//!
+//! A [`Program`] holds compiled modules. A [`Sandbox`] is a disposable VM with those modules loaded
+//! and sealed. Neither knows anything about the game.
+
+mod budget;
+mod bytecode;
+mod error;
+mod library;
+mod loader;
+mod program;
+mod rewrite;
+mod seal;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod trace;
+
+use std::sync::Arc;
+
+use mlua::{
+    AnyUserData, FromLuaMulti, Function, IntoLuaMulti, Lua, LuaOptions, StdLib, Table, Value,
+    VmState,
+};
+
+pub use budget::{Budget, Limits};
+pub use error::ScriptError;
+use library::Host;
+use loader::Loader;
+pub use program::{Dependencies, Program, Source};
+
+/// A VM with every module of a [`Program`] loaded and sealed, so that calls leave nothing behind.
+pub struct Sandbox {
+    program: Program,
+    /// What each module returned, in the program's order.
+    exports: Vec<Value>,
+    budget: Budget,
+    host: Arc<Host>,
+    lua: Lua,
+}
+
+impl Sandbox {
+    /// Loads every module, each with a budget of its own, and seals them all.
+    pub fn new(program: &Program, limits: Limits) -> Result<Self, Vec<ScriptError>> {
+        Self::with_globals(program, limits, |_, _| Ok(()))
+    }
+
+    /// Like [`Sandbox::new`], but `add` may first add globals, which are then frozen like the rest.
+    pub fn with_globals(
+        program: &Program,
+        limits: Limits,
+        add: impl FnOnce(&Lua, &Budget) -> mlua::Result<()>,
+    ) -> Result<Self, Vec<ScriptError>> {
+        let budget = Budget::new(limits);
+        let host = Arc::new(Host::default());
+        let loader = Loader::new(program, &budget);
+        let explain = |error| vec![error::explain(program, &budget, &error)];
+
+        let libraries = StdLib::TABLE | StdLib::STRING | StdLib::MATH | StdLib::UTF8 | StdLib::BIT;
+        let lua = Lua::new_with(libraries, LuaOptions::new()).map_err(explain)?;
+        library::install(&lua, &budget, &host).map_err(explain)?;
+        loader.install(&lua).map_err(explain)?;
+        add(&lua, &budget).map_err(explain)?;
+        let sealer = seal::Sealer::freeze_globals(&lua).map_err(explain)?;
+
+        // To mlua, a limit of zero means none.
+        lua.set_memory_limit(limits.memory.max(1)).map_err(explain)?;
+        let meter = budget.clone();
+        lua.set_interrupt(move |lua| meter.step(lua).map(|()| VmState::Continue));
+
+        let exports = loader.load_all(&lua)?;
+        sealer.seal(&lua, program, &exports)?;
+        host.resume_collector(&lua);
+        Ok(Self { program: program.clone(), exports, budget, host, lua })
+    }
+
+    /// The VM, for making the values that calls take. Call into it only inside [`Sandbox::run`].
+    pub fn lua(&self) -> &Lua {
+        &self.lua
+    }
+
+    /// The function `name` in the table that a module returned.
+    pub fn function(&self, pack: &str, module: &str, name: &str) -> Option<Function> {
+        self.exported_table(pack, module)?.raw_get(name).ok()
+    }
+
+    /// The names that [`Sandbox::function`] finds in a module, sorted.
+    pub fn function_names(&self, pack: &str, module: &str) -> Vec<String> {
+        let Some(table) = self.exported_table(pack, module) else { return Vec::new() };
+        let mut names: Vec<String> = table
+            .pairs::<Value, Value>()
+            .flatten()
+            .filter(|(_, value)| value.is_function())
+            .filter_map(|(key, _)| Some(key.as_string()?.to_string_lossy()))
+            .collect();
+        names.sort();
+        names
+    }
+
+    fn exported_table(&self, pack: &str, module: &str) -> Option<&Table> {
+        self.exports[self.program.find(pack, module)?].as_table()
+    }
+
+    /// Runs `calls` on a fresh budget. Runs must not nest.
+    ///
+    /// Luau keeps no stack when memory runs out, so that error may have no place: see
+    /// [`Sandbox::blame`].
+    #[inline]
+    pub fn run<R>(&self, calls: impl FnOnce() -> mlua::Result<R>) -> Result<R, ScriptError> {
+        self.budget.reset();
+        let result = calls().and_then(|value| self.budget.check().map(|()| value));
+        self.host.resume_collector(&self.lua);
+        result.map_err(|error| self.fail(&error))
+    }
+
+    /// Runs one function on a fresh budget, and blames it for an error that has no place.
+    #[inline]
+    pub fn call<R: FromLuaMulti>(
+        &self,
+        function: &Function,
+        arguments: impl IntoLuaMulti,
+    ) -> Result<R, ScriptError> {
+        self.run(|| function.call(arguments)).map_err(|error| self.blame(function, error))
+    }
+
+    /// Places an error at the first line of `function`, unless it has a place already.
+    pub fn blame(&self, function: &Function, error: ScriptError) -> ScriptError {
+        match self.program.definition(function) {
+            Some((module, found)) => error.or_at(&module.source, Some(found.line)),
+            None => error,
+        }
+    }
+
+    #[cold]
+    fn fail(&self, error: &mlua::Error) -> ScriptError {
+        let error = error::explain(&self.program, &self.budget, error);
+        if error.machine_dependent {
+            // Luau does not collect when an allocation fails, so the next call would fail too.
+            self.lua.gc_collect().ok();
+        }
+        error
+    }
+
+    /// The steps that the current or last run has used.
+    pub fn steps_used(&self) -> u64 {
+        self.budget.used()
+    }
+
+    /// The handle through which Rust functions charge for their work.
+    pub fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
+    /// Sets what `math.random` draws from: a whole number from `low` to `high`, both included.
+    /// `low` is never above `high`, and both are within 2^53 of zero.
+    pub fn set_random(&self, draw: impl Fn(i64, i64) -> mlua::Result<i64> + Send + 'static) {
+        self.host.hooks().random = Some(Box::new(draw));
+    }
+
+    /// Sets where the lines from `print` go. Until then, and so while modules load, they are dropped.
+    pub fn set_print(&self, print: impl Fn(&str) -> mlua::Result<()> + Send + 'static) {
+        self.host.hooks().print = Some(Box::new(print));
+    }
+
+    /// Sets the order of userdata keys in `pairs` and `next`, where they follow all other keys.
+    /// A table is refused if such a key has no rank, or shares its rank with another.
+    pub fn set_key_order(&self, rank: impl Fn(&AnyUserData) -> Option<u64> + Send + 'static) {
+        self.host.hooks().key_order = Some(Box::new(rank));
+    }
+}
