@@ -1,6 +1,7 @@
 //! Dense indices that stand for names once content is linked.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
@@ -95,7 +96,47 @@ impl<T: Named> Serialize for Id<T> {
 
 impl<'de, T: Named> Deserialize<'de> for Id<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_newtype_struct(T::MARKER, Index).map(|i| Self(i, PhantomData))
+        let index = deserializer.deserialize_newtype_struct(T::MARKER, Index)?;
+        if !TRANSLATION.is_set() {
+            return Ok(Self(index, PhantomData));
+        }
+        let translated = TRANSLATION.with(|translation| translation.of(T::MARKER, index));
+        translated.map(Self::new).map_err(de::Error::custom)
+    }
+}
+
+scoped_tls::scoped_thread_local!(static TRANSLATION: Translation);
+
+/// What stored indices mean now. Every [`Id`] that is read within [`Translation::apply`] passes
+/// through it, so no field can be forgotten, and none can come out of bounds.
+#[derive(Default)]
+pub struct Translation {
+    renumbered: BTreeMap<&'static str, Vec<Result<usize, String>>>,
+    counts: BTreeMap<&'static str, usize>,
+}
+
+impl Translation {
+    /// For each stored index under `marker`: the new index, or why there is none.
+    pub fn renumber(&mut self, marker: &'static str, table: Vec<Result<usize, String>>) {
+        self.renumbered.insert(marker, table);
+    }
+
+    /// Indices below `count` stay as they are.
+    pub fn keep<T: Named>(&mut self, count: usize) {
+        self.counts.insert(T::MARKER, count);
+    }
+
+    pub fn apply<R>(&self, read: impl FnOnce() -> R) -> R {
+        TRANSLATION.set(self, read)
+    }
+
+    fn of(&self, marker: &'static str, index: u32) -> Result<usize, String> {
+        let index = index as usize;
+        if self.counts.get(marker).is_some_and(|&count| index < count) {
+            return Ok(index);
+        }
+        let known = self.renumbered.get(marker).and_then(|table| table.get(index)).cloned();
+        known.unwrap_or_else(|| Err(format!("it refers to {} {index}, but holds none", &marker[1..])))
     }
 }
 

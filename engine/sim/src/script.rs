@@ -1,0 +1,126 @@
+//! The one door to scripts. A call reads the world and fills a transaction; only if it succeeds is
+//! the transaction applied.
+
+use std::sync::Arc;
+
+use quarrel_rules::{
+    Ability, Audience, Brain, Data, Fixed, Function, Id, Item, Name, Origin, Pack, Style,
+};
+use quarrel_space::Point;
+use serde::{Deserialize, Serialize};
+
+use crate::{Action, Args, Cause, Order, Plain, PlainTable, Rng, Spawn, TeamId, UnitId, World};
+
+/// Runs scripts. It keeps nothing between calls that could affect a result.
+pub trait Scripts {
+    /// Calls a function, and returns what it returned. `transaction.steps` must be set even when it
+    /// fails.
+    fn call(
+        &mut self,
+        world: &World,
+        call: &Call<'_>,
+        transaction: &mut Transaction,
+    ) -> Result<Plain, Box<Fault>>;
+
+    /// Where a function is defined, for faults that the engine finds.
+    fn locate(&self, function: &Callee) -> Origin;
+}
+
+/// A function to call.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Callee {
+    /// One that content names.
+    #[serde(skip)]
+    Linked(Id<Function>),
+    /// One that a script named, as `pack:module.function`.
+    Named(Name),
+}
+
+/// What a function is told.
+#[derive(Clone, Debug)]
+pub struct Call<'a> {
+    pub function: Callee,
+    /// Whose `ctx.state` it gets. `None` is the state of the function's own pack.
+    pub state: Option<StateKey>,
+    /// The `data` of the definition that it runs for.
+    pub data: Option<&'a Data>,
+    /// The cause of what it is hearing about.
+    pub cause: Cause,
+    /// The unit on whose behalf it acts.
+    pub actor: Option<UnitId>,
+    pub source: Option<UnitId>,
+    pub target: Option<UnitId>,
+    pub other: Option<UnitId>,
+    pub amount: Option<Fixed>,
+    /// The place aimed at or struck, and the place that the hit comes from.
+    pub at: Option<Point>,
+    pub from: Option<Point>,
+    pub args: &'a Args,
+    /// Further members of `ctx`, particular to this hook.
+    pub fields: &'a [(&'static str, Plain)],
+    /// For a brain: its team. It may learn only what that team perceives, and only give orders.
+    pub side: Option<TeamId>,
+}
+
+/// The owner of a `state` table.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StateKey {
+    Pack(Id<Pack>),
+    /// What one pack remembers about one unit.
+    Unit(UnitId, Id<Pack>),
+    Ability(UnitId, Id<Ability>),
+    Item(UnitId, Id<Item>),
+    Style(UnitId, Id<Style>),
+    Brain(TeamId, Option<UnitId>, Id<Brain>),
+    /// A use, status, projectile or area, by its serial number. It goes when they do.
+    Serial(u64),
+}
+
+/// What a call asks for.
+#[derive(Clone, Debug)]
+pub struct Transaction {
+    /// A copy of the world's generator, to draw from.
+    pub rng: Rng,
+    pub commands: Vec<Command>,
+    /// New contents for `state` tables.
+    pub states: Vec<(StateKey, Arc<PlainTable>)>,
+    /// How many steps the call took.
+    pub steps: u64,
+}
+
+/// One thing that a script asks for. Coordinates lie within `MAX_COORD`.
+#[derive(Clone, Debug)]
+pub enum Command {
+    /// `then` is called with the outcome.
+    Act { unit: UnitId, action: Action, then: Option<Callee> },
+    Spawn { spawn: Spawn, then: Option<Callee> },
+    /// A brain's is for this tick. Any other script's is for the next time that orders are taken.
+    Order(Order),
+    /// Calls a [`Callee::Named`] later, with the same source, target and state, and `ctx.payload`.
+    After { ticks: u32, function: Callee, payload: Plain },
+    Emit { name: Name, fields: Arc<PlainTable> },
+    /// A `log` event.
+    Log(Name),
+    /// Shows a value to brains and clients, or withdraws it if it is nil.
+    Publish { name: Name, value: Plain, audience: Audience, about: Option<UnitId> },
+    /// Lets a team see a unit for some ticks.
+    Reveal { unit: UnitId, to: TeamId, ticks: u32 },
+    /// From the `tick` hook of a projectile or area: turns it toward a place, or moves it there.
+    Steer(Point),
+    /// From the `tick` hook of a projectile or area: ends it.
+    Finish,
+    /// Ends the match after this tick.
+    End { winner: Option<TeamId> },
+}
+
+/// A failed call, or a limit that was reached.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Fault {
+    pub origin: Origin,
+    pub message: String,
+    pub traceback: String,
+    /// It depends on the machine (memory, the watchdog), so a replay must record it.
+    pub machine_dependent: bool,
+}

@@ -1,0 +1,104 @@
+//! Who stands where.
+
+use std::collections::BTreeSet;
+
+use quarrel_rules::{Fixed, Id};
+use quarrel_space::{Grid, Metric, Point};
+
+use super::{UnitId, World};
+
+/// The living units by cell.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Board {
+    /// For each cell, one more than the index of the solid unit there, or 0.
+    solid: Vec<u32>,
+    /// The units that are not solid.
+    loose: BTreeSet<(Point, UnitId)>,
+}
+
+impl Board {
+    pub fn new(grid: &Grid) -> Self {
+        Self { solid: vec![0; grid.width() as usize * grid.height() as usize], loose: BTreeSet::new() }
+    }
+}
+
+impl World {
+    /// The solid unit in a cell.
+    #[inline]
+    pub fn occupant(&self, at: Point) -> Option<UnitId> {
+        let entry = self.board.solid[self.grid.index(at)?];
+        entry.checked_sub(1).map(|index| Id::new(index as usize))
+    }
+
+    #[inline]
+    pub(crate) fn has_loose_units(&self) -> bool {
+        !self.board.loose.is_empty()
+    }
+
+    /// The units in a cell that are not solid.
+    pub(crate) fn loose_at(&self, at: Point) -> impl Iterator<Item = UnitId> + '_ {
+        let from_here = self.board.loose.range((at, Id::new(0))..);
+        from_here.take_while(move |(cell, _)| *cell == at).map(|&(_, id)| id)
+    }
+
+    /// Every unit in a cell, the solid one first.
+    pub fn units_at(&self, at: Point) -> impl Iterator<Item = UnitId> + '_ {
+        self.occupant(at).into_iter().chain(self.loose_at(at))
+    }
+
+    /// The living units within a distance, or all of them, in the order that they entered.
+    pub fn units_within(&self, centre: Point, range: Option<Fixed>, metric: Metric) -> Vec<UnitId> {
+        let Some(range) = range else { return self.living().collect() };
+        let side = range.floor().saturating_mul(2).saturating_add(1);
+        if side.saturating_mul(side) > self.living.len() as i64 {
+            return self.living().filter(|&id| self.within(metric, centre, self[id].at, range)).collect();
+        }
+        let cells = self.grid.disc(metric, centre, range.millionths());
+        let mut found: Vec<_> = match self.has_loose_units() {
+            true => cells.flat_map(|cell| self.units_at(cell)).collect(),
+            false => cells.filter_map(|cell| self.occupant(cell)).collect(),
+        };
+        found.sort_unstable();
+        found
+    }
+
+    #[inline]
+    pub fn within(&self, metric: Metric, a: Point, b: Point, range: Fixed) -> bool {
+        self.grid.topology().within(metric, a, b, range.millionths())
+    }
+
+    pub fn distance(&self, metric: Metric, a: Point, b: Point) -> Fixed {
+        Fixed::from_millionths(self.grid.topology().distance(metric, a, b))
+    }
+
+    /// Puts a unit on the board, where it stands.
+    #[inline]
+    pub(crate) fn set_down(&mut self, id: UnitId) {
+        let unit = &self.state.units[id.index()];
+        match self.grid.index(unit.at) {
+            Some(cell) if unit.profile.solid => self.board.solid[cell] = id.index() as u32 + 1,
+            _ => drop(self.board.loose.insert((unit.at, id))),
+        }
+    }
+
+    /// Takes a unit off the board.
+    #[inline]
+    pub(crate) fn lift(&mut self, id: UnitId) {
+        let unit = &self.state.units[id.index()];
+        match self.grid.index(unit.at) {
+            Some(cell) if unit.profile.solid => self.board.solid[cell] = 0,
+            _ => drop(self.board.loose.remove(&(unit.at, id))),
+        }
+    }
+
+    /// Puts a unit that has been lifted down in another cell.
+    #[inline]
+    pub(crate) fn set_down_at(&mut self, id: UnitId, to: Point) {
+        let (tick, unit) = (self.state.tick, &mut self.state.units[id.index()]);
+        if unit.moved_on != tick {
+            (unit.moved_on, unit.came_from) = (tick, unit.at);
+        }
+        unit.at = to;
+        self.set_down(id);
+    }
+}

@@ -1,0 +1,185 @@
+//! The flight of a projectile through terrain. Forecasts fly a copy with the same code.
+
+use quarrel_rules::{Ability, Adjusted, Delivery, EffectKind, Fixed, Id, Tick, Value};
+use quarrel_space::{Blocks, Face, Grid, Metric, Point, Ray};
+use serde::{Deserialize, Serialize};
+
+use super::{TeamId, UnitId, World};
+use crate::{Scope, Target, is_default};
+
+/// How many ticks ahead a forecast looks.
+pub const HORIZON: Tick = 1000;
+
+/// A shot in flight.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Projectile {
+    pub serial: u64,
+    pub scope: Scope,
+    pub flight: Flight,
+    /// How many more units it passes through.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub pierce: u32,
+    /// Whom it has hit since it last turned back.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub struck: Vec<UnitId>,
+}
+
+/// Where a shot is, and how it goes on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Flight {
+    pub ray: Ray,
+    /// How far it is along the ray, and how far along it may go.
+    pub travelled: Fixed,
+    pub range: Option<Fixed>,
+    pub speed: Fixed,
+    pub bounces: u32,
+}
+
+/// What a shot meets next on this tick.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Leg {
+    Cell(Point),
+    /// It has turned at a wall, and goes on with the next tick.
+    Bounce,
+    /// It has flown its distance for this tick.
+    Rest,
+    /// It is over, for this reason.
+    End(&'static str),
+}
+
+impl Flight {
+    /// Flies on. The caller begins each tick with the cell that the shot is already in.
+    pub(crate) fn advance(&mut self, grid: &Grid) -> Leg {
+        let goal = (self.travelled + self.speed).min(self.range.unwrap_or(Fixed::MAX));
+        let last = self.ray.cell();
+        let Some(crossing) = self.ray.advance(goal.millionths()) else {
+            self.travelled = goal;
+            return if Some(goal) == self.range { Leg::End("range") } else { Leg::Rest };
+        };
+        match crossing.face {
+            _ if !grid.blocks(crossing.cell, Blocks::Shots) => Leg::Cell(crossing.cell),
+            Face::Flat(side) if self.bounces > 0 => {
+                self.bounces -= 1;
+                self.turn(grid, self.ray.mirrored(last, side));
+                Leg::Bounce
+            }
+            _ => Leg::End("wall"),
+        }
+    }
+
+    /// Goes on along another ray, with the range that is left.
+    pub(crate) fn turn(&mut self, grid: &Grid, ray: Ray) {
+        let flown = grid.topology().distance(Metric::Chebyshev, self.ray.origin(), ray.origin());
+        self.range = self.range.map(|range| range - Fixed::from_millionths(flown));
+        (self.ray, self.travelled) = (ray, Fixed::ZERO);
+    }
+
+    /// Its exact place, for drawing.
+    pub fn position(&self) -> (f64, f64) {
+        self.ray.position(self.travelled.millionths())
+    }
+
+    /// Each cell that it will be in, with the tick, if no unit stops it and no script steers it.
+    /// A cell where it rests is listed for both ticks.
+    pub fn forecast(&self, grid: &Grid, first_tick: Tick) -> Vec<(Point, Tick)> {
+        let (mut flight, mut cells) = (self.clone(), Vec::new());
+        for tick in first_tick..first_tick.saturating_add(HORIZON) {
+            let mut leg = Leg::Cell(flight.ray.cell());
+            while let Leg::Cell(cell) = leg {
+                cells.push((cell, tick));
+                leg = flight.advance(grid);
+            }
+            if matches!(leg, Leg::End(_)) || cells.len() > 100 * HORIZON as usize {
+                break;
+            }
+        }
+        cells
+    }
+}
+
+/// A cell that a shot or an area will hit.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Danger {
+    pub at: Point,
+    pub tick: Tick,
+    pub ability: Option<Id<Ability>>,
+    pub source: Option<UnitId>,
+    /// What its first effects would deal as things stand, leaving out rolls and formulas not yet read.
+    pub damage: Fixed,
+}
+
+impl World {
+    /// A flight for a use that is aimed, given the numbers of its delivery.
+    pub(crate) fn aim_flight(
+        &self,
+        ability: &Ability,
+        scope: &Scope,
+        [speed, range, bounces]: [Option<Fixed>; 3],
+    ) -> Option<Flight> {
+        Some(Flight {
+            ray: Ray::new(self.grid.topology(), scope.from, scope.aim)?,
+            travelled: Fixed::ZERO,
+            range: range.or_else(|| self.range(ability, scope)).map(|range| range.max(Fixed::ZERO)),
+            speed: self.adjusted(Adjusted::Speed, ability, scope, speed?).max(Fixed::ZERO),
+            bounces: bounces.map_or(0, Fixed::count),
+        })
+    }
+
+    /// The cells that a projectile would cross if it were fired now, from its user's place or from
+    /// another. `None` if the ability fires none, or its speed is a roll or a formula.
+    pub fn preview_shot(&self, user: UnitId, ordered: Id<Ability>, target: Target, from: Option<Point>) -> Option<Vec<(Point, Tick)>> {
+        let id = self.route(user, ordered);
+        let (ability, mut scope) = (&self.rules[id], self.scope(user, id, None));
+        let Delivery::Projectile(shot) = &ability.delivery else { return None };
+        scope.from = from.unwrap_or(scope.from);
+        self.point_at(ability, &mut scope, target).ok()?;
+        let numbers = [Some(&shot.speed), shot.range.as_ref(), shot.bounces.as_ref()];
+        let numbers = numbers.map(|value: Option<&Value>| self.peek(value?, &scope));
+        Some(self.aim_flight(ability, &scope, numbers)?.forecast(&self.grid, self.next_flight()))
+    }
+
+    /// The next tick on which projectiles fly.
+    pub fn next_flight(&self) -> Tick {
+        self.state.flown.saturating_add(1)
+    }
+
+    /// Whether a team knows of a projectile: its own, or one that it sees.
+    pub fn sees_projectile(&self, team: TeamId, shot: &Projectile) -> bool {
+        shot.scope.cause.team == team || self.sees_place(team, shot.flight.ray.cell())
+    }
+
+    /// Every cell that a shot or an area will hit, units ignored. For a team, only those of others
+    /// that it sees.
+    pub fn danger(&self, team: Option<TeamId>) -> Vec<Danger> {
+        let mut all = Vec::new();
+        let mut add = |scope: &Scope, cells: Vec<(Point, Tick)>| {
+            let (ability, source, damage) = (scope.cause.ability, scope.cause.source, self.threat(scope));
+            all.extend(cells.into_iter().map(|(at, tick)| Danger { at, tick, ability, source, damage }));
+        };
+        for shot in &self.state.projectiles {
+            if team.is_none_or(|team| shot.scope.cause.team != team && self.sees_projectile(team, shot)) {
+                add(&shot.scope, shot.flight.forecast(&self.grid, self.next_flight()));
+            }
+        }
+        for area in &self.state.areas {
+            if team.is_none_or(|team| area.scope.cause.team != team && self.sees_area(team, area)) {
+                let cells = self.cells_of(area);
+                let strikes = area.strikes().take(1 + 100 * HORIZON as usize / cells.len().max(1));
+                add(&area.scope, strikes.flat_map(|t| cells.iter().map(move |&c| (c, t))).collect());
+            }
+        }
+        all
+    }
+
+    /// The damage that a use would deal to one unit with no defences.
+    pub fn threat(&self, scope: &Scope) -> Fixed {
+        let Some(ability) = scope.cause.ability.map(|id| &self.rules[id]) else { return Fixed::ZERO };
+        let amounts = ability.effects.values().filter_map(|effect| {
+            let EffectKind::Damage { amount, tags } = &effect.kind else { return None };
+            let rolled = scope.rolled.iter().find(|(id, _)| *id == effect.id);
+            let unread = || Some(self.dealt(&scope.cause, tags, self.peek(amount, scope)?));
+            rolled.map_or_else(unread, |(_, amount)| *amount)
+        });
+        amounts.fold(Fixed::ZERO, |sum, amount| sum + amount)
+    }
+}

@@ -1,0 +1,107 @@
+//! The one function that says whether an ability can be aimed at something. It serves orders, the
+//! check after a wind-up, automatic targeting and previews. It changes nothing and draws no chance.
+
+use quarrel_rules::{Ability, Adjusted, Delivery, Filter, Fixed, Reach, Relation};
+use quarrel_space::{Blocks, Metric, Point};
+
+use super::{NO_TEAM, UnitId, World};
+use crate::{Cause, Refusal, Scope, Target};
+
+impl World {
+    /// Aims `scope` at `target` from `scope.from`, or says why it cannot be.
+    #[inline]
+    pub(crate) fn reach(&self, ability: &Ability, scope: &mut Scope, target: Target) -> Result<(), Refusal> {
+        self.point_at(ability, scope, target)?;
+        let (from, aim) = (scope.from, scope.aim);
+        let flies = matches!(ability.delivery, Delivery::Projectile(_));
+        Refusal::BadTarget.unless(!flies || aim != from)?;
+        let Some(reach) = &ability.reach else { return Ok(()) };
+        Refusal::BadTarget.unless(target != Target::None && (reach.own_position || aim != from))?;
+        if let Target::Unit(id) = target {
+            Refusal::Dead.unless(self[id].alive)?;
+            let direct = matches!(ability.delivery, Delivery::Instant | Delivery::Homing(_));
+            Refusal::BadTarget.unless(!direct || self.touchable(id, &scope.cause))?;
+        }
+        if ability.plan.needs_unit {
+            let fits = |id| reach.target.as_ref().is_none_or(|sort| self.fits(sort, &scope.cause, id));
+            Refusal::BadTarget.unless(scope.target.is_some_and(fits))?;
+        }
+        Refusal::OutOfRange.unless(self.in_range(ability, reach, scope, aim))?;
+        Refusal::Blocked.unless(!reach.open || !self.grid.blocks(aim, Blocks::Shots))?;
+        Refusal::Blocked.unless(!reach.clear_shot || self.grid.clear(from, aim, Blocks::Shots))?;
+        Refusal::NotVisible.unless(!reach.sight || self.grid.clear(from, aim, Blocks::Sight))?;
+        Refusal::NotVisible.unless(!reach.seen || self.perceives_aim(scope))
+    }
+
+    /// Fills in the place and the unit that `target` means, with no check of range or sight.
+    #[inline]
+    pub(crate) fn point_at(&self, ability: &Ability, scope: &mut Scope, target: Target) -> Result<(), Refusal> {
+        scope.exact = matches!(target, Target::Point(_));
+        scope.aim = match target {
+            Target::Point(point) => point,
+            Target::Unit(id) => self[id].at,
+            Target::Dir(dir) => self.grid.topology().step(scope.from, dir).ok_or(Refusal::BadTarget)?,
+            Target::None => scope.from,
+        };
+        scope.target = match target {
+            _ if ability.reach.is_none() => scope.cause.source,
+            Target::Unit(id) => Some(id),
+            _ => self.occupant(scope.aim).filter(|&id| self.touchable(id, &scope.cause)),
+        };
+        Ok(())
+    }
+
+    #[inline]
+    pub(crate) fn in_range(&self, ability: &Ability, reach: &Reach, scope: &Scope, place: Point) -> bool {
+        let within = |range| self.within(self.metric_of(reach), scope.from, place, range);
+        let too_close = |least| within(self.steady(least, scope) - Fixed::from_millionths(1));
+        self.range(ability, scope).is_none_or(within) && !reach.min_range.as_ref().is_some_and(too_close)
+    }
+
+    /// An ability's range after adjustments, if it has one.
+    #[inline]
+    pub(crate) fn range(&self, ability: &Ability, scope: &Scope) -> Option<Fixed> {
+        let base = self.steady(ability.reach.as_ref()?.range.as_ref()?, scope);
+        Some(self.adjusted(Adjusted::Range, ability, scope, base))
+    }
+
+    #[inline]
+    pub(crate) fn metric_of(&self, reach: &Reach) -> Metric {
+        reach.metric.unwrap_or(self.rules.game.metric)
+    }
+
+    /// Whether the target was out of range where it stood when this tick began.
+    pub(crate) fn just_arrived(&self, ability: &Ability, scope: &Scope) -> bool {
+        let (Some(reach), Some(target)) = (&ability.reach, scope.target) else { return false };
+        let target = &self[target];
+        target.moved_on == self.tick() && !self.in_range(ability, reach, scope, target.came_from)
+    }
+
+    /// Whether a unit is of the sort that `filter` asks for, as `cause` sees it.
+    #[inline]
+    pub fn fits(&self, filter: &Filter, cause: &Cause, id: UnitId) -> bool {
+        let (unit, own) = (&self[id], cause.source == Some(id));
+        let sided = unit.team != NO_TEAM && cause.team != NO_TEAM;
+        let related = match filter.relation {
+            Relation::Any => true,
+            Relation::Other => !own,
+            Relation::Enemy => sided && !own && unit.team != cause.team,
+            Relation::Team => own || (sided && unit.team == cause.team),
+            Relation::Ally => sided && !own && unit.team == cause.team,
+        };
+        let tags = &unit.profile.tags;
+        related && tags.has_all(&filter.tags) && !tags.has_any(&filter.without)
+    }
+
+    #[inline]
+    pub(crate) fn touchable(&self, id: UnitId, cause: &Cause) -> bool {
+        !self[id].profile.untouchable || cause.source == Some(id)
+    }
+
+    fn perceives_aim(&self, scope: &Scope) -> bool {
+        match scope.target.filter(|_| !scope.exact) {
+            Some(unit) => self.sees_unit(scope.cause.team, unit),
+            None => self.sees_place(scope.cause.team, scope.aim),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! Making a world from a scenario, and putting units into it.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use quarrel_rules::{Brain, Fixed, HP, Id, Limits, Name, Outfit, Rules, Scenario, Tick, UnitType};
+use quarrel_space::Point;
+
+use super::{Board, Change, Detail, NO_TEAM, Profile, State, Team, TeamId, Unit, UnitId, World};
+use crate::{Rng, Subscription};
+
+impl World {
+    /// A match before its first tick. The loader has checked that the scenario's units fit.
+    pub fn new(rules: Arc<Rules>, scenario: Arc<Scenario>, limits: Limits, seed: u64, length: Tick) -> Self {
+        let state = State {
+            tick: 0,
+            length,
+            charged: 0,
+            flown: 0,
+            rng: Rng::new(seed),
+            serial: 0,
+            contested: false,
+            teams: vec![Team::default()],
+            units: Vec::new(),
+            dying: Vec::new(),
+            orders: Vec::new(),
+            projectiles: Vec::new(),
+            homing: BTreeMap::new(),
+            areas: Vec::new(),
+            timers: BTreeMap::new(),
+            tables: BTreeMap::new(),
+            published: BTreeMap::new(),
+            revealed: BTreeMap::new(),
+            result: None,
+        };
+        let mut world = Self::around(state, rules, scenario.clone(), limits);
+        let in_blocks = scenario.blocks.iter().map(|b| b.size.0 as usize * b.size.1 as usize);
+        world.state.units.reserve_exact(scenario.units.len() + in_blocks.sum::<usize>());
+        let mut teams = BTreeMap::new();
+        for unit in &scenario.units {
+            let team = unit.team.as_ref().map_or(NO_TEAM, |name| world.join(&mut teams, name));
+            world.place(&unit.outfit, Some(unit.name.clone()), team, unit.at);
+        }
+        for block in &scenario.blocks {
+            for (at, team) in block.places() {
+                let team = world.join(&mut teams, team);
+                world.place(&block.outfit, None, team, at);
+            }
+        }
+        world.state.contested = teams.len() > 1;
+        world
+    }
+
+    /// A world around `state`, with empty indexes.
+    pub(super) fn around(state: State, rules: Arc<Rules>, scenario: Arc<Scenario>, limits: Limits) -> Self {
+        let grid = scenario.ground.grid(&rules);
+        let mut script: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (index, order) in scenario.orders.iter().enumerate() {
+            script.entry(order.tick).or_default().push(index);
+        }
+        Self {
+            board: Board::new(&grid),
+            grid: Arc::new(grid),
+            living: Vec::new(),
+            by_name: BTreeMap::new(),
+            type_profiles: vec![None; rules.definitions.units.len()],
+            wakes: BTreeSet::new(),
+            script: Arc::new(script),
+            hooked: Subscription::to(rules.event_hooks.iter().map(|(name, ..)| &**name)),
+            scratch: Default::default(),
+            state,
+            rules,
+            scenario,
+            limits,
+        }
+    }
+
+    fn join(&mut self, known: &mut BTreeMap<Name, TeamId>, name: &Name) -> TeamId {
+        *known.entry(name.clone()).or_insert_with(|| {
+            self.state.teams.push(Team { name: name.clone(), ..Team::default() });
+            Id::new(self.state.teams.len() - 1)
+        })
+    }
+
+    fn place(&mut self, outfit: &Outfit, name: Option<Name>, team: TeamId, at: Point) {
+        let set = |value: &Fixed| Change { set: Some(*value), add: Fixed::ZERO };
+        let mut detail = Detail {
+            name,
+            changes: outfit.stats.iter().map(|(&stat, value)| (stat, set(value))).collect(),
+            style: outfit.style.clone(),
+            ..Detail::default()
+        };
+        detail.items.extend(outfit.equip.iter().map(|&item| (item, 1)));
+        detail.items.extend(outfit.carry.iter().map(|(&item, &count)| (item, count)));
+        detail.items.retain(|_, count| *count > 0);
+        let carried = outfit.equip.iter().filter(|item| detail.items.contains_key(item));
+        detail.equipped.extend(carried.filter_map(|&i| Some((self.rules[i].slot.clone()?, i))));
+        let bare = detail.name.is_none()
+            && detail.changes.is_empty()
+            && detail.items.is_empty()
+            && detail.style.is_none();
+        let id = self.add_unit(outfit.kind, (team, at), outfit.brain, (!bare).then(|| detail.into()));
+        for (&pool, &value) in &outfit.pools {
+            self[id].set_pool(pool, value);
+        }
+        if self[id].hp == Fixed::ZERO {
+            self.state.dying.push((id, Default::default()));
+        }
+    }
+
+    /// Adds a unit with its pools as they start. There must be room for it.
+    pub(crate) fn add_unit(
+        &mut self,
+        kind: Id<UnitType>,
+        (team, at): (TeamId, Point),
+        brain: Option<Id<Brain>>,
+        detail: Option<Box<Detail>>,
+    ) -> UnitId {
+        let (id, brain) = (Id::new(self.state.units.len()), brain.or(self.rules[kind].brain));
+        let brains = &mut self.state.teams[team.index()].brains;
+        brains.extend(brain.filter(|&brain| self.rules[brain].team && !brains.contains(&brain)));
+        self.state.units.push(Unit {
+            kind,
+            team,
+            alive: true,
+            at,
+            hp: Fixed::ZERO,
+            moved_on: 0,
+            came_from: Point::default(),
+            brain,
+            detail,
+            profile: Profile::placeholder(),
+        });
+        self.refresh(id);
+        let unit = &mut self.state.units[id.index()];
+        for &pool in self.rules.pools.iter().chain(&[HP]) {
+            let start = self.rules[pool].start.as_ref().map(|start| start.of_unit(|s| unit.max(s)));
+            unit.set_pool(pool, start.unwrap_or(unit.max(pool)));
+        }
+        self.enrol(id);
+        id
+    }
+
+    /// Enters a unit in the indexes.
+    pub(super) fn enrol(&mut self, id: UnitId) {
+        self.by_name.extend(self[id].detail().name.clone().map(|name| (name, id)));
+        if self[id].alive {
+            let (vital, team) = (self.rules[self[id].kind].vital, self[id].home_team());
+            let team = &mut self.state.teams[team.index()];
+            team.alive += 1;
+            team.vital += u32::from(vital);
+            team.had_vital |= vital;
+            self.living.push(id);
+            self.set_down(id);
+        }
+    }
+
+    /// Takes a living unit out of the match.
+    pub(crate) fn retire(&mut self, id: UnitId) {
+        self.lift(id);
+        self[id].alive = false;
+        let (vital, team) = (self.rules[self[id].kind].vital, self[id].home_team());
+        let team = &mut self.state.teams[team.index()];
+        team.alive -= 1;
+        team.vital -= u32::from(vital);
+    }
+}

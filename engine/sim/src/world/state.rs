@@ -1,0 +1,126 @@
+//! Everything that a snapshot holds, apart from the units' own data.
+//!
+//! This is a stored format. A new field needs a default, and is left out while it has it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use quarrel_rules::{Audience, Brain, Effect, Id, Name, Named, Tick};
+use serde::{Deserialize, Serialize};
+
+use super::{Area, Projectile, Unit, UnitId};
+use crate::{Callee, Cause, Order, Plain, PlainTable, Rng, Scope, StateKey, is_default};
+
+/// The whole of a match in progress.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct State {
+    pub tick: Tick,
+    /// The last tick that may be played.
+    pub length: Tick,
+    /// The last tick whose charging has happened.
+    pub charged: Tick,
+    /// The last tick on which projectiles have flown.
+    pub flown: Tick,
+    pub rng: Rng,
+    /// The last serial number given to a use, status, projectile, area or timer.
+    pub serial: u64,
+    /// It began with more than one team.
+    pub contested: bool,
+    pub teams: Vec<Team>,
+    /// A unit keeps its place after it dies, so a handle never comes to mean another.
+    pub units: Vec<Unit>,
+    /// Units with no hp that have not left yet, and what struck them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub dying: Vec<(UnitId, Cause)>,
+    /// Orders that scripts have given for the next tick.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub orders: Vec<Order>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub projectiles: Vec<Projectile>,
+    /// Homing shots, by the tick that they land on and their serial number.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub homing: BTreeMap<(Tick, u64), Homing>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub areas: Vec<Area>,
+    /// By the tick that they are due on and their serial number.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub timers: BTreeMap<(Tick, u64), Timer>,
+    /// What scripts remember. Empty tables are left out.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub tables: BTreeMap<StateKey, Arc<PlainTable>>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub published: BTreeMap<Name, Published>,
+    /// The last tick on which a team sees a unit wherever it is.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub revealed: BTreeMap<(UnitId, TeamId), Tick>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub result: Option<MatchResult>,
+}
+
+pub type TeamId = Id<Team>;
+
+/// The team of units that have none.
+pub const NO_TEAM: TeamId = Id::new(0);
+
+/// A side.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Team {
+    pub name: Name,
+    /// The brains that think for the whole team.
+    pub brains: Vec<Id<Brain>>,
+    pub had_vital: bool,
+    /// Its own living units, whoever has converted them; and the vital ones among those.
+    #[serde(skip)]
+    pub alive: u32,
+    #[serde(skip)]
+    pub vital: u32,
+}
+
+impl Named for Team {
+    const MARKER: &'static str = "$team";
+}
+
+impl Team {
+    /// Whether it can still win.
+    pub fn is_in(&self) -> bool {
+        if self.had_vital { self.vital > 0 } else { self.alive > 0 }
+    }
+}
+
+/// A shot that follows its target.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Homing {
+    pub scope: Scope,
+    pub launched: Tick,
+}
+
+/// Something to do on a later tick.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Timer {
+    pub scope: Scope,
+    pub task: Task,
+}
+
+/// What a timer does.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Task {
+    Effect(Id<Effect>),
+    Script { function: Callee, payload: Plain, state: Option<StateKey>, source: Option<UnitId> },
+}
+
+/// A value that a script shows to brains and clients.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Published {
+    pub value: Plain,
+    pub audience: Audience,
+    /// The unit that its audience is counted from. Without one, everyone has it.
+    pub about: Option<UnitId>,
+}
+
+/// How a match ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct MatchResult {
+    pub winner: Option<TeamId>,
+}
