@@ -136,7 +136,9 @@ impl Translation {
             return Ok(index);
         }
         let known = self.renumbered.get(marker).and_then(|table| table.get(index)).cloned();
-        known.unwrap_or_else(|| Err(format!("it refers to {} {index}, but holds none", &marker[1..])))
+        known.unwrap_or_else(|| {
+            Err(format!("it refers to {} {index}, but holds none", &marker[1..]))
+        })
     }
 }
 

@@ -8,26 +8,73 @@ use crate::{Args, Target, TeamId, UnitId};
 /// One change to one unit. It does nothing if the unit is dead by then.
 #[derive(Clone, Debug)]
 pub enum Action {
-    Damage { amount: Fixed, tags: Tags },
-    Heal { amount: Fixed },
+    Damage {
+        amount: Fixed,
+        tags: Tags,
+    },
+    Heal {
+        amount: Fixed,
+    },
     /// Adds to a pool, or takes from it.
-    Pool { stat: Id<Stat>, change: Fixed },
+    Pool {
+        stat: Id<Stat>,
+        change: Fixed,
+    },
     /// Gives items, or takes them.
-    Items { item: Id<Item>, change: i64 },
-    SetStat { stat: Id<Stat>, set: Option<Fixed>, add: Fixed },
-    Status { status: Id<Status>, duration: Option<Fixed> },
-    Cleanse { status: Option<Id<Status>>, tags: Tags },
-    Cooldown { ability: Id<Ability>, ticks: Fixed },
-    Step { dir: Dir, distance: u32 },
-    Push { dir: Dir, distance: u32 },
-    Teleport { to: Point },
+    Items {
+        item: Id<Item>,
+        change: i64,
+    },
+    SetStat {
+        stat: Id<Stat>,
+        set: Option<Fixed>,
+        add: Fixed,
+    },
+    Status {
+        status: Id<Status>,
+        duration: Option<Fixed>,
+    },
+    Cleanse {
+        status: Option<Id<Status>>,
+        tags: Tags,
+    },
+    Cooldown {
+        ability: Id<Ability>,
+        ticks: Fixed,
+    },
+    Step {
+        dir: Dir,
+        distance: u32,
+    },
+    Push {
+        dir: Dir,
+        distance: u32,
+    },
+    Teleport {
+        to: Point,
+    },
     Remove,
     /// The unit delivers an ability, from `from` if that is not where it stands.
-    Use { ability: Id<Ability>, target: Target, from: Option<Point>, args: Args, checked: bool },
-    Equip { item: Id<Item> },
-    Unequip { item: Id<Item> },
-    Style { style: Option<Name> },
-    Select { ability: Option<Id<Ability>>, needs_slots: Vec<Name> },
+    Use {
+        ability: Id<Ability>,
+        target: Target,
+        from: Option<Point>,
+        args: Args,
+        checked: bool,
+    },
+    Equip {
+        item: Id<Item>,
+    },
+    Unequip {
+        item: Id<Item>,
+    },
+    Style {
+        style: Option<Name>,
+    },
+    Select {
+        ability: Option<Id<Ability>>,
+        needs_slots: Vec<Name>,
+    },
     Cancel,
 }
 

@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use quarrel_rules::{Audience, Name, Tick};
+use quarrel_rules::{Audience, Id, Name, Tick};
 use quarrel_space::Point;
-use serde_json::{Map, Value as Json};
+use serde_json::{Map, Value as Json, json};
 
 use crate::{Plain, UnitId, World};
 
@@ -103,7 +103,7 @@ pub struct Event {
     pub audience: Audience,
     /// The unit that it is chiefly about, which its audience is counted from.
     pub about: Option<UnitId>,
-    /// Where that unit was.
+    /// Where it happened.
     pub at: Option<Point>,
 }
 
@@ -116,8 +116,33 @@ impl Event {
         for (key, value) in &self.fields {
             object.entry(&**key).or_insert_with(|| value.to_json(world));
         }
+        if *self.name == *EventKind::Ended.name() {
+            // These are large, and the world stays as it is once it has ended.
+            object.insert("hash".into(), world.hash().into());
+            object.insert("units".into(), world.everyone().map(|id| summary(world, id)).collect());
+        }
         object
     }
+}
+
+/// A unit's entry in the `ended` event.
+fn summary(world: &World, id: UnitId) -> (String, Json) {
+    let (rules, unit) = (world.rules(), &world[id]);
+    let stats = (0..rules.definitions.stats.len()).map(Id::new);
+    let stats: Map<_, _> =
+        stats.map(|id| (rules.name(id).to_string(), json!(unit.stat(id)))).collect();
+    let items = unit.detail().items.iter();
+    let items: Map<_, _> =
+        items.map(|(&id, count)| (rules.name(id).to_string(), json!(count))).collect();
+    let entry = json!({
+        "alive": unit.alive,
+        "type": rules.name(unit.kind),
+        "team": world.team_name(unit.team),
+        "at": unit.at,
+        "stats": stats,
+        "items": items,
+    });
+    (world.name_of(id).to_string(), entry)
 }
 
 /// Builds [`Fields`] from `name = value` pairs.

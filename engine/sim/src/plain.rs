@@ -101,7 +101,8 @@ impl Plain {
                 table.list.iter().map(|item| item.to_json(world)).collect()
             }
             Self::Table(table) => {
-                let listed = (1..).zip(&table.list).map(|(i, item): (u32, _)| (i.to_string(), item));
+                let listed =
+                    (1..).zip(&table.list).map(|(i, item): (u32, _)| (i.to_string(), item));
                 let keyed = table.fields.iter().map(|(key, value)| match key.to_json(world) {
                     Json::String(key) => (key, value),
                     key => (key.to_string(), value),
@@ -120,7 +121,9 @@ impl From<&Json> for Plain {
             Json::Number(number) => number.as_f64().map_or(Self::Nil, Self::Number),
             Json::String(text) => text.as_str().into(),
             Json::Array(items) => Self::list(items),
-            Json::Object(fields) => Self::record(fields.iter().map(|(k, v)| (k.as_str(), v.into()))),
+            Json::Object(fields) => {
+                Self::record(fields.iter().map(|(k, v)| (k.as_str(), v.into())))
+            }
         }
     }
 }

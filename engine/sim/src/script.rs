@@ -9,7 +9,9 @@ use quarrel_rules::{
 use quarrel_space::Point;
 use serde::{Deserialize, Serialize};
 
-use crate::{Action, Args, Cause, Order, Plain, PlainTable, Rng, Spawn, TeamId, UnitId, World};
+use crate::{
+    Action, Args, Cause, Order, Plain, PlainTable, Rng, Scope, Spawn, TeamId, UnitId, World,
+};
 
 /// Runs scripts. It keeps nothing between calls that could affect a result.
 pub trait Scripts {
@@ -61,6 +63,40 @@ pub struct Call<'a> {
     pub fields: &'a [(&'static str, Plain)],
     /// For a brain: its team. It may learn only what that team perceives, and only give orders.
     pub side: Option<TeamId>,
+    /// It must return a number.
+    pub(crate) formula: bool,
+}
+
+impl<'a> Call<'a> {
+    /// A call on behalf of the source of `cause`, about nothing in particular.
+    #[inline]
+    pub fn new(function: Callee, cause: Cause) -> Self {
+        Self {
+            function,
+            state: None,
+            data: None,
+            cause,
+            actor: cause.source,
+            source: cause.source,
+            target: None,
+            other: None,
+            amount: None,
+            at: None,
+            from: None,
+            args: &None,
+            fields: &[],
+            side: None,
+            formula: false,
+        }
+    }
+
+    /// A call about a use.
+    #[inline]
+    pub(crate) fn in_scope(function: Callee, scope: &'a Scope) -> Self {
+        let Scope { target, other, amount, from, aim, .. } = *scope;
+        let (at, from, args) = (Some(aim), Some(from), &scope.args);
+        Self { target, other, amount, at, from, args, ..Self::new(function, scope.cause) }
+    }
 }
 
 /// The owner of a `state` table.
@@ -94,25 +130,50 @@ pub struct Transaction {
 #[derive(Clone, Debug)]
 pub enum Command {
     /// `then` is called with the outcome.
-    Act { unit: UnitId, action: Action, then: Option<Callee> },
-    Spawn { spawn: Spawn, then: Option<Callee> },
+    Act {
+        unit: UnitId,
+        action: Action,
+        then: Option<Callee>,
+    },
+    Spawn {
+        spawn: Spawn,
+        then: Option<Callee>,
+    },
     /// A brain's is for this tick. Any other script's is for the next time that orders are taken.
     Order(Order),
     /// Calls a [`Callee::Named`] later, with the same source, target and state, and `ctx.payload`.
-    After { ticks: u32, function: Callee, payload: Plain },
-    Emit { name: Name, fields: Arc<PlainTable> },
+    After {
+        ticks: u32,
+        function: Callee,
+        payload: Plain,
+    },
+    Emit {
+        name: Name,
+        fields: Arc<PlainTable>,
+    },
     /// A `log` event.
     Log(Name),
     /// Shows a value to brains and clients, or withdraws it if it is nil.
-    Publish { name: Name, value: Plain, audience: Audience, about: Option<UnitId> },
+    Publish {
+        name: Name,
+        value: Plain,
+        audience: Audience,
+        about: Option<UnitId>,
+    },
     /// Lets a team see a unit for some ticks.
-    Reveal { unit: UnitId, to: TeamId, ticks: u32 },
+    Reveal {
+        unit: UnitId,
+        to: TeamId,
+        ticks: u32,
+    },
     /// From the `tick` hook of a projectile or area: turns it toward a place, or moves it there.
     Steer(Point),
     /// From the `tick` hook of a projectile or area: ends it.
     Finish,
     /// Ends the match after this tick.
-    End { winner: Option<TeamId> },
+    End {
+        winner: Option<TeamId>,
+    },
 }
 
 /// A failed call, or a limit that was reached.

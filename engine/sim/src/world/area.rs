@@ -21,6 +21,9 @@ pub struct Area {
     /// Those that it would hit, as of its last look.
     #[serde(default, skip_serializing_if = "is_default")]
     pub inside: Vec<UnitId>,
+    /// It has ended, and goes when the others have had their turn.
+    #[serde(skip)]
+    pub spent: bool,
 }
 
 impl Area {
@@ -41,7 +44,12 @@ pub(crate) struct Footprint {
 }
 
 impl World {
-    pub(crate) fn footprint(&self, def: &quarrel_rules::Area, centre: Point, radius: Fixed) -> Footprint {
+    pub(crate) fn footprint(
+        &self,
+        def: &quarrel_rules::Area,
+        centre: Point,
+        radius: Fixed,
+    ) -> Footprint {
         let metric = def.metric.unwrap_or(self.rules.game.metric);
         Footprint { centre, radius, metric, shielded: def.shielded }
     }
@@ -67,7 +75,9 @@ impl World {
     /// The cells that an area covers.
     pub fn cells_of(&self, area: &Area) -> Vec<Point> {
         match area.scope.cause.ability.map(|id| &self.rules[id].delivery) {
-            Some(Delivery::Area(def)) => self.cells_in(self.footprint(def, area.scope.aim, area.radius)),
+            Some(Delivery::Area(def)) => {
+                self.cells_in(self.footprint(def, area.scope.aim, area.radius))
+            }
             _ => Vec::new(),
         }
     }

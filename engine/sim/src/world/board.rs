@@ -18,7 +18,10 @@ pub(crate) struct Board {
 
 impl Board {
     pub fn new(grid: &Grid) -> Self {
-        Self { solid: vec![0; grid.width() as usize * grid.height() as usize], loose: BTreeSet::new() }
+        Self {
+            solid: vec![0; grid.width() as usize * grid.height() as usize],
+            loose: BTreeSet::new(),
+        }
     }
 }
 
@@ -51,7 +54,10 @@ impl World {
         let Some(range) = range else { return self.living().collect() };
         let side = range.floor().saturating_mul(2).saturating_add(1);
         if side.saturating_mul(side) > self.living.len() as i64 {
-            return self.living().filter(|&id| self.within(metric, centre, self[id].at, range)).collect();
+            return self
+                .living()
+                .filter(|&id| self.within(metric, centre, self[id].at, range))
+                .collect();
         }
         let cells = self.grid.disc(metric, centre, range.millionths());
         let mut found: Vec<_> = match self.has_loose_units() {

@@ -128,7 +128,8 @@ impl World {
         }
         let profile = unit.profile.clone();
         let own = profile.abilities.iter().chain(&rules.innate).copied();
-        let routed = own.clone().flat_map(|id| rules[id].route.values().filter_map(|route| route.to));
+        let routed =
+            own.clone().flat_map(|id| rules[id].route.values().filter_map(|route| route.to));
         for ability in own.chain(routed) {
             let Some(per_turn) = &rules[ability].cadence.per_turn else { continue };
             let per_turn = per_turn.of_unit(|stat| profile.stats[stat.index()]);

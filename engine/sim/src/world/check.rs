@@ -26,7 +26,13 @@ impl Attempt {
 
 impl World {
     /// Whether an order would be carried out now, but for its `check` hook.
-    pub fn can_use(&self, user: UnitId, ordered: Id<Ability>, target: Target, args: &Args) -> Result<(), Refusal> {
+    pub fn can_use(
+        &self,
+        user: UnitId,
+        ordered: Id<Ability>,
+        target: Target,
+        args: &Args,
+    ) -> Result<(), Refusal> {
         Refusal::UnknownAbility.unless(self.has_ability(user, ordered))?;
         let ability = self.route(user, ordered);
         let mut scope = self.scope(user, ability, args.clone());
@@ -35,7 +41,13 @@ impl World {
     }
 
     /// Whether a target is in an ability's reach, from where its user stands or from elsewhere.
-    pub fn can_reach(&self, user: UnitId, ordered: Id<Ability>, target: Target, from: Option<Point>) -> Result<(), Refusal> {
+    pub fn can_reach(
+        &self,
+        user: UnitId,
+        ordered: Id<Ability>,
+        target: Target,
+        from: Option<Point>,
+    ) -> Result<(), Refusal> {
         let ability = self.route(user, ordered);
         let mut scope = self.scope(user, ability, None);
         scope.from = from.unwrap_or(scope.from);
@@ -55,7 +67,11 @@ impl World {
     /// The ability that an order for `ordered` comes to.
     #[inline]
     pub fn route(&self, user: UnitId, ordered: Id<Ability>) -> Id<Ability> {
-        if self.rules[ordered].route.is_empty() { ordered } else { self.follow_routes(user, ordered) }
+        if self.rules[ordered].route.is_empty() {
+            ordered
+        } else {
+            self.follow_routes(user, ordered)
+        }
     }
 
     fn follow_routes(&self, user: UnitId, mut ability: Id<Ability>) -> Id<Ability> {
@@ -76,13 +92,24 @@ impl World {
     #[inline]
     pub(crate) fn scope(&self, user: UnitId, ability: Id<Ability>, args: Args) -> Scope {
         let unit = &self[user];
-        let cause = Cause { source: Some(user), team: unit.team, ability: Some(ability), ..Cause::default() };
+        let cause = Cause {
+            source: Some(user),
+            team: unit.team,
+            ability: Some(ability),
+            ..Cause::default()
+        };
         Scope { cause, from: unit.at, aim: unit.at, args, ..Scope::default() }
     }
 
     /// The checks that do not depend on the target.
     #[inline]
-    pub(crate) fn check_user(&self, user: UnitId, id: Id<Ability>, scope: &Scope, attempt: Attempt) -> Result<(), Refusal> {
+    pub(crate) fn check_user(
+        &self,
+        user: UnitId,
+        id: Id<Ability>,
+        scope: &Scope,
+        attempt: Attempt,
+    ) -> Result<(), Refusal> {
         let (unit, ability) = (&self[user], &self.rules[id]);
         Refusal::Dead.unless(unit.alive)?;
         Refusal::InvalidState.unless(!unit.profile.blocks.has_any(&ability.about.tags))?;
@@ -92,7 +119,12 @@ impl World {
         Ok(())
     }
 
-    fn check_conditions(&self, user: UnitId, id: Id<Ability>, scope: &Scope) -> Result<(), Refusal> {
+    fn check_conditions(
+        &self,
+        user: UnitId,
+        id: Id<Ability>,
+        scope: &Scope,
+    ) -> Result<(), Refusal> {
         let (unit, ability) = (&self[user], &self.rules[id]);
         Refusal::Disabled.unless(!ability.about.disabled)?;
         Refusal::NotReady.unless(self.ready_in(user, id) == Some(0))?;
@@ -136,7 +168,13 @@ impl World {
     }
 
     #[inline]
-    fn check_effect(&self, user: UnitId, effect: &Effect, scope: &Scope, attempt: Attempt) -> Result<(), Refusal> {
+    fn check_effect(
+        &self,
+        user: UnitId,
+        effect: &Effect,
+        scope: &Scope,
+        attempt: Attempt,
+    ) -> Result<(), Refusal> {
         match &effect.kind {
             EffectKind::Teleport => Refusal::Blocked.unless(self.has_room(user, scope.aim)),
             EffectKind::Step { distance } => {
@@ -168,7 +206,11 @@ impl World {
     }
 
     /// The definition that content names, or that the order does. `None` if the order names none.
-    pub(crate) fn pick<T: Definition>(&self, pick: &Pick<T>, scope: &Scope) -> Result<Option<Id<T>>, Refusal> {
+    pub(crate) fn pick<T: Definition>(
+        &self,
+        pick: &Pick<T>,
+        scope: &Scope,
+    ) -> Result<Option<Id<T>>, Refusal> {
         let name = match pick {
             Either::Short(id) => return Ok(Some(*id)),
             Either::Long(from) => self.word(scope, &from.arg)?,
@@ -179,7 +221,11 @@ impl World {
         name.map(|name| resolve(name).map_err(|_| Refusal::BadArgument)).transpose()
     }
 
-    pub(crate) fn word<'a>(&'a self, scope: &'a Scope, arg: &str) -> Result<Option<&'a str>, Refusal> {
+    pub(crate) fn word<'a>(
+        &'a self,
+        scope: &'a Scope,
+        arg: &str,
+    ) -> Result<Option<&'a str>, Refusal> {
         match self.arg(scope, arg) {
             Some(Arg::Text(word)) => Ok(Some(word)),
             Some(Arg::Number(_)) => Err(Refusal::BadArgument),

@@ -22,6 +22,9 @@ pub struct Projectile {
     /// Whom it has hit since it last turned back.
     #[serde(default, skip_serializing_if = "is_default")]
     pub struck: Vec<UnitId>,
+    /// It has ended, and goes when the others have had their turn.
+    #[serde(skip)]
+    pub spent: bool,
 }
 
 /// Where a shot is, and how it goes on.
@@ -127,7 +130,13 @@ impl World {
 
     /// The cells that a projectile would cross if it were fired now, from its user's place or from
     /// another. `None` if the ability fires none, or its speed is a roll or a formula.
-    pub fn preview_shot(&self, user: UnitId, ordered: Id<Ability>, target: Target, from: Option<Point>) -> Option<Vec<(Point, Tick)>> {
+    pub fn preview_shot(
+        &self,
+        user: UnitId,
+        ordered: Id<Ability>,
+        target: Target,
+        from: Option<Point>,
+    ) -> Option<Vec<(Point, Tick)>> {
         let id = self.route(user, ordered);
         let (ability, mut scope) = (&self.rules[id], self.scope(user, id, None));
         let Delivery::Projectile(shot) = &ability.delivery else { return None };
@@ -153,19 +162,31 @@ impl World {
     pub fn danger(&self, team: Option<TeamId>) -> Vec<Danger> {
         let mut all = Vec::new();
         let mut add = |scope: &Scope, cells: Vec<(Point, Tick)>| {
-            let (ability, source, damage) = (scope.cause.ability, scope.cause.source, self.threat(scope));
-            all.extend(cells.into_iter().map(|(at, tick)| Danger { at, tick, ability, source, damage }));
+            let (ability, source, damage) =
+                (scope.cause.ability, scope.cause.source, self.threat(scope));
+            all.extend(cells.into_iter().map(|(at, tick)| Danger {
+                at,
+                tick,
+                ability,
+                source,
+                damage,
+            }));
         };
-        for shot in &self.state.projectiles {
-            if team.is_none_or(|team| shot.scope.cause.team != team && self.sees_projectile(team, shot)) {
+        for shot in self.state.projectiles.iter().filter(|shot| !shot.spent) {
+            if team.is_none_or(|team| {
+                shot.scope.cause.team != team && self.sees_projectile(team, shot)
+            }) {
                 add(&shot.scope, shot.flight.forecast(&self.grid, self.next_flight()));
             }
         }
-        for area in &self.state.areas {
+        for area in self.state.areas.iter().filter(|area| !area.spent) {
             if team.is_none_or(|team| area.scope.cause.team != team && self.sees_area(team, area)) {
                 let cells = self.cells_of(area);
                 let strikes = area.strikes().take(1 + 100 * HORIZON as usize / cells.len().max(1));
-                add(&area.scope, strikes.flat_map(|t| cells.iter().map(move |&c| (c, t))).collect());
+                add(
+                    &area.scope,
+                    strikes.flat_map(|t| cells.iter().map(move |&c| (c, t))).collect(),
+                );
             }
         }
         all
@@ -173,7 +194,9 @@ impl World {
 
     /// The damage that a use would deal to one unit with no defences.
     pub fn threat(&self, scope: &Scope) -> Fixed {
-        let Some(ability) = scope.cause.ability.map(|id| &self.rules[id]) else { return Fixed::ZERO };
+        let Some(ability) = scope.cause.ability.map(|id| &self.rules[id]) else {
+            return Fixed::ZERO;
+        };
         let amounts = ability.effects.values().filter_map(|effect| {
             let EffectKind::Damage { amount, tags } = &effect.kind else { return None };
             let rolled = scope.rolled.iter().find(|(id, _)| *id == effect.id);

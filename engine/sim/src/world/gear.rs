@@ -15,7 +15,12 @@ pub(crate) struct Bill {
 
 impl World {
     /// What a use would cost, if the user can pay all of it.
-    pub(crate) fn bill(&self, user: UnitId, ability: &Ability, scope: &Scope) -> Result<Bill, Refusal> {
+    pub(crate) fn bill(
+        &self,
+        user: UnitId,
+        ability: &Ability,
+        scope: &Scope,
+    ) -> Result<Bill, Refusal> {
         let (unit, cost) = (&self[user], &ability.cost);
         let mut bill = Bill::default();
         for (&pool, amount) in &cost.pools {
@@ -24,10 +29,12 @@ impl World {
             bill.pools.push((pool, amount.max(Fixed::ZERO)));
         }
         let named = cost.items.iter().map(|(&item, count)| (Some(item), count));
-        let held = cost.slots.iter().map(|(slot, n)| (unit.detail().equipped.get(slot).copied(), n));
+        let held =
+            cost.slots.iter().map(|(slot, n)| (unit.detail().equipped.get(slot).copied(), n));
         for (item, count) in named.chain(held) {
             let item = item.filter(|&item| !self.rules[item].grants.about.disabled);
-            let (item, count) = (item.ok_or(Refusal::CannotPay)?, self.steady(count, scope).count());
+            let (item, count) =
+                (item.ok_or(Refusal::CannotPay)?, self.steady(count, scope).count());
             if unit.profile.supplies.contains(&item) {
                 continue;
             }
@@ -41,7 +48,12 @@ impl World {
     }
 
     /// Whether an effect that equips or selects something could take place.
-    pub(super) fn check_gear(&self, id: UnitId, effect: &EffectKind, scope: &Scope) -> Result<(), Refusal> {
+    pub(super) fn check_gear(
+        &self,
+        id: UnitId,
+        effect: &EffectKind,
+        scope: &Scope,
+    ) -> Result<(), Refusal> {
         let item = |pick| self.pick(pick, scope)?.ok_or(Refusal::BadArgument);
         match effect {
             EffectKind::Equip { item: pick } => {
@@ -82,7 +94,11 @@ impl World {
         self[id].profile.styles.iter().any(|(name, _)| **name == *style)
     }
 
-    pub(crate) fn style_named(&self, style: &Either<Name, FromArg>, scope: &Scope) -> Result<Option<Name>, Refusal> {
+    pub(crate) fn style_named(
+        &self,
+        style: &Either<Name, FromArg>,
+        scope: &Scope,
+    ) -> Result<Option<Name>, Refusal> {
         match style {
             Either::Short(name) => Ok(Some(name.clone())),
             Either::Long(from) => Ok(self.word(scope, &from.arg)?.map(Name::from)),

@@ -18,7 +18,9 @@ impl World {
     pub(crate) fn peek(&self, value: &Value, scope: &Scope) -> Option<Fixed> {
         match value {
             Value::Literal(number) => Some(*number),
-            Value::Computed(computed) => self.input(&computed.input, scope).map(|n| computed.scale(n)),
+            Value::Computed(computed) => {
+                self.input(&computed.input, scope).map(|n| computed.scale(n))
+            }
         }
     }
 
@@ -46,7 +48,13 @@ impl World {
 
     /// One of an ability's numbers, after its user's adjustments.
     #[inline]
-    pub(crate) fn adjusted(&self, what: Adjusted, ability: &Ability, scope: &Scope, base: Fixed) -> Fixed {
+    pub(crate) fn adjusted(
+        &self,
+        what: Adjusted,
+        ability: &Ability,
+        scope: &Scope,
+        base: Fixed,
+    ) -> Fixed {
         let user = scope.cause.source.map(|id| &self[id].profile);
         user.map_or(base, |profile| profile.adjust(what, &ability.about.tags, base))
     }

@@ -28,7 +28,8 @@ impl World {
     /// Whether a new unit could stand in a cell.
     pub fn has_room_for(&self, kind: Id<UnitType>, at: Point) -> bool {
         let def = &self.rules[kind];
-        self.grid.passable(at, Layer(def.layer_index)) && (!def.solid || self.occupant(at).is_none())
+        self.grid.passable(at, Layer(def.layer_index))
+            && (!def.solid || self.occupant(at).is_none())
     }
 
     /// The nearest cell with room for a new unit, looking at most 64 cells away.
@@ -60,7 +61,13 @@ impl World {
 
     /// The cheapest way for a unit to a cell, around the units that `avoid` picks. `budget` falls
     /// by one for each cell that is looked at.
-    pub fn path_to(&self, id: UnitId, to: Point, avoid: impl Fn(UnitId) -> bool, budget: &mut u64) -> Option<Vec<Point>> {
+    pub fn path_to(
+        &self,
+        id: UnitId,
+        to: Point,
+        avoid: impl Fn(UnitId) -> bool,
+        budget: &mut u64,
+    ) -> Option<Vec<Point>> {
         let (unit, diagonals) = (&self[id], self.rules.game.diagonals);
         let occupied = |cell| self.in_the_way(id, cell).is_some_and(&avoid);
         self.grid.path(unit.at, to, unit.profile.layer(), diagonals, occupied, budget)
@@ -78,7 +85,16 @@ impl World {
         let (unit, diagonals) = (&self[id], self.rules.game.diagonals);
         let occupied = |cell| self.in_the_way(id, cell).is_some_and(&avoid);
         let layer = unit.profile.layer();
-        self.grid.path_to_any(unit.at, near, slack.millionths(), layer, diagonals, occupied, goal, budget)
+        self.grid.path_to_any(
+            unit.at,
+            near,
+            slack.millionths(),
+            layer,
+            diagonals,
+            occupied,
+            goal,
+            budget,
+        )
     }
 
     /// The cheapest way to a cell from which `target` is in an ability's reach.
@@ -94,7 +110,8 @@ impl World {
             Target::Point(point) => point,
             Target::None | Target::Dir(_) => return None,
         };
-        let slack = self.range_of(id, ability).unwrap_or(Fixed::MAX).min(self.limits.map_side.into());
+        let slack =
+            self.range_of(id, ability).unwrap_or(Fixed::MAX).min(self.limits.map_side.into());
         let goal = |cell| self.can_reach(id, ability, target, Some(cell)).is_ok();
         self.path_to_any(id, (near, slack.max(Fixed::ZERO)), goal, avoid, budget)
     }

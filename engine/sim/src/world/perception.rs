@@ -57,10 +57,13 @@ impl World {
 
     /// The values that scripts have published: those for one team, or all.
     pub fn published(&self, team: Option<TeamId>) -> impl Iterator<Item = (&Name, &Plain)> {
-        let shown = self.state.published.iter().filter(move |(_, entry)| match (team, entry.about) {
-            (Some(team), Some(about)) => self.in_audience(team, entry.audience, about, self[about].at),
-            _ => true,
-        });
+        let shown =
+            self.state.published.iter().filter(move |(_, entry)| match (team, entry.about) {
+                (Some(team), Some(about)) => {
+                    self.in_audience(team, entry.audience, about, self[about].at)
+                }
+                _ => true,
+            });
         shown.map(|(name, entry)| (name, &entry.value))
     }
 

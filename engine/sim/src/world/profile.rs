@@ -84,7 +84,8 @@ impl Profile {
         if self.adjustments.is_empty() {
             return base;
         }
-        let fitting = self.adjustments.iter().filter(|(of, needs, _)| *of == what && tags.has_all(needs));
+        let fitting =
+            self.adjustments.iter().filter(|(of, needs, _)| *of == what && tags.has_all(needs));
         modify(base, fitting.map(|(_, _, term)| term))
     }
 
@@ -115,7 +116,9 @@ impl Profile {
                 }
             }
             let adjustments = grants.adjust.values();
-            profile.adjustments.extend(adjustments.map(|a| (a.of, a.tags.clone(), a.modifier.term(stat))));
+            profile
+                .adjustments
+                .extend(adjustments.map(|a| (a.of, a.tags.clone(), a.modifier.term(stat))));
             for &(moment, hook) in grants.hooks.all() {
                 profile.listeners.push((moment, hook, holder));
                 profile.listens |= 1 << moment as u32;
@@ -135,7 +138,8 @@ fn holders(
     detail: &Detail,
 ) -> (Vec<Holder>, Vec<(Name, Id<Style>)>) {
     let carried = detail.items.keys().filter(|&&item| rules[item].slot.is_none());
-    let mut holders: Vec<_> = detail.equipped.values().chain(carried).map(|&i| Holder::Item(i)).collect();
+    let mut holders: Vec<_> =
+        detail.equipped.values().chain(carried).map(|&i| Holder::Item(i)).collect();
     let mut unstacked = Vec::new();
     for borne in detail.statuses.iter().filter(|borne| borne.active) {
         // Overlapping areas each give their own copy of a status, which counts once.
@@ -193,18 +197,22 @@ impl World {
         base_stat(&self.rules, self[id].kind, self[id].detail(), stat)
     }
 
+    /// The profile of a unit that has nothing but its type.
+    pub(crate) fn type_profile(&mut self, kind: Id<UnitType>) -> Arc<Profile> {
+        let build = || Arc::new(Profile::new(&self.rules, kind, &Detail::default()));
+        self.type_profiles[kind.index()].get_or_insert_with(build).clone()
+    }
+
     /// Works out a unit's profile from its stored data, which it leaves as it is.
     pub(crate) fn rebuild_profile(&mut self, id: UnitId) {
-        let unit = &mut self.state.units[id.index()];
-        let (kind, detail) = (unit.kind, unit.detail());
-        let build = || Arc::new(Profile::new(&self.rules, kind, detail));
+        let (kind, detail) = (self[id].kind, self[id].detail());
         let unchanged = detail.changes.is_empty()
             && detail.items.is_empty()
             && detail.statuses.is_empty()
             && detail.style.is_none();
-        unit.profile = match unchanged {
-            true => self.type_profiles[kind.index()].get_or_insert_with(build).clone(),
-            false => build(),
+        self[id].profile = match unchanged {
+            true => self.type_profile(kind),
+            false => Arc::new(Profile::new(&self.rules, kind, detail)),
         };
     }
 

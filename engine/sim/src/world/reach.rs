@@ -10,7 +10,12 @@ use crate::{Cause, Refusal, Scope, Target};
 impl World {
     /// Aims `scope` at `target` from `scope.from`, or says why it cannot be.
     #[inline]
-    pub(crate) fn reach(&self, ability: &Ability, scope: &mut Scope, target: Target) -> Result<(), Refusal> {
+    pub(crate) fn reach(
+        &self,
+        ability: &Ability,
+        scope: &mut Scope,
+        target: Target,
+    ) -> Result<(), Refusal> {
         self.point_at(ability, scope, target)?;
         let (from, aim) = (scope.from, scope.aim);
         let flies = matches!(ability.delivery, Delivery::Projectile(_));
@@ -23,7 +28,8 @@ impl World {
             Refusal::BadTarget.unless(!direct || self.touchable(id, &scope.cause))?;
         }
         if ability.plan.needs_unit {
-            let fits = |id| reach.target.as_ref().is_none_or(|sort| self.fits(sort, &scope.cause, id));
+            let fits =
+                |id| reach.target.as_ref().is_none_or(|sort| self.fits(sort, &scope.cause, id));
             Refusal::BadTarget.unless(scope.target.is_some_and(fits))?;
         }
         Refusal::OutOfRange.unless(self.in_range(ability, reach, scope, aim))?;
@@ -35,12 +41,19 @@ impl World {
 
     /// Fills in the place and the unit that `target` means, with no check of range or sight.
     #[inline]
-    pub(crate) fn point_at(&self, ability: &Ability, scope: &mut Scope, target: Target) -> Result<(), Refusal> {
+    pub(crate) fn point_at(
+        &self,
+        ability: &Ability,
+        scope: &mut Scope,
+        target: Target,
+    ) -> Result<(), Refusal> {
         scope.exact = matches!(target, Target::Point(_));
         scope.aim = match target {
             Target::Point(point) => point,
             Target::Unit(id) => self[id].at,
-            Target::Dir(dir) => self.grid.topology().step(scope.from, dir).ok_or(Refusal::BadTarget)?,
+            Target::Dir(dir) => {
+                self.grid.topology().step(scope.from, dir).ok_or(Refusal::BadTarget)?
+            }
             Target::None => scope.from,
         };
         scope.target = match target {
@@ -52,10 +65,17 @@ impl World {
     }
 
     #[inline]
-    pub(crate) fn in_range(&self, ability: &Ability, reach: &Reach, scope: &Scope, place: Point) -> bool {
+    pub(crate) fn in_range(
+        &self,
+        ability: &Ability,
+        reach: &Reach,
+        scope: &Scope,
+        place: Point,
+    ) -> bool {
         let within = |range| self.within(self.metric_of(reach), scope.from, place, range);
         let too_close = |least| within(self.steady(least, scope) - Fixed::from_millionths(1));
-        self.range(ability, scope).is_none_or(within) && !reach.min_range.as_ref().is_some_and(too_close)
+        self.range(ability, scope).is_none_or(within)
+            && !reach.min_range.as_ref().is_some_and(too_close)
     }
 
     /// An ability's range after adjustments, if it has one.

@@ -11,7 +11,13 @@ use crate::{Rng, Subscription};
 
 impl World {
     /// A match before its first tick. The loader has checked that the scenario's units fit.
-    pub fn new(rules: Arc<Rules>, scenario: Arc<Scenario>, limits: Limits, seed: u64, length: Tick) -> Self {
+    pub fn new(
+        rules: Arc<Rules>,
+        scenario: Arc<Scenario>,
+        limits: Limits,
+        seed: u64,
+        length: Tick,
+    ) -> Self {
         let state = State {
             tick: 0,
             length,
@@ -52,7 +58,12 @@ impl World {
     }
 
     /// A world around `state`, with empty indexes.
-    pub(super) fn around(state: State, rules: Arc<Rules>, scenario: Arc<Scenario>, limits: Limits) -> Self {
+    pub(super) fn around(
+        state: State,
+        rules: Arc<Rules>,
+        scenario: Arc<Scenario>,
+        limits: Limits,
+    ) -> Self {
         let grid = scenario.ground.grid(&rules);
         let mut script: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (index, order) in scenario.orders.iter().enumerate() {
@@ -99,7 +110,8 @@ impl World {
             && detail.changes.is_empty()
             && detail.items.is_empty()
             && detail.style.is_none();
-        let id = self.add_unit(outfit.kind, (team, at), outfit.brain, (!bare).then(|| detail.into()));
+        let id =
+            self.add_unit(outfit.kind, (team, at), outfit.brain, (!bare).then(|| detail.into()));
         for (&pool, &value) in &outfit.pools {
             self[id].set_pool(pool, value);
         }

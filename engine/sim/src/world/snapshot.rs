@@ -66,19 +66,31 @@ impl World {
     }
 
     /// The match that a snapshot holds, under the rules and scenario that it was taken with.
-    pub fn restore(bytes: &[u8], rules: Arc<Rules>, scenario: Arc<Scenario>, limits: Limits) -> Result<Self, RestoreError> {
+    pub fn restore(
+        bytes: &[u8],
+        rules: Arc<Rules>,
+        scenario: Arc<Scenario>,
+        limits: Limits,
+    ) -> Result<Self, RestoreError> {
         let state = read(bytes, &rules, &limits)?;
         let mut world = Self::around(state, rules, scenario, limits);
         for id in world.everyone() {
             world.rebuild_profile(id);
             let unit = &world.state.units[id.index()];
             if unit.alive && !world.has_room(id, unit.at) {
-                return Err(RestoreError(format!("{} has no room at {}", world.name_of(id), unit.at)));
+                return Err(RestoreError(format!(
+                    "{} has no room at {}",
+                    world.name_of(id),
+                    unit.at
+                )));
             }
             for borne in &unit.detail().statuses {
                 let start = (!borne.active).then_some(borne.from);
-                let wakes = [(Wake::Start, start), (Wake::Interval, borne.pulse), (Wake::End, borne.until)];
-                world.wakes.extend(wakes.into_iter().filter_map(|(why, tick)| Some((why, tick?, id))));
+                let wakes =
+                    [(Wake::Start, start), (Wake::Interval, borne.pulse), (Wake::End, borne.until)];
+                world
+                    .wakes
+                    .extend(wakes.into_iter().filter_map(|(why, tick)| Some((why, tick?, id))));
             }
             world.enrol(id);
         }
@@ -93,7 +105,9 @@ fn read(bytes: &[u8], rules: &Rules, limits: &Limits) -> Result<State, RestoreEr
     reader.set_max_depth(4 * limits.nesting as usize + 32);
     let version = u32::deserialize(&mut reader).map_err(failed)?;
     if version != SNAPSHOT_VERSION {
-        let message = format!("the snapshot has version {version}, and this Quarrel reads {SNAPSHOT_VERSION}");
+        let message = format!(
+            "the snapshot has version {version}, and this Quarrel reads {SNAPSHOT_VERSION}"
+        );
         return Err(RestoreError(message));
     }
     let header = Header::deserialize(&mut reader).map_err(failed)?;
@@ -104,7 +118,10 @@ fn read(bytes: &[u8], rules: &Rules, limits: &Limits) -> Result<State, RestoreEr
         let now: BTreeMap<_, _> = now.into_iter().zip(0..).collect();
         let stored = header.names.get(&marker[1..]).into_iter().flatten();
         let missing = |id| format!("the {} `{id}` is in use, but no pack defines it", &marker[1..]);
-        translation.renumber(marker, stored.map(|id| now.get(id).copied().ok_or_else(|| missing(id))).collect());
+        translation.renumber(
+            marker,
+            stored.map(|id| now.get(id).copied().ok_or_else(|| missing(id))).collect(),
+        );
     }
     let state = translation.apply(|| State::deserialize(&mut reader)).map_err(failed)?;
     if (state.units.len(), state.teams.len()) != (header.units, header.teams) || header.teams == 0 {

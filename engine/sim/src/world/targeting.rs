@@ -7,7 +7,13 @@ use crate::{Scope, Target};
 
 impl World {
     /// The units that an ability can be used on and that its preferences leave tied.
-    pub(crate) fn best_targets(&self, user: UnitId, ability: &Ability, scope: &mut Scope, attempt: Attempt) -> Vec<UnitId> {
+    pub(crate) fn best_targets(
+        &self,
+        user: UnitId,
+        ability: &Ability,
+        scope: &mut Scope,
+        attempt: Attempt,
+    ) -> Vec<UnitId> {
         let (Some(reach), Some(auto)) = (&ability.reach, &ability.auto) else { return Vec::new() };
         let (metric, from, team) = (self.metric_of(reach), scope.from, scope.cause.team);
         let enemies = Relation::Enemy.into();
@@ -24,7 +30,9 @@ impl World {
                 (Preference::Farthest, unit) => -self.distance(metric, from, unit.at),
                 (Preference::Least(stat), unit) => unit.stat(*stat),
                 (Preference::Most(stat), unit) => -unit.stat(*stat),
-                (Preference::Tagged(tag), unit) => Fixed::from(u32::from(!unit.profile.tags.contains(*tag))),
+                (Preference::Tagged(tag), unit) => {
+                    Fixed::from(u32::from(!unit.profile.tags.contains(*tag)))
+                }
             };
             let best = found.iter().map(score).min();
             found.retain(|id| Some(score(id)) == best);

@@ -160,6 +160,14 @@ impl Unit {
         value - before
     }
 
+    pub(crate) fn borne(&self, serial: u64) -> Option<&Borne> {
+        self.detail().statuses.iter().find(|borne| borne.serial == serial)
+    }
+
+    pub(crate) fn borne_mut(&mut self, serial: u64) -> Option<&mut Borne> {
+        self.detail.as_mut()?.statuses.iter_mut().find(|borne| borne.serial == serial)
+    }
+
     /// How many of an item it carries, equipped or not.
     pub fn count(&self, item: Id<Item>) -> u32 {
         self.detail().items.get(&item).copied().unwrap_or(0)

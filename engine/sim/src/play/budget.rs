@@ -1,0 +1,142 @@
+//! The limits that keep one order, and one tick, from running without end.
+
+use quarrel_rules::{Limits, Origin};
+
+use super::Play;
+use crate::event::fields;
+use crate::{Callee, Cause, EventKind, Fault, UnitId};
+
+/// What is left to spend.
+pub(super) struct Budget {
+    /// How many effects are running, one inside another.
+    pub depth: u32,
+    nesting: u32,
+    /// Effects so far on this tick; the count at which this order must stop; and the tick.
+    effects: u64,
+    order_stops_at: u64,
+    tick_stops_at: u64,
+    per_order: u64,
+    /// Script steps left on this tick.
+    pub steps: u64,
+    /// The count of effects at which the order that last met a limit had to stop. One order's
+    /// limit is reported once.
+    reported: Option<u64>,
+    /// The scripts whose commands are running, outermost first.
+    pub trail: Vec<(Callee, Option<UnitId>)>,
+}
+
+impl Budget {
+    pub fn new(limits: &Limits) -> Self {
+        let mut budget = Self {
+            depth: 0,
+            nesting: limits.nesting,
+            effects: 0,
+            order_stops_at: 0,
+            tick_stops_at: limits.effects_per_tick,
+            per_order: limits.effects_per_order.into(),
+            steps: limits.script_steps_per_tick,
+            reported: None,
+            trail: Vec::new(),
+        };
+        budget.next_order();
+        budget
+    }
+
+    #[inline]
+    pub fn next_order(&mut self) {
+        self.order_stops_at = (self.effects + self.per_order).min(self.tick_stops_at);
+    }
+}
+
+impl Play<'_> {
+    /// Runs one effect inside whatever is running, unless that would pass a limit.
+    #[inline]
+    pub(super) fn nested<R>(
+        &mut self,
+        cause: &Cause,
+        effect: impl FnOnce(&mut Self) -> R,
+    ) -> Option<R> {
+        let budget = &mut self.budget;
+        let too_deep = budget.depth.max(cause.depth.into()) >= budget.nesting;
+        if too_deep || budget.effects >= budget.order_stops_at {
+            self.overrun(cause, too_deep);
+            return None;
+        }
+        budget.effects += 1;
+        budget.depth += 1;
+        let result = effect(self);
+        self.budget.depth -= 1;
+        Some(result)
+    }
+
+    #[cold]
+    fn overrun(&mut self, cause: &Cause, too_deep: bool) {
+        let budget = &self.budget;
+        let message = if too_deep {
+            format!("effects are chained more than {} deep", budget.nesting)
+        } else if budget.effects >= budget.tick_stops_at {
+            format!("one tick has more than {} effects", budget.tick_stops_at)
+        } else {
+            format!("one order causes more than {} effects", budget.per_order)
+        };
+        self.limit_reached(cause, message);
+    }
+
+    /// Reports a limit, with the chain that led to it.
+    #[cold]
+    pub(super) fn limit_reached(&mut self, cause: &Cause, message: String) {
+        const SHOWN: usize = 6;
+        let stop = Some(self.budget.order_stops_at);
+        if std::mem::replace(&mut self.budget.reported, stop) == stop {
+            return;
+        }
+        let trail = &self.budget.trail;
+        let links = trail.iter().skip(trail.len().saturating_sub(SHOWN)).map(|(callee, actor)| {
+            let name = self.callee_name(callee);
+            actor.map_or(name.clone(), |id| format!("{name} ({})", self.world.name_of(id)))
+        });
+        let ability = cause.ability.map(|id| self.rules.names.label(id));
+        let chain = match trail.is_empty() {
+            true => ability.map(|label| label.shown.to_string()).unwrap_or_default(),
+            false => links.collect::<Vec<_>>().join(" -> "),
+        };
+        let origin = match trail.last() {
+            Some((callee, _)) => self.scripts.locate(callee),
+            None => ability.map_or_else(Origin::default, |label| label.origin.clone()),
+        };
+        let message = if chain.is_empty() { message } else { format!("{message}: {chain}") };
+        self.fault(cause.source, &Fault { origin, message, ..Fault::default() });
+    }
+
+    pub(super) fn callee_name(&self, callee: &Callee) -> String {
+        match callee {
+            Callee::Linked(id) => {
+                let function = &self.rules.names.functions[id.index()];
+                format!("{}.{}", function.module, function.name)
+            }
+            Callee::Named(name) => name.to_string(),
+        }
+    }
+
+    pub(super) fn fault(&mut self, about: Option<UnitId>, fault: &Fault) {
+        let Origin { pack, file, line } = &fault.origin;
+        self.emit(EventKind::Fault, about, |_| {
+            fields![
+                "pack" = pack,
+                "file" = file,
+                "line" = *line,
+                "message" = fault.message.as_str(),
+                "traceback" = fault.traceback.as_str(),
+            ]
+        });
+    }
+
+    /// Whether there is room for one more of something, of which there are `live`.
+    pub(super) fn has_capacity(&mut self, what: &str, live: usize, cause: &Cause) -> bool {
+        let most = self.world.limits.projectiles;
+        if live >= most as usize {
+            self.limit_reached(cause, format!("there are more than {most} {what}"));
+        }
+        live < most as usize
+    }
+}

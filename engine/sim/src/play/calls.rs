@@ -1,0 +1,120 @@
+//! Calling scripts, and reading the values that may need one.
+
+use quarrel_rules::{Fixed, Function, Id, Input, Value};
+
+use super::Play;
+use crate::{Call, Callee, Cause, Command, Fault, Plain, Scope, StateKey, Transaction};
+
+impl<'a> Play<'a> {
+    /// A call on behalf of the ability or status whose effects `scope` runs.
+    #[inline]
+    pub(super) fn call_in<'c>(&self, function: Id<Function>, scope: &'c Scope) -> Call<'c>
+    where
+        'a: 'c,
+    {
+        let Cause { source, ability, .. } = scope.cause;
+        let (state, about) = match scope.status {
+            Some((status, serial)) => {
+                (Some(StateKey::Serial(serial)), Some(&self.rules[status].grants.about))
+            }
+            None => (
+                source.zip(ability).map(|(unit, ability)| StateKey::Ability(unit, ability)),
+                ability.map(|ability| &self.rules[ability].about),
+            ),
+        };
+        Call {
+            state,
+            data: about.map(|about| &about.data),
+            ..Call::in_scope(Callee::Linked(function), scope)
+        }
+    }
+
+    /// Calls a script. If it succeeds, what it asked for happens, with `acting` as the cause.
+    pub(super) fn invoke(&mut self, call: &Call<'_>, acting: Cause) -> Option<Plain> {
+        let (value, transaction) = self.attempt_call(call)?;
+        let state = &mut self.world.state;
+        state.rng = transaction.rng;
+        for (key, table) in transaction.states {
+            match table.is_empty() {
+                true => state.tables.remove(&key),
+                false => state.tables.insert(key, table),
+            };
+        }
+        if !transaction.commands.is_empty() {
+            self.budget.trail.push((call.function.clone(), call.actor));
+            for command in transaction.commands {
+                self.obey(command, call, &acting);
+            }
+            self.budget.trail.pop();
+        }
+        Some(value)
+    }
+
+    /// Calls a script for its answer alone. It changes nothing, though it may log.
+    pub(super) fn consult(&mut self, call: &Call<'_>) -> Option<Plain> {
+        let (value, transaction) = self.attempt_call(call)?;
+        for command in transaction.commands.into_iter().filter(|c| matches!(c, Command::Log(_))) {
+            self.obey(command, call, &call.cause);
+        }
+        Some(value)
+    }
+
+    #[inline]
+    fn attempt_call(&mut self, call: &Call<'_>) -> Option<(Plain, Transaction)> {
+        if self.budget.steps == 0 {
+            return None;
+        }
+        let rng = self.world.state.rng.clone();
+        let mut transaction =
+            Transaction { rng, commands: Vec::new(), states: Vec::new(), steps: 0 };
+        let mut result = self.scripts.call(self.world, call, &mut transaction);
+        if call.formula && result.as_ref().is_ok_and(|value| !matches!(value, Plain::Number(_))) {
+            let message = format!("`{}` must return a number", self.callee_name(&call.function));
+            let origin = self.scripts.locate(&call.function);
+            result = Err(Fault { origin, message, ..Fault::default() }.into());
+        }
+        self.budget.steps = self.budget.steps.saturating_sub(transaction.steps.max(1));
+        if self.budget.steps == 0 {
+            let most = self.world.limits.script_steps_per_tick;
+            self.misbehaved(
+                call,
+                format!("scripts took more than {most} steps in one tick, so the rest are skipped"),
+            );
+        }
+        result
+            .inspect_err(|fault| self.fault(call.actor, fault))
+            .ok()
+            .map(|value| (value, transaction))
+    }
+
+    /// Reports a fault that the engine found in what a script did.
+    #[cold]
+    pub(super) fn misbehaved(&mut self, call: &Call<'_>, message: String) {
+        let origin = self.scripts.locate(&call.function);
+        self.fault(call.actor, &Fault { origin, message, ..Fault::default() });
+    }
+
+    /// Reads a value. `None` if its formula failed.
+    #[inline]
+    pub(super) fn value(&mut self, value: &Value, scope: &Scope) -> Option<Fixed> {
+        self.world.peek(value, scope).or_else(|| self.draw_or_call(value, scope))
+    }
+
+    fn draw_or_call(&mut self, value: &Value, scope: &Scope) -> Option<Fixed> {
+        let Value::Computed(computed) = value else { return value.literal() };
+        let input = match &computed.input {
+            Input::Roll(low, high) => {
+                let (low, high) =
+                    (self.value(low, scope)?.ceil(), self.value(high, scope)?.floor());
+                Fixed::whole(self.world.state.rng.between(low, high))
+            }
+            Input::Lua(function) => {
+                let call = Call { formula: true, ..self.call_in(*function, scope) };
+                let Plain::Number(number) = self.invoke(&call, scope.cause)? else { return None };
+                Fixed::from_f64(number)?
+            }
+            _ => return self.world.peek(value, scope),
+        };
+        Some(computed.scale(input))
+    }
+}

@@ -1,0 +1,170 @@
+//! Shots that fly straight, and hit in every cell that they cross.
+
+use quarrel_rules::{Ability, Delivery, DeliveryHook, Fixed};
+use quarrel_space::{Point, Ray};
+use smallvec::SmallVec;
+
+use super::Steering;
+use crate::event::fields;
+use crate::play::Play;
+use crate::world::{Leg, Projectile};
+use crate::{EventKind, Scope};
+
+impl<'a> Play<'a> {
+    pub(super) fn launch_projectile(
+        &mut self,
+        ability: &Ability,
+        def: &quarrel_rules::Projectile,
+        scope: Scope,
+    ) -> Option<()> {
+        let numbers =
+            [Some(&def.speed), def.range.as_ref(), def.bounces.as_ref(), def.pierce.as_ref()];
+        let [speed, range, bounces, pierce] = numbers.map(|value| self.value(value?, &scope));
+        let flight = self.world.aim_flight(ability, &scope, [speed, range, bounces])?;
+        self.has_capacity("projectiles", self.world.state.projectiles.len(), &scope.cause)
+            .then_some(())?;
+        let (serial, cause) = (self.world.next_serial(), &scope.cause);
+        self.emit(EventKind::Launched, cause.source, |world| {
+            fields![
+                "source" = cause.source,
+                "ability" = world.cause_name(cause),
+                "from" = scope.from,
+                "to" = scope.aim,
+                "id" = serial,
+                "use" = cause.use_id,
+            ]
+        });
+        let pierce = pierce.map_or(0, Fixed::count);
+        self.world.state.projectiles.push(Projectile {
+            serial,
+            scope,
+            flight,
+            pierce,
+            struck: Vec::new(),
+            spent: false,
+        });
+        Some(())
+    }
+
+    /// Flies every shot, those launched meanwhile included.
+    pub(in crate::play) fn fly_projectiles(&mut self) {
+        let mut index = 0;
+        // Each stays in the world while a copy flies, so that its hooks see all of them.
+        while let Some(mut shot) = self.world.state.projectiles.get(index).cloned() {
+            shot.spent = !self.fly(&mut shot);
+            self.world.state.projectiles[index] = shot;
+            self.settle();
+            index += 1;
+        }
+        self.world.state.projectiles.retain(|shot| !shot.spent);
+        self.world.state.flown = self.world.tick();
+    }
+
+    /// Flies one shot for a tick. Returns whether it goes on.
+    fn fly(&mut self, shot: &mut Projectile) -> bool {
+        let Some(ability) = shot.scope.cause.ability.map(|id| &self.rules[id]) else {
+            return false;
+        };
+        let Delivery::Projectile(def) = &ability.delivery else { return false };
+        let mut leg = Leg::Cell(shot.flight.ray.cell());
+        if !def.hooks.is_empty() {
+            match self.delivery_hook(
+                (&def.hooks, DeliveryHook::Tick),
+                shot.serial,
+                &here(shot),
+                &[],
+            ) {
+                Some(Steering::Toward(to)) => self.steer(shot, to),
+                Some(Steering::Finish) => leg = Leg::End("script"),
+                None => {}
+            }
+        }
+        while let Leg::Cell(cell) = leg {
+            leg = match self.hit_in(cell, shot, (ability, def)) {
+                true => Leg::End("hit"),
+                false => shot.flight.advance(&self.world.grid),
+            };
+        }
+        let (cause, at, id) = (shot.scope.cause, shot.flight.ray.cell(), shot.serial);
+        let about = |world: &crate::World| {
+            fields![
+                "source" = cause.source,
+                "ability" = world.cause_name(&cause),
+                "at" = at,
+                "id" = id
+            ]
+        };
+        if leg == Leg::Bounce {
+            shot.scope.cause.ricochet = true;
+            shot.struck.clear();
+            self.emit_at(EventKind::Bounced, (cause.source, at), about);
+        }
+        let Leg::End(reason) = leg else { return true };
+        self.emit_at(EventKind::Spent, (cause.source, at), |world| {
+            [about(world), fields!["reason" = reason]].concat()
+        });
+        if !def.hooks.is_empty() {
+            self.delivery_hook(
+                (&def.hooks, DeliveryHook::Ended),
+                id,
+                &here(shot),
+                &[("reason", reason.into())],
+            );
+        }
+        false
+    }
+
+    /// Hits whoever is in a cell. Returns whether that stops the shot.
+    fn hit_in(
+        &mut self,
+        cell: Point,
+        shot: &mut Projectile,
+        (ability, def): (&'a Ability, &quarrel_rules::Projectile),
+    ) -> bool {
+        let (world, cause) = (&*self.world, shot.scope.cause);
+        if world.occupant(cell).is_none() && !world.has_loose_units() {
+            return false;
+        }
+        // A shot leaves its user's cell freely, and can hit the user only after turning.
+        let leaving = |id| {
+            cause.source == Some(id)
+                && shot.flight.ray.origin() == shot.scope.from
+                && !cause.ricochet
+        };
+        let open = |&id: &_| world.fits(&def.hits, &cause, id) && !world[id].profile.untouchable;
+        let victims: SmallVec<[_; 2]> = world
+            .units_at(cell)
+            .filter(open)
+            .filter(|&id| !leaving(id) && !shot.struck.contains(&id))
+            .collect();
+        for victim in victims {
+            self.strike(ability, &Scope { target: Some(victim), ..here(shot) });
+            let Some(pierce) = shot.pierce.checked_sub(1) else { return true };
+            shot.pierce = pierce;
+            shot.struck.push(victim);
+        }
+        false
+    }
+
+    fn steer(&mut self, shot: &mut Projectile, to: Point) {
+        let (grid, old) = (&self.world.grid, &shot.flight.ray);
+        let Some(ray) = Ray::new(grid.topology(), old.cell(), to).filter(|_| to != old.through())
+        else {
+            return;
+        };
+        let along = |ray: &Ray| {
+            let (from, to) = (ray.origin(), ray.through());
+            (i64::from(to.x) - i64::from(from.x), i64::from(to.y) - i64::from(from.y))
+        };
+        let (before, after) = (along(old), along(&ray));
+        if before.0 * after.0 + before.1 * after.1 < 0 {
+            shot.struck.clear();
+        }
+        shot.flight.turn(grid, ray);
+    }
+}
+
+/// The use, as it stands where its shot is.
+fn here(shot: &Projectile) -> Scope {
+    Scope { from: shot.flight.ray.origin(), aim: shot.flight.ray.cell(), ..shot.scope.clone() }
+}

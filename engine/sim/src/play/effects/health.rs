@@ -1,0 +1,178 @@
+//! Damage, healing, pools and stats.
+
+use quarrel_rules::{Adjusted, Fixed, HP, Id, Outcome, Stat, Tags, UnitHook};
+
+use crate::event::fields;
+use crate::play::Play;
+use crate::play::hooks::News;
+use crate::{Cause, EventKind, Report, UnitId};
+
+impl Play<'_> {
+    /// `amount` has had its dealer's adjustments already.
+    pub(in crate::play) fn damage(
+        &mut self,
+        id: UnitId,
+        mut amount: Fixed,
+        own: &Tags,
+        cause: &Cause,
+    ) -> Report {
+        let profile = &self.world[id].profile;
+        if !profile.immune.is_empty() || !profile.adjustments.is_empty() {
+            let tags = self.world.tags_of(cause, own);
+            if profile.immune.has_any(&tags) {
+                return Report::FAILED;
+            }
+            amount = profile.adjust(Adjusted::DamageTaken, &tags, amount);
+        }
+        let tags = self.tags_for_hooks(id, own, cause);
+        let news = |amount| News { fields: tags.as_slice(), ..News::to(id, cause, Some(amount)) };
+        let amount = self.amend(id, UnitHook::BeforeDamage, news(amount.max(Fixed::ZERO)));
+        let Some(amount) = amount.filter(|_| self.world[id].alive) else { return Report::FAILED };
+        let unit = &mut self.world[id];
+        let lost = -unit.set_pool(HP, unit.hp - amount.max(Fixed::ZERO));
+        self.emit(EventKind::Damage, Some(id), |world| {
+            let name = world.cause_name(cause);
+            let mut all =
+                fields!["source" = cause.source, "target" = id, "ability" = name, "amount" = lost];
+            all.extend(fields![
+                "hp" = world[id].hp,
+                "use" = cause.use_id,
+                "ricochet" = cause.ricochet
+            ]);
+            let owner = cause.source.and_then(|source| world[source].detail().owner);
+            all.extend(owner.into_iter().flat_map(|owner| fields!["owner" = owner]));
+            all
+        });
+        if lost == Fixed::ZERO {
+            return Report::DONE;
+        }
+        self.notify(id, UnitHook::Damaged, news(lost));
+        if let Some(source) = cause.source {
+            self.notify(source, UnitHook::Dealt, news(lost));
+        }
+        self.check_life(id, cause);
+        let killed = self.world[id].hp == Fixed::ZERO;
+        Report {
+            outcome: if killed { Outcome::Killed } else { Outcome::Done },
+            ..Report::done(lost)
+        }
+    }
+
+    /// `ctx.tags` for the hooks of a hit that has tags besides its ability's.
+    #[inline]
+    fn tags_for_hooks(
+        &self,
+        id: UnitId,
+        own: &Tags,
+        cause: &Cause,
+    ) -> Option<(&'static str, crate::Plain)> {
+        let listens = |id: UnitId| !self.world[id].profile.listeners.is_empty();
+        (!own.is_empty() && (listens(id) || cause.source.is_some_and(listens))).then(|| {
+            let (tags, names) = (self.world.tags_of(cause, own), &self.rules.names.tags);
+            (
+                "tags",
+                crate::Plain::record(
+                    tags.iter().map(|tag| (names[tag.index()].clone(), true.into())),
+                ),
+            )
+        })
+    }
+
+    pub(super) fn heal(&mut self, id: UnitId, amount: Fixed, cause: &Cause) -> Report {
+        let tags = self.world.tags_of(cause, &Tags::default());
+        let amount =
+            self.world[id].profile.adjust(Adjusted::HealingTaken, &tags, amount).max(Fixed::ZERO);
+        let amount = self.amend(id, UnitHook::BeforeHeal, News::to(id, cause, Some(amount)));
+        let Some(amount) = amount.filter(|_| self.world[id].alive) else { return Report::FAILED };
+        let unit = &mut self.world[id];
+        let gained = unit.set_pool(HP, unit.hp + amount.max(Fixed::ZERO));
+        self.emit(EventKind::Healed, Some(id), |world| {
+            let name = world.cause_name(cause);
+            fields![
+                "source" = cause.source,
+                "target" = id,
+                "ability" = name,
+                "amount" = gained,
+                "hp" = world[id].hp
+            ]
+        });
+        Report::done(gained)
+    }
+
+    /// Changes a pool directly. For hp, that is neither damage nor healing.
+    pub(in crate::play) fn change_pool(
+        &mut self,
+        id: UnitId,
+        stat: Id<Stat>,
+        change: Fixed,
+        cause: &Cause,
+    ) -> Report {
+        if !self.rules[stat].pool {
+            return Report::FAILED;
+        }
+        let unit = &mut self.world[id];
+        let moved = unit.set_pool(stat, unit.stat(stat) + change);
+        if moved < Fixed::ZERO && unit.stat(stat) == Fixed::ZERO {
+            let fields = [("stat", self.rules.name(stat).into())];
+            self.notify(
+                id,
+                UnitHook::Emptied,
+                News { fields: &fields, ..News::to(id, cause, Some(-moved)) },
+            );
+            self.check_life(id, cause);
+        }
+        Report::done(moved.abs())
+    }
+
+    pub(in crate::play) fn regenerate(&mut self) {
+        if self.rules.definitions.stats.iter().all(|stat| stat.regen.is_none()) {
+            return;
+        }
+        for index in 0..self.world.living.len() {
+            let id = self.world.living[index];
+            let unit = &mut self.world[id];
+            // Those waiting for the deaths phase are past regenerating.
+            if !unit.alive || unit.hp == Fixed::ZERO {
+                continue;
+            }
+            let profile = &unit.profile;
+            if profile.hp_regen >= Fixed::ZERO && profile.regen.is_empty() {
+                unit.hp = (unit.hp + profile.hp_regen).min(profile.stats[HP.index()]);
+                continue;
+            }
+            let profile = profile.clone();
+            for &(pool, gain) in profile.regen.iter().chain(&[(HP, profile.hp_regen)]) {
+                if self.world[id].alive {
+                    self.change_pool(id, pool, gain, &Cause::default());
+                }
+            }
+            self.settle();
+        }
+    }
+
+    pub(super) fn set_stat(
+        &mut self,
+        id: UnitId,
+        stat: Id<Stat>,
+        (set, add): (Option<Fixed>, Fixed),
+        cause: &Cause,
+    ) -> Report {
+        let before = self.world.base_stat(id, stat);
+        let change = self.world[id].detail_mut().changes.entry(stat).or_default();
+        if set.is_some() {
+            (change.set, change.add) = (set, Fixed::ZERO);
+        }
+        change.add += add;
+        let after = self.world.base_stat(id, stat);
+        self.emit(EventKind::StatChanged, Some(id), |world| {
+            fields![
+                "unit" = id,
+                "stat" = world.rules.name(stat),
+                "base" = after,
+                "change" = after - before
+            ]
+        });
+        self.refresh(id, cause);
+        Report::done(after - before)
+    }
+}

@@ -1,0 +1,223 @@
+//! Taking a tick's orders, from every source, into the queues of their phases.
+
+use std::sync::Arc;
+
+use quarrel_rules::{Ability, Either, Id, Phase, ScriptedOrder};
+
+use super::Play;
+use crate::event::fields;
+use crate::{Args, EventKind, Order, Refusal, Target, UnitId};
+
+/// The cells that a standing order may search on one tick as it approaches its target.
+const APPROACH_SEARCH: u64 = 20_000;
+
+/// An order waiting for its phase.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Pending {
+    pub unit: UnitId,
+    pub ability: Id<Ability>,
+    pub target: Target,
+    /// An index into [`Play::args`].
+    pub args: u32,
+    pub origin: Origin,
+    /// The conditions of its slot in this phase.
+    pub moved: Option<bool>,
+    pub arrivals: bool,
+}
+
+/// Where a pending order comes from. One unit's orders are tried in this order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Origin {
+    /// A wind-up that is due.
+    Windup,
+    /// An order for this tick. Only this sort is always told of a refusal.
+    Once,
+    Standing,
+    /// A step toward the target of a standing order.
+    Approach,
+    Auto,
+    Random,
+}
+
+impl Origin {
+    /// Whether it is this tick's share of a standing order.
+    pub fn stands(self) -> bool {
+        matches!(self, Self::Standing | Self::Approach)
+    }
+}
+
+/// The orders for one phase.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Queue {
+    pub orders: Vec<Pending>,
+    /// It may hold several orders for one unit, or be out of the units' order.
+    pub mixed: bool,
+}
+
+impl Play<'_> {
+    pub(super) fn take_orders(&mut self, outside: Vec<Order>) {
+        self.think();
+        // The later an order comes, the more it can replace: people outrank scripts.
+        let (scenario, script) = (self.world.scenario.clone(), self.world.script.clone());
+        let due = script.get(&self.world.tick()).into_iter().flatten();
+        let mut orders = std::mem::take(&mut self.world.state.orders);
+        orders.extend(due.filter_map(|&index| self.read_order(&scenario.orders[index])));
+        for order in orders.into_iter().chain(outside) {
+            self.accept(order);
+        }
+        self.settle();
+        for index in 0..self.world.living.len() {
+            let id = self.world.living[index];
+            let unit = &self.world[id];
+            let (brain, occupied) =
+                (unit.brain, unit.detail.is_some() || !unit.profile.automatic.is_empty());
+            if !unit.alive {
+                continue;
+            }
+            if occupied {
+                self.continue_orders(id);
+            }
+            if let Some(brain) = brain {
+                self.pick_at_random(id, brain);
+            }
+        }
+    }
+
+    fn read_order(&self, order: &ScriptedOrder) -> Option<Order> {
+        let target = match &order.target {
+            Some(Either::Short(name)) => Target::Unit(self.world.unit_named(name)?),
+            Some(Either::Long(point)) => Target::Point(*point),
+            None => order.dir.map_or(Target::None, Target::Dir),
+        };
+        let args = order.args.iter().map(|(name, value)| (name.clone(), value.0.clone()));
+        Some(Order {
+            unit: self.world.unit_named(&order.unit)?,
+            ability: order.ability,
+            target,
+            path: order.path.iter().flatten().copied().collect(),
+            args: (!order.args.is_empty()).then(|| Arc::new(args.collect())),
+            repeat: order.repeat || order.path.is_some(),
+        })
+    }
+
+    fn accept(&mut self, order: Order) {
+        let (rules, id, new) = (self.rules, order.unit, order.ability);
+        let stands = order.repeat || !order.path.is_empty();
+        let has_phase = rules[new].plan.slots.iter().any(|slot| self.runs(slot.name));
+        let verdict = (Refusal::Dead.unless(self.world[id].alive))
+            .and(Refusal::UnknownAbility.unless(self.world.has_ability(id, new)))
+            .and(Refusal::NotReady.unless(stands || has_phase));
+        if let Err(refusal) = verdict {
+            return self.report_refusal(id, new, refusal.name());
+        }
+        let replaces = |old: Id<Ability>| {
+            old == new
+                || (rules[old].group.is_some() && rules[old].group == rules[new].group)
+                || rules[old].approach == Some(new)
+                || rules[new].approach == Some(old)
+        };
+        if let Some(detail) = &mut self.world[id].detail {
+            detail.standing.retain(|old| !replaces(old.ability));
+        }
+        // An empty path only ends the one before it.
+        let nowhere =
+            order.path.is_empty() && order.target == Target::None && rules[new].plan.steps;
+        if !stands {
+            self.enqueue(id, new, order.target, order.args, Origin::Once);
+        } else if !nowhere {
+            self.world[id].detail_mut().standing.push(order);
+        }
+    }
+
+    /// Queues what a unit does with no new order: its wind-up, standing orders and automatic ones.
+    fn continue_orders(&mut self, id: UnitId) {
+        self.continue_windup(id);
+        if !self.world[id].detail().standing.is_empty() {
+            let mut standing = std::mem::take(&mut self.world[id].detail_mut().standing);
+            standing.retain_mut(|order| self.continue_standing(order));
+            self.world[id].detail_mut().standing = standing;
+        }
+        for index in 0..self.world[id].profile.automatic.len() {
+            let ability = self.world[id].profile.automatic[index];
+            if self.world.ready_in(id, ability) == Some(0) {
+                self.enqueue(id, ability, Target::None, None, Origin::Auto);
+            }
+        }
+    }
+
+    /// Queues a standing order, or returns false if it is done.
+    fn continue_standing(&mut self, order: &mut Order) -> bool {
+        let (id, def) = (order.unit, &self.rules[order.ability]);
+        let mut target = order.target;
+        if !order.path.is_empty() {
+            while order.path.pop_front_if(|cell| *cell == self.world[id].at).is_some() {}
+            let Some(&next) = order.path.front() else { return false };
+            target = Target::Point(next);
+        }
+        if matches!(target, Target::Unit(unit) if !self.world[unit].alive) {
+            return false;
+        }
+        if let Some(walk) = def.approach {
+            self.approach(id, order.ability, target, walk);
+        }
+        let waits = def.route.is_empty() && self.world.ready_in(id, order.ability) != Some(0);
+        if !waits || def.stop_on.iter().any(|reason| **reason == *Refusal::NotReady.name()) {
+            self.enqueue(id, order.ability, target, order.args.clone(), Origin::Standing);
+        }
+        true
+    }
+
+    fn approach(&mut self, id: UnitId, ability: Id<Ability>, target: Target, walk: Id<Ability>) {
+        let world = &*self.world;
+        let refusal = world.can_reach(id, ability, target, None).err();
+        let astray =
+            matches!(refusal, Some(Refusal::OutOfRange | Refusal::NotVisible | Refusal::Blocked));
+        if !astray || world.ready_in(id, walk) != Some(0) {
+            return;
+        }
+        let path = world.path_into_reach(id, (ability, target), |_| true, &mut { APPROACH_SEARCH });
+        if let Some(&next) = path.as_ref().and_then(|path| path.first()) {
+            self.enqueue(id, walk, Target::Point(next), None, Origin::Approach);
+        }
+    }
+
+    fn enqueue(
+        &mut self,
+        unit: UnitId,
+        ability: Id<Ability>,
+        target: Target,
+        args: Args,
+        origin: Origin,
+    ) {
+        let index = if args.is_some() { self.args.len() as u32 } else { 0 };
+        self.args.extend(args.map(Some));
+        for slot in &self.rules[ability].plan.slots {
+            let (moved, arrivals) = (slot.moved, slot.arrivals);
+            self.push_pending(
+                slot.name,
+                Pending { unit, ability, target, args: index, origin, moved, arrivals },
+            );
+        }
+    }
+
+    pub(super) fn push_pending(&mut self, phase: Id<Phase>, pending: Pending) {
+        if self.runs(phase) {
+            let queue = &mut self.scratch.queues[phase.index()];
+            queue.mixed = true;
+            queue.orders.push(pending);
+        }
+    }
+
+    /// Whether a phase runs on this tick.
+    #[inline]
+    pub(super) fn runs(&self, phase: Id<Phase>) -> bool {
+        let def = &self.rules[phase];
+        !def.about.disabled && (!def.between_turns || self.world.starts_turn())
+    }
+
+    pub(super) fn report_refusal(&mut self, unit: UnitId, ability: Id<Ability>, reason: &str) {
+        self.emit(EventKind::Refused, Some(unit), |world| {
+            fields!["unit" = unit, "ability" = world.ability_name(ability), "reason" = reason]
+        });
+    }
+}

@@ -1,0 +1,217 @@
+//! Running one phase: putting its orders in sequence, and resolving each.
+
+use quarrel_rules::{Ability, AbilityHook, Id, Name, Phase, Sequence};
+
+use super::Play;
+use super::intake::{Origin, Pending, Queue};
+use crate::event::fields;
+use crate::world::Attempt;
+use crate::{Call, Callee, Cause, EventKind, Plain, Refusal, Scope, Target};
+
+impl<'a> Play<'a> {
+    pub(super) fn run_phase(&mut self, id: Id<Phase>) {
+        let phase = &self.rules[id];
+        if !self.scratch.queues[id.index()].orders.is_empty() || !self.held[id.index()].is_empty() {
+            let mut queue = std::mem::take(&mut self.scratch.queues[id.index()]);
+            let mut held = std::mem::take(&mut self.held[id.index()]);
+            self.line_up(id, &mut queue, &mut held);
+            match phase.order {
+                Sequence::Together => self.resolve_together(id, &queue.orders, held),
+                _ => self.resolve_in_turn(id, &queue.orders, held),
+            }
+            queue.orders.clear();
+            self.scratch.queues[id.index()] = Queue { mixed: false, ..queue };
+        }
+        if let Some(stage) = phase.stage {
+            self.run_stage(stage);
+            self.settle();
+        }
+        if let Some(function) = phase.lua {
+            let call = Call::new(Callee::Linked(function), Cause::default());
+            self.invoke(&Call { data: Some(&phase.about.data), ..call }, Cause::default());
+            self.settle();
+        }
+    }
+
+    fn line_up(&mut self, id: Id<Phase>, queue: &mut Queue, held: &mut [Scope]) {
+        let (phase, orders) = (&self.rules[id], &mut queue.orders);
+        if queue.mixed {
+            let world = &*self.world;
+            orders.retain(|p| {
+                p.moved.is_none_or(|moved| moved == (world[p.unit].moved_on == world.tick()))
+            });
+            orders.sort_by_key(|pending| (pending.unit, pending.origin));
+        }
+        if phase.check_first {
+            orders.retain(|pending| self.eligible(pending, phase));
+        }
+        held.sort_by_key(|scope| scope.cause.source);
+        if phase.order != Sequence::CoinToss {
+            return;
+        }
+        let rng = &mut self.world.state.rng;
+        rng.shuffle(held);
+        if queue.mixed {
+            // The coin is tossed between units, and each unit's own orders stay as they were given.
+            let mut turns: Vec<_> = orders.chunk_by(|a, b| a.unit == b.unit).collect();
+            rng.shuffle(&mut turns);
+            *orders = turns.concat();
+        } else {
+            rng.shuffle(orders);
+        }
+    }
+
+    fn resolve_in_turn(&mut self, phase: Id<Phase>, orders: &[Pending], held: Vec<Scope>) {
+        for scope in held {
+            if let Some(scope) = self.take_up(scope) {
+                self.deliver(scope);
+            }
+            self.settle();
+        }
+        for pending in orders {
+            self.resolve(pending, phase, Self::deliver);
+            self.settle();
+        }
+    }
+
+    fn resolve_together(&mut self, phase: Id<Phase>, orders: &[Pending], held: Vec<Scope>) {
+        self.strides = Some(Vec::new());
+        let mut uses: Vec<_> = held.into_iter().filter_map(|scope| self.take_up(scope)).collect();
+        for pending in orders {
+            self.resolve(pending, phase, |_, scope| uses.push(scope));
+            self.budget.next_order();
+        }
+        let landings: Vec<_> = uses.into_iter().filter_map(|scope| self.launch(scope)).collect();
+        for landing in landings {
+            self.budget.next_order();
+            self.land(landing);
+        }
+        self.take_strides();
+        self.strides = None;
+        self.settle();
+    }
+
+    /// Tries one order. If it has something to deliver now, that goes to `deliver`.
+    #[inline(always)]
+    fn resolve(
+        &mut self,
+        pending: &Pending,
+        phase: Id<Phase>,
+        deliver: impl FnOnce(&mut Self, Scope),
+    ) {
+        if pending.origin == Origin::Windup {
+            if let Some(scope) = self.finish_windup(pending.unit) {
+                deliver(self, scope);
+            }
+            return;
+        }
+        let id = self.world.route(pending.unit, pending.ability);
+        let (ability, attempt) = (&self.rules[id], self.attempt(pending, &self.rules[phase]));
+        let mut scope =
+            self.world.scope(pending.unit, id, self.args[pending.args as usize].clone());
+        if let Err(refusal) = self.judge(pending, (id, ability), &mut scope, attempt) {
+            if refusal == Refusal::Blocked && self.rules[phase].check_first {
+                self.report_toss(pending, &scope, phase);
+            }
+            return self.refuse(pending, id, refusal.name());
+        }
+        if !ability.hooks.is_empty()
+            && let Some(reason) = self.objection(ability, &scope)
+        {
+            return self.refuse(pending, id, &reason);
+        }
+        if self.commit((id, ability), &mut scope, phase, attempt.tracked) {
+            deliver(self, scope);
+        }
+    }
+
+    #[inline]
+    fn attempt(&self, pending: &Pending, phase: &Phase) -> Attempt {
+        let together = phase.order == Sequence::Together;
+        // The random brain gives a unit one order a tick, of an ability that its type has.
+        Attempt { tracked: pending.origin != Origin::Random, together, arrivals: pending.arrivals }
+    }
+
+    #[inline(always)]
+    fn judge(
+        &mut self,
+        pending: &Pending,
+        (id, ability): (Id<Ability>, &Ability),
+        scope: &mut Scope,
+        attempt: Attempt,
+    ) -> Result<(), Refusal> {
+        let (world, user) = (&mut *self.world, pending.unit);
+        Refusal::UnknownAbility
+            .unless(!attempt.tracked || world.has_ability(user, pending.ability))?;
+        world.check_user(user, id, scope, attempt)?;
+        let mut target = pending.target;
+        if ability.auto.is_some() && target == Target::None {
+            let tied = world.best_targets(user, ability, scope, attempt);
+            target = Target::Unit(match tied[..] {
+                [] => return Err(Refusal::BadTarget),
+                [only] => only,
+                _ => tied[world.state.rng.below(tied.len() as u32) as usize],
+            });
+        }
+        world.check_aim(user, ability, scope, target, attempt)
+    }
+
+    /// For `check_first`: whether an order could be carried out before anyone has acted.
+    fn eligible(&mut self, pending: &Pending, phase: &Phase) -> bool {
+        if pending.origin == Origin::Windup {
+            return true;
+        }
+        let id = self.world.route(pending.unit, pending.ability);
+        let mut scope =
+            self.world.scope(pending.unit, id, self.args[pending.args as usize].clone());
+        let verdict =
+            self.judge(pending, (id, &self.rules[id]), &mut scope, self.attempt(pending, phase));
+        verdict.inspect_err(|refusal| self.refuse(pending, id, refusal.name())).is_ok()
+    }
+
+    /// The cell was free when the phase began, so whoever is in it now has won it.
+    fn report_toss(&mut self, pending: &Pending, scope: &Scope, phase: Id<Phase>) {
+        let (world, loser) = (&*self.world, pending.unit);
+        let stepped =
+            || world.grid.topology().step(scope.from, world.heading(scope, u32::MAX).ok()?.0);
+        let steps = scope.cause.ability.is_some_and(|id| self.rules[id].plan.steps);
+        let at = if steps { stepped() } else { Some(scope.aim) };
+        let winner = at.and_then(|at| world.in_the_way(loser, at));
+        if winner.is_some() && self.rules[phase].order == Sequence::CoinToss {
+            self.emit(EventKind::CoinToss, winner, |_| {
+                fields!["winner" = winner, "loser" = loser, "at" = at]
+            });
+        }
+    }
+
+    /// The reason for which an ability's `check` hooks refuse a use, if they do.
+    pub(super) fn objection(&mut self, ability: &'a Ability, scope: &Scope) -> Option<Name> {
+        ability.hooks.at(AbilityHook::Check).find_map(|function| {
+            match self.consult(&self.call_in(function, scope)) {
+                Some(Plain::Text(reason)) => Some(reason),
+                Some(Plain::Bool(false)) => Some(Refusal::Requirement.name().into()),
+                Some(_) => None,
+                None => Some("fault".into()),
+            }
+        })
+    }
+
+    #[inline]
+    fn refuse(&mut self, pending: &Pending, routed: Id<Ability>, reason: &str) {
+        match pending.origin {
+            Origin::Once => self.report_refusal(pending.unit, routed, reason),
+            Origin::Standing => self.refuse_standing(pending, routed, reason),
+            Origin::Windup | Origin::Approach | Origin::Auto | Origin::Random => {}
+        }
+    }
+
+    fn refuse_standing(&mut self, pending: &Pending, routed: Id<Ability>, reason: &str) {
+        let mut stops =
+            [pending.ability, routed].into_iter().flat_map(|id| &self.rules[id].stop_on);
+        if stops.any(|stop| **stop == *reason) && self.world[pending.unit].alive {
+            let standing = &mut self.world[pending.unit].detail_mut().standing;
+            standing.retain(|order| order.ability != pending.ability);
+            self.report_refusal(pending.unit, routed, reason);
+        }
+    }
+}
