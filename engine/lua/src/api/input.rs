@@ -1,0 +1,295 @@
+//! Reads what scripts pass. Nothing here runs a metamethod.
+
+use std::sync::Arc;
+
+use mlua::{Result, Table, Value};
+use quarrel_rules::{Arg, Fixed, Id, Kind, Name, NameError, Tag, Tags};
+use quarrel_sim::{Callee, Plain, PlainTable, Target, TeamId, UnitId};
+use quarrel_space::{Dir, MAX_COORD, Metric, Point};
+
+use super::declare::{Class, Nameable};
+use super::objects::unit_of;
+use super::{Env, excerpt, fail, unknown, within};
+
+/// No name is longer, and looking one up takes time by its length.
+const MAX_NAME_BYTES: usize = 1024;
+
+/// The search for a near name compares with each candidate.
+const MISS_STEPS: usize = 500;
+
+/// Something that a script can pass.
+pub trait Input: Sized {
+    fn lua_type() -> String;
+    fn read(env: Env, value: Value) -> Result<Self>;
+}
+
+/// Implements [`Input`] for each type, given its Lua type and its reader.
+macro_rules! inputs {
+    ($($ty:ty as $lua_type:literal = |$env:pat_param, $value:ident| $read:expr;)*) => {$(
+        impl $crate::api::input::Input for $ty {
+            fn lua_type() -> String {
+                $lua_type.into()
+            }
+
+            fn read($env: $crate::api::Env, $value: mlua::Value) -> mlua::Result<Self> {
+                $read
+            }
+        }
+    )*};
+}
+pub(super) use inputs;
+
+/// A cell, or a unit that stands for its cell. A brain may not know where that is.
+#[derive(Clone, Copy)]
+pub enum Place {
+    Cell(Point),
+    Unit(UnitId),
+}
+
+/// The arguments of an order.
+pub type Arguments = Arc<Vec<(Name, Arg)>>;
+
+inputs! {
+    bool as "boolean" = |_, value| value.as_boolean().map_or_else(|| expected("a boolean", &value), Ok);
+    i64 as "integer" = |_, value| whole(&value, -(1 << 53), 1 << 53);
+    u32 as "integer" = |_, value| whole(&value, 0, u32::MAX.into()).map(|number| number as u32);
+    Fixed as "number" = |_, value| match number(&value) {
+        Some(number) => Fixed::from_f64(number).map_or_else(|| fail("it is NaN or infinite"), Ok),
+        None => expected("a number", &value),
+    };
+    Name as "string" = |_, value| match &value {
+        Value::String(text) if text.as_bytes().len() > MAX_NAME_BYTES => {
+            fail(format!("a name has at most {MAX_NAME_BYTES} bytes"))
+        }
+        Value::String(text) => text.to_str().map(|name| Name::from(&*name)).or_else(|_| fail("it is not UTF-8")),
+        _ => expected("a name", &value),
+    };
+    Plain as "any" = |env, value| env.to_plain(&value, "it");
+    PlainTable as "table" = |env, value| match &value {
+        Value::Table(table) => env.to_plain_table(table, "it"),
+        _ => expected("a table", &value),
+    };
+    UnitId as "Unit" = |env, value| match value.as_userdata().and_then(|it| unit_of(env, it)) {
+        Some(unit) => Ok(unit),
+        None if value.is_nil() => fail("expected a unit, got nil; not every hook has a source and a target"),
+        None => expected("a unit", &value),
+    };
+    Place as "Place" = |env, value| match &value {
+        Value::Table(table) => cell(env, table).map(Place::Cell),
+        Value::UserData(_) => UnitId::read(env, value).map(Place::Unit),
+        _ => expected("a position or a unit", &value),
+    };
+    Point as "Place" = |env, value| match env.locate(Place::read(env, value)?)? {
+        Some(cell) => Ok(cell),
+        None => fail("that unit is `not_visible`"),
+    };
+    Dir as "Direction" = |env, value| Name::read(env, value)?.parse().or_else(fail);
+    Target as "Target" = |env, value| match value {
+        Value::String(_) => Dir::read(env, value).map(Target::Dir),
+        _ => Place::read(env, value).map(Target::from),
+    };
+    Metric as "Metric" = |env, value| match &*Name::read(env, value)? {
+        "chebyshev" => Ok(Metric::Chebyshev),
+        "manhattan" => Ok(Metric::Manhattan),
+        "euclidean" => Ok(Metric::Euclidean),
+        other => unknown("no metric is named", other, ["chebyshev", "manhattan", "euclidean"]),
+    };
+    TeamId as "string" = |env, value| team(env, &Name::read(env, value)?);
+    Id<Tag> as "string" = |env, value| tag(env, &Name::read(env, value)?);
+    Tags as "string[]" = |env, value| Vec::<Id<Tag>>::read(env, value).map(Tags::from_iter);
+    Callee as "string" = |env, value| callee(env, &Name::read(env, value)?);
+    Arguments as "table<string, number|string>" = |env, value| {
+        arguments(PlainTable::read(env, value)?)
+    };
+}
+
+impl<T: Nameable> Input for Id<T> {
+    fn lua_type() -> String {
+        "string".into()
+    }
+
+    fn read(env: Env, value: Value) -> Result<Self> {
+        env.resolve(T::KIND, &Name::read(env, value)?).map(Id::new)
+    }
+}
+
+impl<T: Input> Input for Option<T> {
+    fn lua_type() -> String {
+        T::lua_type() + "?"
+    }
+
+    fn read(env: Env, value: Value) -> Result<Self> {
+        if value.is_nil() { Ok(None) } else { T::read(env, value).map(Some) }
+    }
+}
+
+impl<T: Input> Input for Vec<T> {
+    fn lua_type() -> String {
+        T::lua_type() + "[]"
+    }
+
+    fn read(env: Env, value: Value) -> Result<Self> {
+        let Value::Table(list) = &value else { return expected("a list", &value) };
+        let length = list.raw_len();
+        env.charge(length.saturating_mul(2))?;
+        if length == 0 && !list.is_empty() {
+            return fail("expected a list, got a table with other keys");
+        }
+        let item = |index| T::read(env, list.raw_get(index as f64)?);
+        (1..=length).map(|at| item(at).map_err(|e| within(format_args!("item {at}"), e))).collect()
+    }
+}
+
+impl From<Place> for Target {
+    fn from(place: Place) -> Self {
+        match place {
+            Place::Cell(cell) => Self::Point(cell),
+            Place::Unit(unit) => Self::Unit(unit),
+        }
+    }
+}
+
+impl Env<'_> {
+    /// Reads the argument or the option called `name`.
+    pub fn read<T: Input>(self, name: &str, value: Value) -> Result<T> {
+        T::read(self, value).map_err(|error| within(format_args!("`{name}`"), error))
+    }
+
+    /// A table that holds only fields of `class`, or `None` for nil.
+    pub fn options(self, value: Value, class: &Class) -> Result<Option<Table>> {
+        let table = match value {
+            Value::Nil => return Ok(None),
+            Value::Table(table) => table,
+            other => return expected("a table", &other),
+        };
+        let known = class.fields.iter().map(|field| field.name);
+        // The least stray key is reported, since the first one depends on memory.
+        let (mut count, mut stray) = (0, None::<Name>);
+        table.for_each(|key: Value, _: Value| {
+            count += 1;
+            let key = Name::read(self, key).unwrap_or_default();
+            if !known.clone().any(|name| *name == *key) {
+                stray = stray.take().into_iter().chain([key]).min();
+            }
+            Ok(())
+        })?;
+        self.charge(class.fields.len() + 2 * count)?;
+        match stray.as_deref() {
+            None => Ok(Some(table)),
+            Some("") => {
+                fail(format!("each option needs a name: {}", Vec::from_iter(known).join(", ")))
+            }
+            Some(key) => unknown("there is no option", key, known),
+        }
+    }
+
+    /// The cell of a place, unless it is an unseen unit.
+    pub fn locate(self, place: Place) -> Result<Option<Point>> {
+        Ok(match place {
+            Place::Cell(cell) => Some(cell),
+            Place::Unit(unit) => self.sees(unit)?.then(|| self.world[unit].at),
+        })
+    }
+
+    /// The index of a definition. A name may have come from any pack, so one that the function's
+    /// own pack cannot see is accepted if it is unique.
+    pub fn resolve(self, kind: Kind, name: &str) -> Result<usize> {
+        let names = &self.rules().names;
+        let found = match names.resolve_index(kind, name, Some(self.frame.pack)) {
+            Err(NameError::NotADependency(_) | NameError::Unknown { nearest: None }) => {
+                names.resolve_index(kind, name, None)
+            }
+            found => found,
+        };
+        found.or_else(|error| {
+            self.charge(MISS_STEPS)?;
+            fail(error.message(kind, excerpt(name)))
+        })
+    }
+}
+
+pub fn expected<T>(what: &str, got: &Value) -> Result<T> {
+    let got = match got {
+        Value::Nil => "nil",
+        Value::Boolean(_) => "a boolean",
+        Value::Integer(_) | Value::Number(_) => "a number",
+        Value::String(_) => "a string",
+        Value::Table(_) => "a table",
+        Value::Function(_) => "a function",
+        _ => "an object",
+    };
+    fail(format!("expected {what}, got {got}"))
+}
+
+fn number(value: &Value) -> Option<f64> {
+    match *value {
+        Value::Integer(number) => Some(number as f64),
+        Value::Number(number) => Some(number),
+        _ => None,
+    }
+}
+
+fn whole(value: &Value, least: i64, most: i64) -> Result<i64> {
+    match number(value) {
+        Some(it) if it.fract() == 0.0 && (least as f64..=most as f64).contains(&it) => {
+            Ok(it as i64)
+        }
+        Some(it) => fail(format!("expected a whole number from {least} to {most}, got {it:?}")),
+        None => expected("a whole number", value),
+    }
+}
+
+fn cell(env: Env, table: &Table) -> Result<Point> {
+    let axis = |index: usize| {
+        let value = match table.raw_get(&env.runtime.axes[index])? {
+            Value::Nil => table.raw_get(index as f64 + 1.0)?,
+            named => named,
+        };
+        let read = whole(&value, (-MAX_COORD).into(), MAX_COORD.into());
+        read.map(|it| it as i32).map_err(|error| within(["`x`", "`y`"][index], error))
+    };
+    Ok(Point::new(axis(0)?, axis(1)?))
+}
+
+fn team(env: Env, name: &str) -> Result<TeamId> {
+    let world = env.world;
+    env.charge(world.state().teams.len() / 4)?;
+    let known = world.teams().filter_map(|team| world.team_name(team)).map(|name| &**name);
+    world.team_named(name).map_or_else(|| unknown("this match has no team", name, known), Ok)
+}
+
+fn tag(env: Env, name: &str) -> Result<Id<Tag>> {
+    let names = &env.rules().names;
+    env.charge(names.tags.len() / 16)?;
+    let known = names.tags.iter().map(|tag| &**tag);
+    names.tag(name).map_or_else(|| unknown("no definition mentions the tag", name, known), Ok)
+}
+
+fn callee(env: Env, path: &str) -> Result<Callee> {
+    let Some((module, name)) = path.rsplit_once('.') else {
+        return fail(format!("expected `module.function`, got `{}`", excerpt(path)));
+    };
+    env.charge(10)?;
+    let (pack, sandbox) = (&env.rules().names.packs[env.frame.pack.index()], &env.runtime.sandbox);
+    let source = env.runtime.compiled.program.resolve(&pack.name, module).or_else(fail)?;
+    if sandbox.function(&source.pack, &source.module, name).is_none() {
+        env.charge(MISS_STEPS)?;
+        let known = sandbox.function_names(&source.pack, &source.module);
+        let what = format!("`{module}` has no function");
+        return unknown(&what, name, known.iter().map(String::as_str));
+    }
+    Ok(Callee::Named(format!("{}:{}.{name}", source.pack, source.module).into()))
+}
+
+fn arguments(table: PlainTable) -> Result<Arguments> {
+    let argument = |(name, value): (&Name, &Plain)| match value {
+        Plain::Number(number) => Some((name.clone(), Arg::Number(Fixed::from_f64(*number)?))),
+        Plain::Text(word) => Some((name.clone(), Arg::Text(word.clone()))),
+        _ => None,
+    };
+    let all: Vec<_> = table.named().filter_map(argument).collect();
+    if all.len() != table.list.len() + table.fields.len() {
+        return fail("each argument needs a name, and is a number or a string");
+    }
+    Ok(all.into())
+}

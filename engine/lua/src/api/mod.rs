@@ -1,0 +1,53 @@
+//! What scripts can ask and do.
+//!
+//! Each function and member is declared once, under `topics`. The bindings, the editor's stubs and
+//! the reference all come from those declarations.
+//!
+//! Two rules keep the VM a mere cache. Whatever outlives a call is frozen or opaque, and no charge
+//! depends on whether something was cached.
+
+mod declare;
+mod describe;
+mod env;
+mod input;
+mod objects;
+mod output;
+mod perception;
+mod plain;
+mod runtime;
+mod topics;
+
+pub use describe::{reference, stubs};
+pub(crate) use env::{Env, Frame, enter};
+use mlua::{Error, Result};
+use quarrel_rules::nearest;
+pub(crate) use runtime::Runtime;
+
+/// Stops the script with a message.
+#[cold]
+fn fail<T>(message: impl std::fmt::Display) -> Result<T> {
+    Err(Error::runtime(message))
+}
+
+/// Stops the script because `word` is none of the `known`.
+#[cold]
+fn unknown<'a, T>(what: &str, word: &str, known: impl IntoIterator<Item = &'a str>) -> Result<T> {
+    match nearest(word, known) {
+        Some(meant) => fail(format!("{what} `{}`; did you mean `{meant}`?", excerpt(word))),
+        None => fail(format!("{what} `{}`", excerpt(word))),
+    }
+}
+
+/// As much of a script's text as a message needs.
+fn excerpt(text: &str) -> &str {
+    &text[..text.floor_char_boundary(100)]
+}
+
+/// Says what an error is about.
+#[cold]
+fn within(place: impl std::fmt::Display, error: Error) -> Error {
+    match error {
+        Error::RuntimeError(message) => Error::runtime(format!("{place}: {message}")),
+        other => other,
+    }
+}

@@ -1,0 +1,44 @@
+//! Reading definitions, and what other scripts have published.
+
+use mlua::Value;
+use quarrel_rules::{Kind, Name};
+use quarrel_sim::Plain;
+
+use crate::api::declare::{Topic, methods};
+use crate::api::{fail, unknown};
+
+pub const TOPIC: Topic = Topic {
+    title: "Content",
+    classes: &[],
+    methods: methods! {
+        /// A definition as its TOML reads after inheritance and patches, frozen. `kind` is `unit`,
+        /// `ability` and so on, or `rules` with no name.
+        Anyone fn definition(env, kind: Name, name: Option<Name>) -> Value {
+            let rules = env.rules();
+            let written = match (Kind::from_key(&kind), name) {
+                _ if &*kind == "rules" => &rules.game_effective,
+                (Some(kind), Some(name)) => {
+                    &rules.names.labels(kind)[env.resolve(kind, &name)?].effective
+                }
+                (Some(_), None) => return fail("`name`: expected a name, got nil"),
+                (None, _) => {
+                    let kinds = Kind::ALL.iter().map(|kind| kind.key()).chain(["rules"]);
+                    return unknown("no kind of definition is named", &kind, kinds);
+                }
+            };
+            env.content(written, |written| Plain::from(written))
+        }
+
+        /// A copy of what `ctx:publish` last gave under a name. Nil for a brain outside its audience.
+        Anyone fn published(env, name: Name) -> Value {
+            let Some(entry) = env.world.state().published.get(&name) else { return Ok(Value::Nil) };
+            if let (Some(side), Some(about)) = (env.frame.side, entry.about) {
+                env.charge_scans(1)?;
+                if !env.world.in_audience(side, entry.audience, about, env.world[about].at) {
+                    return Ok(Value::Nil);
+                }
+            }
+            env.thaw(&entry.value)
+        }
+    },
+};

@@ -1,0 +1,703 @@
+---@meta
+-- Generated from engine/lua/src/api/topics by `QUARREL_BLESS=1 cargo test -p quarrel-lua
+-- generated`.
+
+---A cell, as `{ x = 1, y = 2 }`, `{ 1, 2 }` or a unit.
+---@alias Place Position|integer[]|Unit
+
+---Hexes have no `N` or `S`.
+---@alias Direction "N"|"NE"|"E"|"SE"|"S"|"SW"|"W"|"NW"
+
+---What an ability is aimed at.
+---@alias Target Place|Direction
+
+---On hexes, each counts steps.
+---@alias Metric "chebyshev"|"manhattan"|"euclidean"
+
+---The size and the shape of the map.
+---@class Map
+---Its columns.
+---@field width integer
+---Its rows.
+---@field height integer
+---`square` or `hex`.
+---@field space string
+
+---A status on a unit.
+---@class BorneStatus
+---The ticks that it still covers, this one included. Nil if it has no end.
+---@field ticks_left? integer
+---How many times it counts.
+---@field stacks integer
+---Who gave it last.
+---@field giver? Unit
+
+---Which units to list. A unit must meet every condition.
+---@class UnitFilter
+---Those that fight for this team.
+---@field team? string
+---Those on another team than this unit. A unit with no team is nobody's enemy.
+---@field enemies_of? Unit
+---Those with this tag.
+---@field tag? string
+---Those of this type.
+---@field type? string
+---Those at most this far from `of`.
+---@field within? number
+---Where `within` is measured from.
+---@field of? Place
+
+---A cell. Each one that a script is given is its own copy.
+---@class Position
+---The column, from 0 at the left.
+---@field x integer
+---The row, from 0 at the top.
+---@field y integer
+
+---A cell that a shot crosses.
+---@class ShotCell
+---Its column.
+---@field x integer
+---Its row.
+---@field y integer
+---When the shot is there.
+---@field tick integer
+
+---How to look for a path.
+---@class PathOptions
+---Only terrain is in the way.
+---@field through_units? boolean
+---Any cell at most this far from the goal will do.
+---@field within? number
+
+---How a push would end.
+---@class Push
+---Where the unit would stop.
+---@field at Position
+---`done`, or what would stop it: `wall` or `unit`.
+---@field outcome string
+---The unit in the way.
+---@field other? Unit
+---The cells that it would travel.
+---@field amount integer
+
+---A shot in flight.
+---@class Projectile
+---A number that it keeps for life.
+---@field id integer
+---The ability that fired it.
+---@field ability? string
+---Who fired it. Nil for a brain that does not see that unit.
+---@field source? Unit
+---The team that fired it.
+---@field team? string
+---The cell that it is in.
+---@field at Position
+---Where its present line began.
+---@field from Position
+---A cell that its present line passes through.
+---@field toward Position
+---Cells in a tick.
+---@field speed number
+---How many more times it may bounce.
+---@field bounces integer
+---What it would deal as things stand.
+---@field damage number
+
+---An area that lingers.
+---@class Area
+---A number that it keeps for life.
+---@field id integer
+---The ability that made it.
+---@field ability? string
+---Who made it. Nil for a brain that does not see that unit.
+---@field source? Unit
+---The team that made it.
+---@field team? string
+---Its centre.
+---@field at Position
+---How far it reaches.
+---@field radius number
+---The cells that it covers.
+---@field cells Position[]
+---The tick of its next strike.
+---@field strikes_on? integer
+---The last tick that it is there.
+---@field last_tick integer
+---What a strike would deal as things stand.
+---@field damage number
+
+---A cell that a shot or an area will hit.
+---@class Danger
+---The cell.
+---@field at Position
+---When it is hit.
+---@field tick integer
+---The ability behind it.
+---@field ability? string
+---The unit behind it. Nil for a brain that does not see that unit.
+---@field source? Unit
+---What it would deal as things stand.
+---@field damage number
+
+---More about some damage.
+---@class DamageOptions
+---Tags that it has besides its ability's. Some definition must mention each.
+---@field tags? string[]
+---A `module.function` to call with the `ctx.outcome` and `ctx.amount`.
+---@field next? string
+
+---What follows a command.
+---@class NextOptions
+---A `module.function` to call with the `ctx.outcome`, `ctx.amount` and `ctx.other`.
+---@field next? string
+
+---More about a new unit.
+---@class SpawnOptions
+---Its team, if not `ctx.team`.
+---@field team? string
+---How far to look for a free cell. Without it, only the cell itself will do.
+---@field within? number
+---A `module.function` to call with the `ctx.outcome`, and the new unit as `ctx.other`.
+---@field next? string
+
+---More about an order. It takes at most one of `target`, `dir` and `path`.
+---@class OrderOptions
+---What to aim at.
+---@field target? Target
+---Which way to aim.
+---@field dir? Direction
+---Each cell to enter. The order stands until they are walked.
+---@field path? Place[]
+---Values for the ability's `params`.
+---@field args? table<string, number|string>
+---The order stands until it is replaced.
+---@field standing? boolean
+
+---More about a use.
+---@class UseOptions
+---The ability's cadence, reach and cost apply.
+---@field checked? boolean
+---Where it comes from, if not where the unit stands.
+---@field from? Place
+---Values for the ability's `params`.
+---@field args? table<string, number|string>
+
+---Who gets a published value.
+---@class PublishOptions
+---`owner`, `team`, `seen`, `all`, or a radius. With `about`, it is `seen` unless given.
+---@field audience? string|number
+---The unit that the audience is counted from. Without one, everyone gets the value.
+---@field about? Unit
+
+---A unit, living or dead. It is read-only, equals any other handle of the same unit, and can be a
+---table key or be kept in state. For a unit that its team does not see, a brain gets only `name`,
+---`type`, `team` and `visible`.
+---@class Unit
+---Its given name, or `type#number`.
+---@field name string
+---The name of its definition.
+---@field type string
+---The team that it fights for now, if any.
+---@field team string
+---Whether the brain's team sees it. For any other script, true.
+---@field visible boolean
+---False once it has died or been removed.
+---@field alive boolean
+---Where it stands, or last stood.
+---@field at Position
+---The unit at the top of the line that spawned it, or else itself.
+---@field owner Unit
+---Whether it has moved on this tick.
+---@field moved boolean
+---Its stats after modifiers, by name. A pool gives its current value. A brain gets nil for a stat
+---whose audience leaves its team out.
+---@field stats table<string, number>
+---Like `stats`, but a pool gives its maximum.
+---@field max table<string, number>
+---Its stats before modifiers.
+---@field base table<string, number>
+---The tags of its type, items, style and statuses, as a set.
+---@field tags table<string, true>
+---The statuses in force on it, by name.
+---@field statuses table<string, BorneStatus>
+---How many of each item it carries. A brain gets this for its own team only.
+---@field items table<string, integer>
+---The item in each of its slots.
+---@field equipped table<string, string>
+---The style that it has chosen. A brain gets this for its own team only.
+---@field style? string
+---The styles that it is offered.
+---@field styles string[]
+---The ability that it has selected. A brain gets this for its own team only.
+---@field selected? string
+---The abilities that it has, innate ones last.
+---@field abilities string[]
+---The cells that its standing path has still to enter. A brain gets this for its own team only.
+---@field path Position[]
+---The ability that it is winding up.
+---@field winding_up? string
+---Whether the effects of others pass it by.
+---@field untouchable boolean
+
+---What every function is given. It is read-only. A member that means nothing in a hook is nil
+---there.
+---@class Context
+---The tick being played. The first is 1.
+---@field tick integer
+---The turn that the tick belongs to. The first is 1.
+---@field turn integer
+---The length of a turn.
+---@field ticks_per_turn integer
+---The pace of the match in real time.
+---@field ticks_per_second number
+---The last tick that may be played.
+---@field last_tick integer
+---Who acts.
+---@field source Unit
+---Who is acted on.
+---@field target Unit
+---The unit that an outcome involves: the one spawned, or the one in the way.
+---@field other Unit
+---The unit that this function runs for: a hook's bearer, an ability's user or a brain's unit.
+---@field unit Unit
+---The unit at the top of the line that spawned the source, or else the source.
+---@field owner Unit
+---A brain's team, or else that of `ctx.unit`.
+---@field team string
+---The number that the hook is about, such as hp lost or cells pushed.
+---@field amount number
+---The place aimed at or struck.
+---@field at Position
+---Where the hit or the move comes from.
+---@field from Position
+---From `from` to `at`, by the metric of the rules.
+---@field distance number
+---The arguments of the order, with the ability's defaults.
+---@field args table<string, any>
+---The ability that caused this.
+---@field ability string
+---The tags of that ability, as a set.
+---@field tags table<string, true>
+---A number that one use of an ability shares with all that it causes.
+---@field use_id integer
+---How many effects lie between the order and this call.
+---@field depth integer
+---Whether the cause is a projectile that has bounced.
+---@field ricochet boolean
+---The `data` of the definition that this function runs for. It is frozen.
+---@field data table<string, any>
+---The size and the shape of the map.
+---@field map Map
+---What the owner of this hook remembers.
+---@field state table
+---What this function's pack remembers. Not for brains.
+---@field pack_state table
+---What is remembered for this use of an ability. Not for brains.
+---@field use_state table
+---Why something missed, moved or ended.
+---@field reason string
+---The status that the hook is about.
+---@field status string
+---In `emptied`: the pool.
+---@field stat string
+---In `launched`: whether it will hit.
+---@field hit boolean
+---In `result`: the team that would win.
+---@field winner string
+---In an event hook: the event.
+---@field event table<string, any>
+---In a function that `ctx:after` named: the payload.
+---@field payload? any
+---In a `next` function: `done`, `failed`, `killed`, `wall` or `unit`.
+---@field outcome string
+---In `moved`: where the unit went.
+---@field to Position
+---The cells that the hook is about.
+---@field path Position[]
+local Context = {}
+
+---What this function's pack remembers about a unit.
+---Not for brains.
+---@param unit Unit
+---@return table
+function Context:state_of(unit) end
+
+---A whole number from `low` to `high`, both included.
+---@param low integer
+---@param high integer
+---@return integer
+function Context:random(low, high) end
+
+---True with a probability from 0 to 1.
+---@param probability number
+---@return boolean
+function Context:chance(probability) end
+
+---The living units, in the order that they entered the match.
+---@param filter? UnitFilter
+---@return Unit[]
+function Context:units(filter) end
+
+---The living units of `ctx.team`, with `ctx.unit` among them.
+---@return Unit[]
+function Context:allies() end
+
+---The living units of the teams other than `ctx.team`.
+---@return Unit[]
+function Context:enemies() end
+
+---The names of all teams.
+---@return string[]
+function Context:teams() end
+
+---The unit of that name, living or dead.
+---@param name string
+---@return Unit?
+function Context:unit_named(name) end
+
+---The living unit in a cell. A solid one comes before any other.
+---@param place Place
+---@return Unit?
+function Context:unit_at(place) end
+
+---How far apart two places are, by the metric of the rules unless another is given.
+---@param a Place
+---@param b Place
+---@param metric? Metric
+---@return number
+function Context:distance_between(a, b, metric) end
+
+---The direction nearest to the line from one place to another. Nil if they are the same.
+---@param from Place
+---@param to Place
+---@return Direction?
+function Context:direction(from, to) end
+
+---The next cell in a direction, on the map or off it. Nil for `N` and `S` on hexes.
+---@param place Place
+---@param dir Direction
+---@return Position?
+function Context:step_from(place, dir) end
+
+---The cells of the map that touch a place, clockwise from the top, walls included.
+---@param place Place
+---@return Position[]
+function Context:neighbours(place) end
+
+---The cells of the map within a range, row by row, walls included.
+---@param place Place
+---@param range number
+---@param metric? Metric
+---@return Position[]
+function Context:cells_within(place, range, metric) end
+
+---The name of a cell's terrain. Nil off the map.
+---@param place Place
+---@return string?
+function Context:terrain_at(place) end
+
+---Whether terrain lets a unit stand in a cell. Without a unit, for the first layer.
+---@param place Place
+---@param unit? Unit
+---@return boolean
+function Context:passable(place, unit) end
+
+---Whether terrain and other units let a unit stand in a cell.
+---@param unit Unit
+---@param place Place
+---@return boolean
+function Context:has_room(unit, place) end
+
+---Whether no terrain blocks sight between two places.
+---@param a Place
+---@param b Place
+---@return boolean
+function Context:line_of_sight(a, b) end
+
+---Whether no terrain blocks shots between two places.
+---@param a Place
+---@param b Place
+---@return boolean
+function Context:clear_shot(a, b) end
+
+---The cells in range that have a line of sight to a place, row by row, walls included.
+---@param place Place
+---@param range number
+---@return Position[]
+function Context:field_of_view(place, range) end
+
+---Whether a unit sees a place or another unit with its own eyes.
+---@param unit Unit
+---@param place Place
+---@return boolean
+function Context:sees(unit, place) end
+
+---Whether an order would be carried out now, and else the reason. It does not run the ability's
+---`check` hook. A brain may ask only about its own team's units.
+---@param unit Unit
+---@param ability string
+---@param target? Target
+---@param args? table<string, number|string>
+---@return boolean
+---@return string?
+function Context:can_use(unit, ability, target, args) end
+
+---Whether a target is in an ability's reach, from where the unit stands or from elsewhere, and else
+---the reason. Cadence and cost do not count.
+---@param unit Unit
+---@param ability string
+---@param target Target
+---@param from? Place
+---@return boolean
+---@return string?
+function Context:can_reach(unit, ability, target, from) end
+
+---An ability's range for a unit, after routes and adjustments. Nil if it has none.
+---@param unit Unit
+---@param ability string
+---@return number?
+function Context:range_of(unit, ability) end
+
+---The ticks until an ability is ready, or 0. Nil if it is not charging at all.
+---@param unit Unit
+---@param ability string
+---@return integer?
+function Context:ready_in(unit, ability) end
+
+---The cells that a projectile would cross if it were fired now and met no unit. Nil if the ability
+---fires none, or if its speed is a roll or a formula.
+---@param unit Unit
+---@param ability string
+---@param target Target
+---@param from? Place
+---@return ShotCell[]?
+function Context:preview_shot(unit, ability, target, from) end
+
+---The cells to enter on the cheapest way to a place, around other units. It is empty if the unit is
+---there already, and nil if there is no way. A way to a unit ends in its cell.
+---@param unit Unit
+---@param to Place
+---@param options? PathOptions
+---@return Position[]?
+function Context:path_to(unit, to, options) end
+
+---Like `path_to`, to the nearest cell from which a target is in an ability's reach.
+---@param unit Unit
+---@param ability string
+---@param target Place
+---@return Position[]?
+function Context:path_into_reach(unit, ability, target) end
+
+---Where a push would leave a unit, if no hook changed it.
+---@param unit Unit
+---@param dir Direction
+---@param distance integer
+---@return Push?
+function Context:preview_push(unit, dir, distance) end
+
+---The projectiles in flight. A brain gets its team's own, and those that it sees.
+---@return Projectile[]
+function Context:projectiles() end
+
+---The areas on the ground. A brain gets its team's own, and those that it sees part of.
+---@return Area[]
+function Context:areas() end
+
+---Each cell that a projectile or an area will hit, and when, bounces included and units ignored. A
+---brain gets those of other teams that it sees.
+---@return Danger[]
+function Context:danger() end
+
+---A definition as its TOML reads after inheritance and patches, frozen. `kind` is `unit`, `ability`
+---and so on, or `rules` with no name.
+---@param kind string
+---@param name? string
+---@return any
+function Context:definition(kind, name) end
+
+---A copy of what `ctx:publish` last gave under a name. Nil for a brain outside its audience.
+---@param name string
+---@return any
+function Context:published(name) end
+
+---Takes hp from a unit. Does nothing for nil, so a hook can answer `ctx.source` unchecked.
+---Not for brains.
+---@param unit? Unit
+---@param amount number
+---@param options? DamageOptions
+function Context:damage(unit, amount, options) end
+
+---Restores hp, up to the maximum. Does nothing for nil.
+---Not for brains.
+---@param unit? Unit
+---@param amount number
+---@param options? NextOptions
+function Context:heal(unit, amount, options) end
+
+---Gives a unit items: one, unless a count is given.
+---Not for brains.
+---@param unit Unit
+---@param item string
+---@param count? integer
+function Context:give(unit, item, count) end
+
+---Takes items from a unit: one, unless a count is given.
+---Not for brains.
+---@param unit Unit
+---@param item string
+---@param count? integer
+function Context:take(unit, item, count) end
+
+---Equips an item that the unit carries.
+---Not for brains.
+---@param unit Unit
+---@param item string
+function Context:equip(unit, item) end
+
+---Takes an item out of its slot. The unit still carries it.
+---Not for brains.
+---@param unit Unit
+---@param item string
+function Context:unequip(unit, item) end
+
+---Adds to the current value of a pool, or takes from it.
+---Not for brains.
+---@param unit Unit
+---@param pool string
+---@param change number
+function Context:add_pool(unit, pool, change) end
+
+---Sets the base value of a stat. For a pool, that is its maximum.
+---Not for brains.
+---@param unit Unit
+---@param stat string
+---@param value number
+function Context:set_stat(unit, stat, value) end
+
+---Adds to the base value of a stat. For a pool, that is its maximum.
+---Not for brains.
+---@param unit Unit
+---@param stat string
+---@param change number
+function Context:add_stat(unit, stat, change) end
+
+---Gives a status, for its own duration unless another is given.
+---Not for brains.
+---@param unit Unit
+---@param status string
+---@param duration? number
+function Context:add_status(unit, status, duration) end
+
+---Ends one of a unit's statuses, or all of them.
+---Not for brains.
+---@param unit Unit
+---@param status? string
+function Context:cleanse(unit, status) end
+
+---Makes an ability ready in this many ticks.
+---Not for brains.
+---@param unit Unit
+---@param ability string
+---@param ticks number
+function Context:cooldown(unit, ability, ticks) end
+
+---Walks a unit in a direction until something is in the way: one cell, unless more are given.
+---Not for brains.
+---@param unit Unit
+---@param dir Direction
+---@param distance? integer
+function Context:step(unit, dir, distance) end
+
+---Forces a unit along until something is in the way.
+---Not for brains.
+---@param unit Unit
+---@param dir Direction
+---@param distance integer
+---@param options? NextOptions
+function Context:push(unit, dir, distance, options) end
+
+---Puts a unit in a cell, if there is room.
+---Not for brains.
+---@param unit Unit
+---@param to Place
+---@param options? NextOptions
+function Context:teleport(unit, to, options) end
+
+---Brings a new unit of a type into the match.
+---Not for brains.
+---@param type string
+---@param at Place
+---@param options? SpawnOptions
+function Context:spawn(type, at, options) end
+
+---Takes a unit out of the match without a death.
+---Not for brains.
+---@param unit Unit
+function Context:remove(unit) end
+
+---Gives an order, as a player would. A brain's is for this tick, and only for its own team's units.
+---Any other script's is for the next time that orders are taken. An empty `path` orders nothing.
+---@param unit Unit
+---@param ability string
+---@param options? OrderOptions
+function Context:order(unit, ability, options) end
+
+---Makes a unit deliver an ability straight away.
+---Not for brains.
+---@param unit Unit
+---@param ability string
+---@param target? Target
+---@param options? UseOptions
+function Context:use(unit, ability, target, options) end
+
+---Ends a unit's standing orders and its wind-up.
+---Not for brains.
+---@param unit Unit
+function Context:cancel(unit) end
+
+---Calls a `module.function` later, with the same source, target and state, and with a copy of the
+---payload as `ctx.payload`.
+---Not for brains.
+---@param ticks integer
+---@param name string
+---@param payload? any
+function Context:after(ticks, name, payload) end
+
+---In the `tick` hook of a projectile, turns it toward a place. In an area's, moves it there.
+---Not for brains.
+---@param place Place
+function Context:steer(place) end
+
+---In the `tick` hook of a projectile or an area, ends it.
+---Not for brains.
+function Context:finish() end
+
+---Ends the match after this tick. Without a winner, it is a draw.
+---Not for brains.
+---@param winner? string
+function Context:end_match(winner) end
+
+---Adds an event with these fields. The names of the engine's own events are refused.
+---Not for brains.
+---@param name string
+---@param fields? table
+function Context:emit(name, fields) end
+
+---Shows a copy of a value to brains and clients until it is replaced. Nil withdraws it.
+---Not for brains.
+---@param name string
+---@param value? any
+---@param options? PublishOptions
+function Context:publish(name, value, options) end
+
+---Lets a team see a unit wherever it is, for some ticks.
+---Not for brains.
+---@param unit Unit
+---@param team string
+---@param ticks integer
+function Context:reveal(unit, team, ticks) end
+
+---Adds a `log` event, as `print` does. More than 4 KiB in one call is a fault.
+---@param ... any
+function Context:log(...) end
