@@ -135,7 +135,9 @@ macro_rules! members {
 
 /// Declares a struct and its [`Class`].
 macro_rules! class {
-    ($way:path, [$($doc:literal)+] $name:ident { $([$($about:literal)+] $field:ident: $ty:ty,)* }) => {
+    ($way:path, [$($doc:literal)+] $name:ident {
+        $([$($about:literal)+] $field:ident: $ty:ty,)*
+    }) => {
         $(#[doc = $doc])+
         #[derive(Default)]
         pub struct $name {

@@ -10,8 +10,8 @@ const CONTEXT: &str = "What every function is given. It is read-only. A member t
                        in a hook is nil there.";
 
 const UNIT: &str = "A unit, living or dead. It is read-only, equals any other handle of the same \
-                    unit, and can be a table key or be kept in state. For a unit that its team does \
-                    not see, a brain gets only `name`, `type`, `team` and `visible`.";
+                    unit, and can be a table key or be kept in state. For a unit that its team \
+                    does not see, a brain gets only `name`, `type`, `team` and `visible`.";
 
 /// The types that are not tables of known fields: name, meaning and description.
 const ALIASES: [(&str, &str, &str); 4] = [

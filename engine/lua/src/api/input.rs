@@ -50,7 +50,10 @@ pub enum Place {
 pub type Arguments = Arc<Vec<(Name, Arg)>>;
 
 inputs! {
-    bool as "boolean" = |_, value| value.as_boolean().map_or_else(|| expected("a boolean", &value), Ok);
+    bool as "boolean" = |_, value| match value {
+        Value::Boolean(flag) => Ok(flag),
+        _ => expected("a boolean", &value),
+    };
     i64 as "integer" = |_, value| whole(&value, -(1 << 53), 1 << 53);
     u32 as "integer" = |_, value| whole(&value, 0, u32::MAX.into()).map(|number| number as u32);
     Fixed as "number" = |_, value| match number(&value) {
@@ -61,7 +64,10 @@ inputs! {
         Value::String(text) if text.as_bytes().len() > MAX_NAME_BYTES => {
             fail(format!("a name has at most {MAX_NAME_BYTES} bytes"))
         }
-        Value::String(text) => text.to_str().map(|name| Name::from(&*name)).or_else(|_| fail("it is not UTF-8")),
+        Value::String(text) => match text.to_str() {
+            Ok(name) => Ok(Name::from(&*name)),
+            Err(_) => fail("it is not UTF-8"),
+        },
         _ => expected("a name", &value),
     };
     Plain as "any" = |env, value| env.to_plain(&value, "it");
@@ -71,7 +77,9 @@ inputs! {
     };
     UnitId as "Unit" = |env, value| match value.as_userdata().and_then(|it| unit_of(env, it)) {
         Some(unit) => Ok(unit),
-        None if value.is_nil() => fail("expected a unit, got nil; not every hook has a source and a target"),
+        None if value.is_nil() => {
+            fail("expected a unit, got nil; not every hook has a source and a target")
+        }
         None => expected("a unit", &value),
     };
     Place as "Place" = |env, value| match &value {

@@ -32,7 +32,8 @@ pub const TOPIC: Topic = Topic {
         /// Whether an order would be carried out now, and else the reason. It does not run the
         /// ability's `check` hook. A brain may ask only about its own team's units.
         Anyone fn can_use(
-            env, unit: UnitId, ability: Id<Ability>, target: Option<Target>, args: Option<Arguments>,
+            env, unit: UnitId, ability: Id<Ability>, target: Option<Target>,
+            args: Option<Arguments>,
         ) -> Verdict {
             env.require_control(unit)?;
             let target = target.unwrap_or_default();

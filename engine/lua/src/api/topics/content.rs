@@ -29,7 +29,8 @@ pub const TOPIC: Topic = Topic {
             env.content(written, |written| Plain::from(written))
         }
 
-        /// A copy of what `ctx:publish` last gave under a name. Nil for a brain outside its audience.
+        /// A copy of what `ctx:publish` last gave under a name. Nil for a brain outside its
+        /// audience.
         Anyone fn published(env, name: Name) -> Value {
             let Some(entry) = env.world.state().published.get(&name) else { return Ok(Value::Nil) };
             if let (Some(side), Some(about)) = (env.frame.side, entry.about) {

@@ -30,7 +30,9 @@ pub const TOPIC: Topic = Topic {
     classes: &[DamageOptions::CLASS, NextOptions::CLASS],
     methods: methods! {
         /// Takes hp from a unit. Does nothing for nil, so a hook can answer `ctx.source` unchecked.
-        NotBrains fn damage(env, unit: Option<UnitId>, amount: Fixed, options: DamageOptions) -> () {
+        NotBrains fn damage(
+            env, unit: Option<UnitId>, amount: Fixed, options: DamageOptions,
+        ) -> () {
             let action = Action::Damage { amount, tags: options.tags.unwrap_or_default() };
             unit.map_or(Ok(()), |unit| env.queue(Command::Act { unit, action, then: options.next }))
         }
@@ -81,7 +83,9 @@ pub const TOPIC: Topic = Topic {
         }
 
         /// Gives a status, for its own duration unless another is given.
-        NotBrains fn add_status(env, unit: UnitId, status: Id<Status>, duration: Option<Fixed>) -> () {
+        NotBrains fn add_status(
+            env, unit: UnitId, status: Id<Status>, duration: Option<Fixed>,
+        ) -> () {
             env.act(unit, Action::Status { status, duration })
         }
 

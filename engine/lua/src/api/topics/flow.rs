@@ -15,7 +15,8 @@ pub const TOPIC: Topic = Topic {
             env.queue(Command::After { ticks, function: name, payload })
         }
 
-        /// In the `tick` hook of a projectile, turns it toward a place. In an area's, moves it there.
+        /// In the `tick` hook of a projectile, turns it toward a place. In an area's, moves it
+        /// there.
         NotBrains fn steer(env, place: Point) -> () {
             env.queue(Command::Steer(place))
         }

@@ -23,7 +23,8 @@ pub const TOPIC: Topic = Topic {
     title: "Moving and spawning",
     classes: &[SpawnOptions::CLASS],
     methods: methods! {
-        /// Walks a unit in a direction until something is in the way: one cell, unless more are given.
+        /// Walks a unit in a direction until something is in the way: one cell, unless more are
+        /// given.
         NotBrains fn step(env, unit: UnitId, dir: Dir, distance: Option<u32>) -> () {
             env.act(unit, Action::Step { dir, distance: distance.unwrap_or(1) })
         }
@@ -42,7 +43,8 @@ pub const TOPIC: Topic = Topic {
         /// Brings a new unit of a type into the match.
         NotBrains fn spawn(env, r#type: Id<UnitType>, at: Point, options: SpawnOptions) -> () {
             let team = options.team.or(env.team()).unwrap_or(env.frame.cause.team);
-            let spawn = Spawn { kind: r#type, at, team, within: options.within.unwrap_or_default() };
+            let within = options.within.unwrap_or_default();
+            let spawn = Spawn { kind: r#type, at, team, within };
             env.queue(Command::Spawn { spawn, then: options.next })
         }
 

@@ -42,7 +42,9 @@ pub const TOPIC: Topic = Topic {
     methods: methods! {
         /// The cells to enter on the cheapest way to a place, around other units. It is empty if
         /// the unit is there already, and nil if there is no way. A way to a unit ends in its cell.
-        Anyone fn path_to(env, unit: UnitId, to: Place, options: PathOptions) -> Option<Vec<Point>> {
+        Anyone fn path_to(
+            env, unit: UnitId, to: Place, options: PathOptions,
+        ) -> Option<Vec<Point>> {
             let (true, Some(goal)) = (env.sees(unit)?, env.locate(to)?) else { return Ok(None) };
             let avoid = |other| options.through_units != Some(true) && known(env, other);
             let Some(range) = options.within else {

@@ -46,7 +46,9 @@ pub const TOPIC: Topic = Topic {
         }
 
         /// The cells of the map within a range, row by row, walls included.
-        Anyone fn cells_within(env, place: Point, range: Fixed, metric: Option<Metric>) -> Vec<Point> {
+        Anyone fn cells_within(
+            env, place: Point, range: Fixed, metric: Option<Metric>,
+        ) -> Vec<Point> {
             env.charge_disc(range)?;
             let metric = metric.unwrap_or(env.rules().game.metric);
             Ok(env.world.grid().disc(metric, place, range.millionths()).collect())
@@ -55,7 +57,8 @@ pub const TOPIC: Topic = Topic {
         /// The name of a cell's terrain. Nil off the map.
         Anyone fn terrain_at(env, place: Point) -> Option<Id<Terrain>> {
             let palette = &env.world.scenario().ground.palette;
-            Ok(env.world.grid().tile(place).and_then(|tile| palette.get(usize::from(tile)).copied()))
+            let tile = env.world.grid().tile(place);
+            Ok(tile.and_then(|tile| palette.get(usize::from(tile)).copied()))
         }
 
         /// Whether terrain lets a unit stand in a cell. Without a unit, for the first layer.
@@ -90,7 +93,9 @@ pub const TOPIC: Topic = Topic {
 
         /// Whether a unit sees a place or another unit with its own eyes.
         Anyone fn sees(env, unit: UnitId, place: Place) -> bool {
-            let (true, Some(cell)) = (env.sees(unit)?, env.locate(place)?) else { return Ok(false) };
+            let (true, Some(cell)) = (env.sees(unit)?, env.locate(place)?) else {
+                return Ok(false);
+            };
             env.charge_line(env.world[unit].at, cell)?;
             Ok(env.world.unit_sees(unit, cell))
         }

@@ -82,7 +82,8 @@ pub static MEMBERS: &[Member] = members! { |env, id|
         let innate = env.rules().innate.iter().filter(|ability| !own.contains(ability));
         Vec::from_iter(own.iter().chain(innate).copied())
     };
-    /// The cells that its standing path has still to enter. A brain gets this for its own team only.
+    /// The cells that its standing path has still to enter. A brain gets this for its own team
+    /// only.
     path: "Position[]" = private(env, id).map(|detail| path(detail, env.world[id].at));
     /// The ability that it is winding up.
     winding_up: "string?" = {
