@@ -82,6 +82,11 @@ impl World {
         });
     }
 
+    /// Runs the packs' `migrate` hooks, between two ticks.
+    pub fn run_migrate_hooks(&mut self, scripts: &mut dyn Scripts, events: &mut Vec<Event>) {
+        self.play(scripts, Subscription::ALL, events, |play| play.run_systems(SystemHook::Migrate));
+    }
+
     fn play(
         &mut self,
         scripts: &mut dyn Scripts,

@@ -16,6 +16,9 @@ pub struct Area {
     /// The tick of its next strike, and the ticks between strikes.
     pub strikes_on: Option<Tick>,
     pub interval: Option<Tick>,
+    /// Its fuse has run out.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub struck: bool,
     /// Its last tick.
     pub until: Tick,
     /// Those that it would hit, as of its last look.

@@ -37,6 +37,7 @@ impl World {
             tables: BTreeMap::new(),
             published: BTreeMap::new(),
             revealed: BTreeMap::new(),
+            rescaled: BTreeMap::new(),
             result: None,
         };
         let mut world = Self::around(state, rules, scenario.clone(), limits);

@@ -6,10 +6,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use quarrel_rules::{Effect, Kind, Limits, Name, Named, Pack, Rules, Scenario, Translation};
+use quarrel_rules::{
+    Effect, EffectEntry, Kind, Limits, Name, Named, Pack, Rules, Scenario, Translation,
+};
 use serde::{Deserialize, Serialize};
 
-use super::{State, Team, Unit, Wake, World};
+use super::migrate::successor;
+use super::{Renames, State, Team, Unit, Wake, World};
 
 /// The version of the snapshot format.
 pub const SNAPSHOT_VERSION: u32 = 1;
@@ -33,12 +36,28 @@ fn names(rules: &Rules) -> Vec<(&'static str, Vec<Name>)> {
     let full = |kind| rules.names.labels(kind).iter().map(|label| label.full.clone()).collect();
     let mut all: Vec<_> = Kind::ALL.iter().map(|&kind| (kind.marker(), full(kind))).collect();
     all.push((Pack::MARKER, rules.names.packs.iter().map(|pack| pack.name.clone()).collect()));
-    let effects = rules.effects.iter().map(|entry| {
+    all.push((Effect::MARKER, effect_names(rules)));
+    all
+}
+
+/// Such as `ability.pack:shove.effects.push`.
+pub(super) fn effect_names(rules: &Rules) -> Vec<Name> {
+    let name = |entry: &EffectEntry| {
         let (kind, index) = entry.holder;
         format!("{}.{}.{}", kind.key(), rules.names.labels(kind)[index].full, entry.path).into()
-    });
-    all.push((Effect::MARKER, effects.collect()));
-    all
+    };
+    rules.effects.iter().map(name).collect()
+}
+
+/// An effect's name, once the definition that holds it has been renamed.
+pub(super) fn renamed_effect(rules: &Rules, renames: &Renames, name: &Name) -> Name {
+    let renamed = || {
+        let (kind, rest) = name.split_once('.')?;
+        let (holder, path) = rest.split_once(".effects.")?;
+        let holder = successor(rules, renames, Kind::from_key(kind)?, &holder.into())?;
+        Some(format!("{kind}.{holder}.effects.{path}").into())
+    };
+    if renames.is_empty() { name.clone() } else { renamed().unwrap_or_else(|| name.clone()) }
 }
 
 fn write(out: &mut impl std::io::Write, value: &impl Serialize) {
@@ -72,34 +91,58 @@ impl World {
         scenario: Arc<Scenario>,
         limits: Limits,
     ) -> Result<Self, RestoreError> {
-        let state = read(bytes, &rules, &limits)?;
+        Self::restore_renamed(bytes, rules, scenario, limits, &Renames::new())
+    }
+
+    pub(super) fn restore_renamed(
+        bytes: &[u8],
+        rules: Arc<Rules>,
+        scenario: Arc<Scenario>,
+        limits: Limits,
+        renames: &Renames,
+    ) -> Result<Self, RestoreError> {
+        let state = read(bytes, &rules, &limits, renames)?;
         let mut world = Self::around(state, rules, scenario, limits);
         for id in world.everyone() {
             world.rebuild_profile(id);
-            let unit = &world.state.units[id.index()];
+            let unit = &world[id];
             if unit.alive && !world.has_room(id, unit.at) {
                 return Err(RestoreError(format!(
-                    "{} has no room at {}",
+                    "{} would have no room at {}",
                     world.name_of(id),
                     unit.at
                 )));
             }
-            for borne in &unit.detail().statuses {
+            world.enrol(id);
+        }
+        world.rebuild_wakes();
+        Ok(world)
+    }
+
+    pub(super) fn rebuild_wakes(&mut self) {
+        self.wakes.clear();
+        for &id in &self.living {
+            for borne in &self.state.units[id.index()].detail().statuses {
                 let start = (!borne.active).then_some(borne.from);
                 let wakes =
                     [(Wake::Start, start), (Wake::Interval, borne.pulse), (Wake::End, borne.until)];
-                world
-                    .wakes
+                self.wakes
                     .extend(wakes.into_iter().filter_map(|(why, tick)| Some((why, tick?, id))));
             }
-            world.enrol(id);
         }
-        Ok(world)
     }
 }
 
-fn read(bytes: &[u8], rules: &Rules, limits: &Limits) -> Result<State, RestoreError> {
-    let failed = |error| RestoreError(format!("the snapshot cannot be read: {error}"));
+fn read(
+    bytes: &[u8],
+    rules: &Rules,
+    limits: &Limits,
+    renames: &Renames,
+) -> Result<State, RestoreError> {
+    let failed = |error| match error {
+        rmp_serde::decode::Error::Syntax(message) => RestoreError(message),
+        other => RestoreError(format!("the snapshot cannot be read: {other}")),
+    };
     let mut reader = rmp_serde::Deserializer::from_read_ref(bytes);
     // Each level of a script's table takes four of MessagePack's.
     reader.set_max_depth(4 * limits.nesting as usize + 32);
@@ -115,13 +158,18 @@ fn read(bytes: &[u8], rules: &Rules, limits: &Limits) -> Result<State, RestoreEr
     translation.keep::<Unit>(header.units);
     translation.keep::<Team>(header.teams);
     for (marker, now) in names(rules) {
-        let now: BTreeMap<_, _> = now.into_iter().zip(0..).collect();
-        let stored = header.names.get(&marker[1..]).into_iter().flatten();
-        let missing = |id| format!("the {} `{id}` is in use, but no pack defines it", &marker[1..]);
-        translation.renumber(
-            marker,
-            stored.map(|id| now.get(id).copied().ok_or_else(|| missing(id))).collect(),
-        );
+        let (sort, now): (_, BTreeMap<_, _>) = (&marker[1..], now.into_iter().zip(0..).collect());
+        let find = |id: &Name| {
+            let renamed = || match Kind::from_key(sort) {
+                Some(kind) => now.get(&successor(rules, renames, kind, id)?),
+                None => now.get(&renamed_effect(rules, renames, id)),
+            };
+            now.get(id).or_else(renamed).copied().ok_or_else(|| {
+                format!("the {sort} `{id}` is in use, but no pack defines it; keep it with `disabled = true`, or list its new name under [renamed]")
+            })
+        };
+        translation
+            .renumber(marker, header.names.get(sort).into_iter().flatten().map(find).collect());
     }
     let state = translation.apply(|| State::deserialize(&mut reader)).map_err(failed)?;
     if (state.units.len(), state.teams.len()) != (header.units, header.teams) || header.teams == 0 {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use quarrel_rules::{Audience, Brain, Effect, Id, Name, Named, Tick};
 use serde::{Deserialize, Serialize};
 
-use super::{Area, Projectile, Unit, UnitId};
+use super::{Area, Projectile, Rescaled, Unit, UnitId};
 use crate::{Callee, Cause, Order, Plain, PlainTable, Rng, Scope, StateKey, is_default};
 
 /// The whole of a match in progress.
@@ -53,6 +53,9 @@ pub struct State {
     /// The last tick on which a team sees a unit wherever it is.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub revealed: BTreeMap<(UnitId, TeamId), Tick>,
+    /// What the last reloads rounded, by a description of the pool or timer.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub rescaled: BTreeMap<Name, Rescaled>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub result: Option<MatchResult>,
 }

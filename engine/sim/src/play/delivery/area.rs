@@ -37,6 +37,7 @@ impl<'a> Play<'a> {
             interval: interval.map(|ticks| ticks.max(1)),
             until: first.saturating_add(duration.unwrap_or(1).saturating_sub(1)),
             inside: Vec::new(),
+            struck: false,
             spent: false,
             scope,
         };
@@ -106,6 +107,7 @@ impl<'a> Play<'a> {
             self.note_inside(area, Some(def), inside);
         }
         if area.strikes_on.is_some_and(|tick| tick <= now) {
+            area.struck = true;
             area.strikes_on = area.interval.and_then(|interval| now.checked_add(interval));
             let landing = self.aim_area(def, shape, area.scope.clone(), Some(area.serial));
             self.land(landing);
