@@ -1,1 +1,45 @@
-//! The pack loader of the Quarrel engine.
+//! The pack loader of the Quarrel engine: text to [`Rules`](quarrel_rules::Rules).
+//!
+//! Loading has two steps, so that a replay can store the text and a reload can start from it:
+//!
+//! 1. [`gather`] finds the packs and reads them into [`Sources`]. Nothing else touches the disk.
+//! 2. [`load`] parses them into trees whose nodes know where they were written, applies inheritance
+//!    and patches to those trees, and then reads and checks them.
+//!
+//! Both go on after an error, so that one run reports all. This crate is internal to Quarrel: games
+//! embed `quarrel-host`.
+
+mod checks;
+mod collect;
+mod diagnostic;
+mod draft;
+mod edit;
+mod explain;
+mod folder;
+mod gather;
+mod graph;
+mod inherit;
+mod library;
+mod load;
+mod manifest;
+mod map;
+mod order;
+mod parse;
+mod patch;
+mod read;
+mod renamed;
+mod report;
+mod scenario;
+mod schedule;
+mod scope;
+mod sources;
+mod tree;
+
+pub use diagnostic::{Diagnostic, Diagnostics, Severity};
+pub use explain::{Explanation, Step};
+pub use gather::{Request, gather};
+pub use library::Library;
+pub use load::{Loaded, Script, Site, load};
+pub use renamed::Renamed;
+pub use sources::{PackSource, ScenarioSource, Sources};
+pub use tree::Op;

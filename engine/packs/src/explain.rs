@@ -1,0 +1,119 @@
+//! Where a value came from.
+
+use quarrel_rules::{Kind, Name, Names};
+use serde::Serialize;
+use serde_json::Value as Json;
+
+use crate::Diagnostic;
+use crate::draft::{Draft, Drafts};
+use crate::edit::split_path;
+use crate::report::{Files, suggest_or_list};
+use crate::tree::{Node, Op};
+
+/// A value, and how it came to be.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Explanation {
+    /// Null if it was removed.
+    pub value: Json,
+    /// Earliest first.
+    pub steps: Vec<Step>,
+}
+
+/// One thing that happened to a value.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Step {
+    pub pack: Name,
+    pub file: Name,
+    pub line: u32,
+    pub op: Op,
+    /// The value after this step.
+    pub value: Json,
+    /// When a whole table is explained, the dotted key within it that this step concerns.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
+}
+
+/// The trees that loading ended with, which hold their own history.
+#[derive(Debug)]
+pub struct Record {
+    pub drafts: Drafts,
+    pub files: Files,
+    pub written: Names,
+}
+
+impl Record {
+    pub fn explain(&self, path: &str) -> Result<Explanation, Box<Diagnostic>> {
+        let (draft, field) = self.subject(path)?;
+        let steps = if field.is_empty() { Vec::new() } else { split_path(field, &draft.tree) };
+        let mut explanation = Explanation { value: Json::Null, steps: Vec::new() };
+        if let Some(node) = draft.tree.find(&steps) {
+            explanation.value = node.to_json();
+            self.trace(node, None, &mut explanation.steps);
+        } else if let Some(removal) = draft.removed.iter().rfind(|removal| removal.path == steps) {
+            self.history(&removal.mark, Json::Null, None, &mut explanation.steps);
+        } else {
+            let depth = (0..steps.len()).rfind(|&n| draft.tree.find(&steps[..n]).is_some());
+            let depth = depth.unwrap_or(0);
+            let known = draft.tree.find(&steps[..depth]).into_iter().flat_map(Node::steps);
+            let message = format!("no pack sets `{field}` of `{}`", draft.title());
+            return Err(Diagnostic::error(message, suggest_or_list(&steps[depth], known)).into());
+        }
+        Ok(explanation)
+    }
+
+    /// The draft that a path starts with, and the rest of the path.
+    fn subject<'a>(&self, path: &'a str) -> Result<(&Draft, &'a str), Box<Diagnostic>> {
+        let split = |path: &'a str| path.split_once('.').unwrap_or((path, ""));
+        let drafts = &self.drafts;
+        let (key, rest) = split(path);
+        let (name, field) = split(rest);
+        match (Kind::from_key(key), key, drafts.rules, drafts.scenario) {
+            (Some(kind), ..) => match self.written.resolve_index(kind, name, None) {
+                Ok(index) => Ok((&drafts.all[drafts.written[kind as usize][index]], field)),
+                Err(error) => {
+                    let (message, help) = error.explain(kind, name);
+                    Err(Diagnostic::error(message, help).into())
+                }
+            },
+            (_, "rules", Some(rules), _) => Ok((&drafts.all[rules], rest)),
+            (_, "scenario", _, Some(scenario)) if *drafts.all[scenario].name == *name => {
+                Ok((&drafts.all[scenario], field))
+            }
+            (_, "scenario", ..) => {
+                Err(Diagnostic::error(format!("the scenario `{name}` is not loaded"), None).into())
+            }
+            _ => {
+                let known = Kind::ALL.iter().map(|kind| kind.key()).chain(["rules", "scenario"]);
+                let message = format!("no kind of definition is named `{key}`");
+                Err(Diagnostic::error(message, suggest_or_list(key, known)).into())
+            }
+        }
+    }
+
+    fn trace(&self, node: &Node, key: Option<String>, steps: &mut Vec<Step>) {
+        if node.entries().next().is_none() || node.is_computed() {
+            return self.history(node, node.to_json(), key, steps);
+        }
+        for (name, inner) in node.entries() {
+            let key = key.as_ref().map_or(name.to_string(), |key| format!("{key}.{name}"));
+            self.trace(inner, Some(key), steps);
+        }
+    }
+
+    fn history(&self, node: &Node, mut value: Json, key: Option<String>, steps: &mut Vec<Step>) {
+        let step = |node: &Node, value: &Json| {
+            let quarrel_rules::Origin { pack, file, line } = self.files.origin(node.span);
+            Step { pack, file, line, op: node.op, value: value.clone(), key: key.clone() }
+        };
+        let first = steps.len();
+        steps.push(step(node, &value));
+        for past in self.drafts.history.of(node) {
+            match (past.prefix, &mut value) {
+                (Some(length), Json::Array(list)) => list.truncate(length),
+                _ => value = past.node.to_json(),
+            }
+            steps.push(step(&past.node, &value));
+        }
+        steps[first..].reverse();
+    }
+}

@@ -1,0 +1,154 @@
+//! Finding the packs and the scenario that a request names.
+
+mod shelf;
+
+use std::path::{Path, PathBuf};
+
+use quarrel_rules::{Id, Limits};
+
+use self::shelf::Shelf;
+use crate::folder::{portable, read_file, shown};
+use crate::parse::parse;
+use crate::report::suggest_or_list;
+use crate::sources::{FORMAT, MANIFEST};
+use crate::{Diagnostic, Diagnostics, Library, ScenarioSource, Sources};
+
+/// What to load.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Request {
+    /// A file, or `PACK/name` for that pack's `scenarios/name.toml`, or `PACK/path.toml` for any
+    /// file within it.
+    pub scenario: Option<String>,
+    /// Each a folder, or the name of a shipped pack.
+    pub packs: Vec<String>,
+}
+
+impl Request {
+    /// These packs, with a file as the scenario: `path` within the one whose name is `pack`.
+    pub fn inside(&self, pack: &str, path: &str) -> Self {
+        Self { scenario: Some(format!("{pack}/{path}")), packs: self.packs.clone() }
+    }
+}
+
+/// Reads what `request` names, and all that it depends on.
+///
+/// A pack's name means the first of: a pack already listed, a folder beside the pack that needs it,
+/// a shipped pack. Passing over another pack of that name is a warning. Where dependencies leave the
+/// order open, the scenario's own pack comes first, then its `packs`, then the request's.
+pub fn gather(
+    request: &Request,
+    library: &Library,
+    limits: &Limits,
+) -> Result<Sources, Diagnostics> {
+    let mut shelf = Shelf::new(library, limits);
+    library.errors.iter().for_each(|error| shelf.report.push(error.clone()));
+    let requested: Vec<_> = request.packs.iter().filter_map(|pack| shelf.listed(pack)).collect();
+    requested.iter().for_each(|&pack| shelf.packs[pack].source.requested = true);
+    let mut listed = Vec::new();
+    let scenario = request.scenario.as_deref().and_then(|name| find_scenario(name, &mut shelf));
+    if let Some((scenario, home)) = &scenario {
+        listed.extend(home);
+        listed.extend(packs_of(scenario, *home, &mut shelf));
+    }
+    listed.extend(requested);
+    let std = library.std(&shelf.report);
+    let (packs, report) = shelf.complete(&listed);
+    if report.has_errors() {
+        return Err(report.finish());
+    }
+    Ok(Sources {
+        format: FORMAT,
+        packs: std::iter::once(std).chain(packs).collect(),
+        scenario: scenario.map(|(scenario, _)| scenario),
+        warnings: report.finish().0,
+    })
+}
+
+/// The scenario, and the pack that it lies in.
+fn find_scenario(name: &str, shelf: &mut Shelf) -> Option<(ScenarioSource, Option<usize>)> {
+    let within = |shelf: &Shelf, pack: usize, rest: &str| {
+        let source = &shelf.packs[pack].source;
+        let paths = [format!("scenarios/{rest}.toml"), format!("scenarios/{rest}"), rest.into()];
+        let mut paths = paths.iter().filter(|path| path.ends_with(".toml"));
+        paths.find_map(|path| source.scenario(path)).map(|scenario| (scenario, Some(pack)))
+    };
+    let loaded = name.split_once('/').and_then(|(pack, rest)| Some((shelf.named(pack)?, rest)));
+    if let Some(found) = loaded.and_then(|(pack, rest)| within(shelf, pack, rest)) {
+        return Some(found);
+    }
+    if let Some(path) = Path::new(name).canonicalize().ok().filter(|path| path.is_file()) {
+        return scenario_file(&path, shelf);
+    }
+    let mut splits = name.rmatch_indices('/').map(|(at, _)| (&name[..at], &name[at + 1..]));
+    let (pack, rest) = match (loaded, splits.find(|(pack, _)| shelf.can_list(pack))) {
+        (Some(loaded), _) => loaded,
+        (None, Some((pack, rest))) => (shelf.listed(pack)?, rest),
+        (None, None) => {
+            let shipped = shelf.library.scenario_names();
+            let help = suggest_or_list(name, shipped.iter().map(String::as_str));
+            let message = format!("no scenario or file is named `{name}`");
+            shelf.report.push(Diagnostic::error(message, help));
+            return None;
+        }
+    };
+    within(shelf, pack, rest).or_else(|| {
+        let source = &shelf.packs[pack].source;
+        let message = format!("the pack `{}` has no scenario `{rest}`", source.name);
+        shelf
+            .report
+            .push(Diagnostic::error(message, suggest_or_list(rest, source.scenario_names())));
+        None
+    })
+}
+
+fn scenario_file(path: &Path, shelf: &mut Shelf) -> Option<(ScenarioSource, Option<usize>)> {
+    let folder = path.parent()?;
+    let root = folder.ancestors().find(|folder| folder.join(MANIFEST).is_file());
+    let home = match root {
+        Some(root) => Some(shelf.folder(root)?),
+        None => None,
+    };
+    let text = read_file(path, shelf.limits).map_err(|error| shelf.report.push(*error)).ok()?;
+    let scenario = ScenarioSource {
+        pack: home.map(|home| shelf.packs[home].source.name.clone()),
+        path: portable(path.strip_prefix(root.unwrap_or(folder)).ok()?),
+        file: shown(path),
+        folder: root.is_none().then(|| folder.into()),
+        text,
+    };
+    Some((scenario, home))
+}
+
+/// The packs that a scenario lists. What else is wrong with it is left for loading to report.
+fn packs_of(scenario: &ScenarioSource, home: Option<usize>, shelf: &mut Shelf) -> Vec<usize> {
+    let mut scratch = crate::report::Report::default();
+    scratch.files.add(Id::default(), "", &scenario.file, &scenario.text);
+    let Some(tree) = parse(0, &scratch, shelf.limits) else {
+        // Without its list there may be no packs at all, and loading would have nothing to add.
+        if scenario.text.contains("packs") {
+            scratch.finish().0.into_iter().for_each(|error| shelf.report.push(error));
+        }
+        return Vec::new();
+    };
+    let file = shelf.report.files.add(Id::default(), "", &scenario.file, &scenario.text);
+    let root = home.and_then(|home| shelf.packs[home].source.folder.clone());
+    let folder: Option<PathBuf> = match &root {
+        Some(root) => root.join(&scenario.path).parent().map(Path::to_path_buf),
+        None => scenario.folder.clone(),
+    };
+    let mut packs = Vec::new();
+    for (entry, span) in tree.words_at("packs") {
+        let span = crate::report::Span { file, ..span };
+        let path = folder.as_ref().map(|folder| folder.join(&**entry));
+        packs.extend(match path.filter(|path| path.join(MANIFEST).is_file()) {
+            Some(path) => shelf.folder(&path),
+            None => {
+                // Shipped packs have no folders, so `../../other` can only mean the shipped `other`.
+                let name = if folder.is_none() { entry.rsplit('/').next() } else { None };
+                let beside = root.as_deref().and_then(Path::parent).or(folder.as_deref());
+                shelf.needed(name.unwrap_or(entry), beside, span)
+            }
+        });
+    }
+    packs
+}

@@ -1,0 +1,215 @@
+//! From sources to linked rules: the steps, in order.
+
+use std::sync::Arc;
+
+use quarrel_rules::{
+    Definitions, Function, Game, Id, Kind, Limits, Name, Names, Pack, Rules, STD, Scenario,
+};
+
+use crate::collect::{Collected, collect};
+use crate::draft::{Drafts, Subject};
+use crate::explain::Record;
+use crate::inherit::inherit;
+use crate::manifest::Manifest;
+use crate::map::{self, MapReader};
+use crate::read::Reader;
+use crate::renamed::read_renamed;
+use crate::report::{File, locate};
+use crate::scenario::Parts;
+use crate::schedule::schedule;
+use crate::scope::{SCENARIO, Scope};
+use crate::sources::FORMAT;
+use crate::tree::{Node, Table, Value};
+use crate::{Diagnostic, Diagnostics, Explanation, Renamed, Sources, checks, order, patch};
+
+/// Content that has loaded without errors.
+#[derive(Clone, Debug)]
+pub struct Loaded {
+    pub rules: Arc<Rules>,
+    pub scenario: Option<Arc<Scenario>>,
+    /// Every Lua module, in pack order.
+    pub scripts: Vec<Script>,
+    /// Where content first named each of [`Names::functions`].
+    pub function_sites: Vec<Site>,
+    pub renamed: Renamed,
+    /// Those of gathering too.
+    pub warnings: Vec<Diagnostic>,
+    record: Arc<Record>,
+}
+
+/// A Lua module.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Script {
+    pub pack: Id<Pack>,
+    /// `ai.paths` for `scripts/ai/paths.lua`. Those of `std` have no prefix here.
+    pub module: Name,
+    /// Its path as shown to the user.
+    pub file: Name,
+    pub text: Arc<str>,
+}
+
+/// A place in content.
+#[derive(Clone, Debug)]
+pub struct Site {
+    file: Arc<File>,
+    offset: u32,
+}
+
+impl Site {
+    /// An error at this place.
+    pub fn error(&self, message: impl Into<String>, help: Option<String>) -> Diagnostic {
+        locate(&self.file, self.offset, message.into(), help)
+    }
+}
+
+impl Loaded {
+    /// The history of the value at a path such as `ability.shoot.cadence.cooldown` or `rules.ticks`.
+    pub fn explain(&self, path: &str) -> Result<Explanation, Diagnostics> {
+        self.record.explain(path).map_err(|error| (*error).into())
+    }
+}
+
+/// Builds rules, and the scenario if there is one. It depends on nothing but its arguments.
+pub fn load(sources: &Sources, limits: &Limits) -> Result<Loaded, Diagnostics> {
+    let mut scope = open(sources, limits)?;
+    let scripts = scripts(sources);
+    for script in &scripts {
+        scope.modules.entry(script.module.clone()).or_default().push(script.pack);
+    }
+    let map_files = map::register(sources, &mut scope);
+    let Collected { mut drafts, patches, renamed } = collect(sources, &mut scope, limits);
+    let scope = scope;
+    if drafts.of(Kind::Stat).next().is_none_or(|first| &*first.name != "hp") {
+        return Err(damaged());
+    }
+    inherit(&mut drafts, &scope, limits);
+    patches.iter().for_each(|node| patch::apply(node, &mut drafts, sources, &scope));
+
+    let game = drafts
+        .rules()
+        .and_then(|tree| Some((Reader::new(&scope).read::<Game>(tree)?, tree.to_json())));
+    let definitions = read_definitions(&drafts, &scope);
+    let renamed = read_renamed(&renamed, &scope);
+    let symbols = map::symbols(&drafts, &scope);
+    let maps = MapReader { scope: &scope, limits, symbols: &symbols, files: &map_files };
+    let parts = drafts.scenario.map(|index| Parts::read(&drafts.all[index].tree, &maps));
+    let schedule = schedule(&drafts, &scope);
+    checks::definitions(&drafts, &scope, schedule.as_deref(), &scripts);
+
+    let rules = game.zip(definitions).and_then(|(game, mut definitions)| {
+        let names = finish_names(&drafts, &scope, &mut definitions)?;
+        Some(Rules::link(game, names, definitions, schedule?))
+    });
+    if let Some(parts) = &parts {
+        checks::scenario(parts, rules.as_ref(), &scope, limits);
+    }
+    let scenario = parts.and_then(|parts| parts.finish(&scope));
+    let (Some(rules), false) = (rules, scope.report.has_errors()) else {
+        return Err(scope.report.finish());
+    };
+    tracing::debug!(packs = sources.packs.len(), definitions = drafts.all.len(), "loaded");
+    let warnings = scope.report.finish().0;
+    let Scope { report, written, functions, .. } = scope;
+    let sites = functions.into_inner().into_values();
+    let sites =
+        sites.map(|span| Site { file: report.files.get(span.file).clone(), offset: span.start });
+    Ok(Loaded {
+        rules: Arc::new(rules),
+        scenario: scenario.map(Arc::new),
+        scripts,
+        function_sites: sites.collect(),
+        renamed,
+        warnings,
+        record: Arc::new(Record { drafts, files: report.files, written }),
+    })
+}
+
+fn damaged() -> Diagnostics {
+    Diagnostic::error("these sources are damaged: a pack lacks its pack.toml or `std`", None).into()
+}
+
+/// A scope that knows the packs.
+fn open(sources: &Sources, limits: &Limits) -> Result<Scope, Diagnostics> {
+    if sources.format != FORMAT {
+        let message =
+            format!("these sources have format {}, and this engine reads {FORMAT}", sources.format);
+        return Err(Diagnostic::error(message, None).into());
+    }
+    let Some((_, others)) = sources.packs.split_first().filter(|(first, _)| first.name == STD)
+    else {
+        return Err(damaged());
+    };
+    let mut scope = Scope::default();
+    sources.warnings.iter().for_each(|warning| scope.report.push(warning.clone().into_warning()));
+    let version = Name::from(env!("CARGO_PKG_VERSION"));
+    let mut packs = vec![Pack { name: STD.into(), version, sees: Vec::new() }];
+    for source in others {
+        let Some(manifest) = Manifest::read(source, limits, &mut scope.report) else {
+            return Err(if scope.report.has_errors() { scope.report.finish() } else { damaged() });
+        };
+        let (sees, version) = (order::sees(&manifest, &packs), manifest.fields.version.to_string());
+        packs.push(Pack { name: source.name.as_str().into(), version: version.into(), sees });
+    }
+    if let Some(scenario) = &sources.scenario {
+        let home = sources.packs.iter().position(|pack| Some(&pack.name) == scenario.pack.as_ref());
+        scope.scenario = Some((Id::new(packs.len()), home.map(Id::new)));
+        let sees = (1..packs.len()).map(Id::new).collect();
+        packs.push(Pack { name: SCENARIO.into(), version: "0.0.0".into(), sees });
+    }
+    scope.written.packs = packs.clone();
+    scope.names.packs = packs;
+    Ok(scope)
+}
+
+fn scripts(sources: &Sources) -> Vec<Script> {
+    let mut scripts = Vec::new();
+    for (index, pack) in sources.packs.iter().enumerate() {
+        for (path, text) in &pack.files {
+            if let Some(module) = path.strip_prefix("scripts/").and_then(|p| p.strip_suffix(".lua"))
+            {
+                let (module, file) = (module.replace('/', ".").into(), pack.shown(path).into());
+                scripts.push(Script { pack: Id::new(index), module, file, text: text.clone() });
+            }
+        }
+    }
+    scripts
+}
+
+/// `None` if any definition has an error. Abstract ones are read only for their errors.
+fn read_definitions(drafts: &Drafts, scope: &Scope) -> Option<Definitions> {
+    let (mut definitions, mut unused) = (Definitions::default(), Definitions::default());
+    let mut sound = true;
+    for draft in &drafts.all {
+        let Subject::Definition(kind) = draft.subject else { continue };
+        let into = if draft.is_abstract { &mut unused } else { &mut definitions };
+        let reader = Reader::new(scope).partial(draft.is_partial());
+        let read = reader.read_with(&draft.tree, |source| into.read(kind, source));
+        sound &= draft.is_abstract || (read.is_some() && !draft.is_orphan);
+    }
+    sound.then_some(definitions)
+}
+
+/// Adds what reading has met to the names: tags, functions, and the brains that are only a function.
+fn finish_names(drafts: &Drafts, scope: &Scope, definitions: &mut Definitions) -> Option<Names> {
+    let mut names = scope.names.clone();
+    for &kind in Kind::ALL {
+        for (index, draft) in drafts.of(kind).enumerate() {
+            names.set_effective(kind, index, draft.tree.to_json());
+        }
+    }
+    names.tags = scope.tags.borrow().iter().cloned().collect();
+    let functions: Vec<_> = scope.functions.borrow().keys().cloned().collect();
+    names.functions =
+        functions.into_iter().map(|(pack, module, name)| Function { pack, module, name }).collect();
+    for (function, node) in scope.brains.take() {
+        let Function { pack, module, name } = names.functions[function].clone();
+        let prefix = if pack.index() == 0 { "std." } else { "" };
+        let origin = scope.report.files.origin(node.span);
+        let index = names.declare(Kind::Brain, pack, &format!("{prefix}{module}.{name}"), origin);
+        let span = node.span;
+        let tree = Node::new(Value::Table(Table::from([("lua".into(), node)]).into()), span);
+        names.set_effective(Kind::Brain, index, tree.to_json());
+        Reader::new(scope).read_with(&tree, |source| definitions.read(Kind::Brain, source))?;
+    }
+    Some(names)
+}

@@ -1,0 +1,73 @@
+//! `pack.toml`.
+
+use quarrel_rules::{Id, Limits, STD, Table};
+use semver::{Version, VersionReq};
+use serde::Deserialize;
+
+use crate::parse::parse;
+use crate::read::Reader;
+use crate::report::{Report, Span};
+use crate::sources::MANIFEST;
+use crate::tree::Node;
+use crate::{PackSource, scope};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fields {
+    pub name: String,
+    pub version: Version,
+    #[serde(rename = "description")]
+    _description: Option<String>,
+    /// Packs that must be loaded first, and whose names it may use.
+    #[serde(default)]
+    pub depends: Table<String, VersionReq>,
+    /// Likewise, but only if something else loads them.
+    #[serde(default)]
+    pub optional: Table<String, VersionReq>,
+    /// Packs that load first if they load at all.
+    #[serde(default)]
+    pub after: Vec<String>,
+    /// Packs that it cannot be loaded with.
+    #[serde(default)]
+    pub conflicts: Vec<String>,
+}
+
+pub struct Manifest {
+    pub fields: Fields,
+    tree: Node,
+}
+
+impl Manifest {
+    /// `None` once its errors are reported.
+    pub fn read(pack: &PackSource, limits: &Limits, report: &mut Report) -> Option<Self> {
+        let text = pack.files.get(MANIFEST)?;
+        let file = report.files.add(Id::default(), &pack.name, &pack.shown(MANIFEST), text);
+        let tree = parse(file, report, limits)?;
+        let fields: Fields = Reader::without_names(report).read(&tree)?;
+        let (name, span) = (&*fields.name, tree.get("name")?.span);
+        if [STD, scope::SCENARIO].contains(&name) {
+            report.error(span, format!("the pack name `{name}` is reserved"), None);
+            return None;
+        }
+        if name.is_empty() || name.contains([':', '.', '*', '/', '\\']) {
+            report.error(
+                span,
+                "a pack's name cannot be empty or hold `:`, `.`, `*` or a slash",
+                None,
+            );
+            return None;
+        }
+        Some(Self { fields, tree })
+    }
+
+    /// Where it names `pack` under `key`.
+    pub fn mention(&self, key: &str, pack: &str) -> Span {
+        self.tree.get(key).and_then(|node| node.child(pack)).unwrap_or(&self.tree).key
+    }
+}
+
+/// The name that a manifest gives, whatever else is wrong with it.
+pub fn name_in(text: &str) -> Option<String> {
+    let (table, _) = toml::de::DeTable::parse_recoverable(text);
+    table.get_ref().get("name")?.get_ref().as_str().map(String::from)
+}

@@ -1,0 +1,69 @@
+//! Reads a scenario entry by entry, so that one bad entry does not keep the rest from being checked.
+
+use std::sync::Arc;
+
+use quarrel_rules::{Block, Either, Ground, Placed, Scenario, ScriptedOrder};
+use serde::de::DeserializeOwned;
+
+use crate::map::MapReader;
+use crate::read::Reader;
+use crate::scope::Scope;
+use crate::tree::{Node, Value};
+
+/// The entries of a list, each with what it was read as, unless it has errors.
+pub type Entries<'a, T> = Vec<(&'a Node, Option<T>)>;
+
+/// As much of a scenario as could be read.
+pub struct Parts<'a> {
+    pub tree: &'a Node,
+    rest: Option<Scenario>,
+    pub ground: Option<Ground>,
+    pub units: Entries<'a, Placed>,
+    pub blocks: Entries<'a, Block>,
+    pub orders: Entries<'a, ScriptedOrder>,
+}
+
+fn entries<'a, T: DeserializeOwned>(tree: &'a Node, key: &str, scope: &Scope) -> Entries<'a, T> {
+    tree.items_at(key).iter().map(|node| (node, Reader::new(scope).read(node))).collect()
+}
+
+fn all<T>(entries: Entries<T>) -> Option<Vec<T>> {
+    entries.into_iter().map(|(_, entry)| entry).collect()
+}
+
+impl<'a> Parts<'a> {
+    pub fn read(tree: &'a Node, maps: &MapReader) -> Self {
+        let scope = maps.scope;
+        let mut rest = tree.clone();
+        for key in ["unit", "block", "order"] {
+            if let Some(node) = rest.child_mut(key).filter(|node| node.list().is_some()) {
+                node.value = Value::List(Arc::default());
+            }
+        }
+        let ground = tree.get("map").and_then(|node| match Reader::new(scope).read(node)? {
+            Either::<String, _>::Short(text) => maps.written(&text, node),
+            Either::Long(blank) => maps.blank(&blank, node),
+        });
+        Self {
+            tree,
+            rest: Reader::new(scope).read(&rest),
+            ground,
+            units: entries(tree, "unit", scope),
+            blocks: entries(tree, "block", scope),
+            orders: entries(tree, "order", scope),
+        }
+    }
+
+    pub fn finish(self, scope: &Scope) -> Option<Scenario> {
+        let origins =
+            self.tree.items_at("expect").iter().map(|node| scope.report.files.origin(node.span));
+        Some(Scenario {
+            units: all(self.units)?,
+            blocks: all(self.blocks)?,
+            orders: all(self.orders)?,
+            ground: self.ground?,
+            expectation_origins: origins.collect(),
+            ..self.rest?
+        })
+    }
+}
