@@ -12,9 +12,8 @@ pub fn sort<R: Ord + Copy>(
     ranks: &[R],
     edges: &[(usize, usize)],
 ) -> Result<Vec<usize>, Vec<usize>> {
-    let mut graph = DiGraph::<(), ()>::new();
-    let nodes: Vec<NodeIndex> = ranks.iter().map(|_| graph.add_node(())).collect();
-    graph.extend_with_edges(edges.iter().map(|&(from, to)| (nodes[from], nodes[to])));
+    let graph = build(ranks.len(), edges);
+    let nodes: Vec<_> = graph.node_indices().collect();
     let mut waiting: Vec<_> =
         nodes.iter().map(|&node| graph.neighbors_directed(node, Incoming).count()).collect();
     let mut ready: BinaryHeap<_> =
@@ -32,11 +31,22 @@ pub fn sort<R: Ord + Copy>(
     if order.len() == ranks.len() {
         return Ok(order);
     }
+    Err(cycles(ranks.len(), edges).into_iter().next().unwrap_or_default())
+}
+
+/// The groups among `0..count` whose members lead to one another, each sorted.
+pub fn cycles(count: usize, edges: &[(usize, usize)]) -> Vec<Vec<usize>> {
+    let graph = build(count, edges);
     // Unlike Tarjan's, petgraph's Kosaraju does not recurse.
-    let cycle = petgraph::algo::kosaraju_scc(&graph)
-        .into_iter()
-        .find(|group| group.len() > 1 || graph.contains_edge(group[0], group[0]));
-    let mut cycle: Vec<_> = cycle.into_iter().flatten().map(NodeIndex::index).collect();
-    cycle.sort_unstable();
-    Err(cycle)
+    let mut groups = petgraph::algo::kosaraju_scc(&graph);
+    groups.retain(|group| group.len() > 1 || graph.contains_edge(group[0], group[0]));
+    groups.iter_mut().for_each(|group| group.sort_unstable());
+    groups.into_iter().map(|group| group.into_iter().map(NodeIndex::index).collect()).collect()
+}
+
+fn build(count: usize, edges: &[(usize, usize)]) -> DiGraph<(), ()> {
+    let mut graph = DiGraph::new();
+    let nodes: Vec<_> = (0..count).map(|_| graph.add_node(())).collect();
+    graph.extend_with_edges(edges.iter().map(|&(from, to)| (nodes[from], nodes[to])));
+    graph
 }

@@ -33,6 +33,8 @@ mod scenario;
 mod schedule;
 mod scope;
 mod sources;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};

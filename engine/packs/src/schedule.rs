@@ -50,17 +50,20 @@ pub fn schedule(drafts: &Drafts, scope: &Scope) -> Option<Vec<Id<Phase>>> {
         }
     }
     edges.extend(spine.windows(2).map(|pair| (pair[0], pair[1])));
-    match graph::sort(&places(&spine, &beside), &edges) {
+    let places = places(&spine, &beside);
+    // Phases that are placed only by each other, such as A before B with B after A.
+    let loose: Vec<_> = (0..phases.len()).filter(|&phase| places[phase] == usize::MAX).collect();
+    let cycle = match graph::sort(&places, &edges) {
+        Err(cycle) => cycle,
+        Ok(_) if !sound => return None,
+        Ok(_) if !loose.is_empty() => loose,
         Ok(order) => {
             let enabled = order.into_iter().filter(|&phase| !phases[phase].tree.flag("disabled"));
-            sound.then(|| enabled.map(Id::new).collect())
+            return Some(enabled.map(Id::new).collect());
         }
-        Err(cycle) => {
-            report_cycle(cycle.iter().map(|&phase| phases[phase]).collect(), scope);
-            None
-        }
-    }
-    .filter(|_| !has_loose_ring(&spine, &beside, &phases, sound, scope))
+    };
+    report_cycle(cycle.into_iter().filter(|&i| !is_listed[i]).map(|i| phases[i]).collect(), scope);
+    None
 }
 
 /// Where each phase would stand by its anchor alone. One that no anchor leads to comes last.
@@ -80,24 +83,6 @@ fn places(spine: &[usize], beside: &[[Vec<usize>; 2]]) -> Vec<usize> {
         }
     }
     places
-}
-
-/// Reports phases that are placed only by each other, such as A before B with B after A.
-fn has_loose_ring(
-    spine: &[usize],
-    beside: &[[Vec<usize>; 2]],
-    phases: &[&Draft],
-    sound: bool,
-    scope: &Scope,
-) -> bool {
-    let places = places(spine, beside);
-    let loose: Vec<_> =
-        (0..phases.len()).filter(|&i| places[i] == usize::MAX).map(|i| phases[i]).collect();
-    let found = sound && !loose.is_empty();
-    if found {
-        report_cycle(loose, scope);
-    }
-    found
 }
 
 fn report_cycle(members: Vec<&Draft>, scope: &Scope) {

@@ -1,0 +1,99 @@
+//! A scenario's orders and expectations.
+
+use std::collections::HashSet;
+
+use quarrel_rules::{Either, Rules, ScriptedOrder};
+use quarrel_space::{Dir, MAX_COORD, Point, Topology};
+
+use super::numbers::{self, Bound};
+use super::placement::span_of;
+use crate::report::{Report, Span, suggest};
+use crate::scenario::Parts;
+use crate::tree::{Node, Value};
+
+pub fn check(parts: &Parts, rules: Option<&Rules>, report: &Report) {
+    numbers::check(parts.tree, &[("ticks", Bound::Positive)], report);
+    let named = parts.units.iter().filter_map(|(node, _)| node.get("name")?.text());
+    let roster = Roster { parts, rules, report, named: named.map(|name| &**name).collect() };
+    for (node, order) in &parts.orders {
+        numbers::check(node, &[("tick", Bound::AtLeastOne)], report);
+        for written in ["unit", "target"].into_iter().filter_map(|key| node.get(key)) {
+            written.text().into_iter().for_each(|name| roster.check(name, written.span));
+        }
+        if let Some(second) =
+            ["target", "dir", "path"].iter().filter_map(|key| node.get(key)).nth(1)
+        {
+            report.error(
+                second.key,
+                "an order has at most one of `target`, `dir` and `path`",
+                None,
+            );
+        }
+        order.iter().for_each(|order| aim(order, node, rules, report));
+    }
+    for node in parts.tree.items_at("expect").iter().filter(|node| node.table().is_some()) {
+        if node.entries().next().is_none() {
+            let help = "give the fields that an event must have".to_string();
+            report.error(node.span, "this expectation is empty", Some(help));
+        }
+        if let Some(count) = node.get("count").filter(|n| !matches!(n.value, Value::Whole(0..))) {
+            report.error(count.span, "`count` must be a whole number, 0 or more", None);
+        }
+    }
+}
+
+fn aim(order: &ScriptedOrder, node: &Node, rules: Option<&Rules>, report: &Report) {
+    let check = |point: &Point, span| {
+        if point.x.unsigned_abs().max(point.y.unsigned_abs()) > MAX_COORD.unsigned_abs() {
+            report.error(span, format!("a coordinate must be within {MAX_COORD} of 0"), None);
+        }
+    };
+    if let Some(Either::Long(point)) = &order.target {
+        check(point, span_of(node, "target"));
+    }
+    let path = order.path.iter().flatten();
+    path.zip(node.items_at("path")).for_each(|(point, written)| check(point, written.span));
+    let is_hex = rules.is_some_and(|rules| rules.game.space == Topology::Hex);
+    if is_hex && matches!(order.dir, Some(Dir::N | Dir::S)) {
+        let help = "use NE, E, SE, SW, W or NW".to_string();
+        report.error(span_of(node, "dir"), "a hex has no neighbour to the N or S", Some(help));
+    }
+}
+
+struct Roster<'a> {
+    parts: &'a Parts<'a>,
+    rules: Option<&'a Rules>,
+    report: &'a Report,
+    named: HashSet<&'a str>,
+}
+
+impl Roster<'_> {
+    fn check(&self, name: &str, span: Span) {
+        if self.named.contains(name) || self.report.is_settled(span) {
+            return;
+        }
+        let numbered = name.rsplit_once('#').and_then(|(_, number)| number.parse().ok());
+        let help = match numbered.map(|number| self.block_unit(number)) {
+            // Errors elsewhere leave open what the blocks hold.
+            Some(None) => return,
+            Some(Some(Some(real))) if real == name => return,
+            Some(Some(real)) => real.map(|real| format!("did you mean `{real}`?")),
+            None => suggest(name, self.parts.units.iter().filter_map(|(node, _)| node.label())),
+        };
+        self.report.error(span, format!("no unit is named `{name}`"), help);
+    }
+
+    /// The name of the unit with this place among all, counted from 1, if a block holds it.
+    fn block_unit(&self, number: u64) -> Option<Option<String>> {
+        let mut before = self.parts.units.len() as u64;
+        for (_, block) in &self.parts.blocks {
+            let block = block.as_ref()?;
+            let last = before.saturating_add(u64::from(block.size.0) * u64::from(block.size.1));
+            if number > before && number <= last {
+                return Some(Some(format!("{}#{number}", self.rules?.name(block.outfit.kind))));
+            }
+            before = last;
+        }
+        Some(None)
+    }
+}
