@@ -59,7 +59,7 @@ impl Draft {
     }
 
     /// Where it was defined.
-    pub fn span(&self) -> Span {
+    pub fn heading(&self) -> Span {
         self.own.key
     }
 

@@ -34,8 +34,9 @@ pub fn symbols(drafts: &Drafts, scope: &Scope) -> Symbols {
             let (first, second) = (&other.name, &terrain.name);
             let message =
                 format!("the terrains `{first}` and `{second}` both have the symbol `{symbol}`");
-            let help = format!("`{first}` is at {}", scope.report.files.place(other.span()));
-            let span = if terrain.own.get("symbol").is_some() { node.span } else { terrain.span() };
+            let help = format!("`{first}` is at {}", scope.report.files.place(other.heading()));
+            let span =
+                if terrain.own.get("symbol").is_some() { node.span } else { terrain.heading() };
             scope.report.error(span, message, Some(help));
         }
     }

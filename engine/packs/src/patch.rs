@@ -250,7 +250,7 @@ impl Patcher<'_> {
         }
         let stat =
             self.drafts.get(Kind::Stat, self.scope.resolve(Kind::Stat, stat, path.spans[1])?);
-        let zero = Node::new(crate::tree::Value::Whole(0), stat.span());
+        let zero = Node::new(crate::tree::Value::Whole(0), stat.heading());
         Some(Node { key: path.spans[1], ..stat.tree.get("default").cloned().unwrap_or(zero) })
     }
 

@@ -44,7 +44,7 @@ pub fn schedule(drafts: &Drafts, scope: &Scope) -> Option<Vec<Id<Phase>>> {
             _ => {
                 let message = format!("the phase `{}` has no place in a tick", phase.name);
                 let help = "list it in `rules.phases`, or give it `before` or `after`";
-                scope.report.error(phase.span(), message, Some(help.into()));
+                scope.report.error(phase.heading(), message, Some(help.into()));
                 spine.push(index);
             }
         }

@@ -84,7 +84,7 @@ pub fn phases(checker: &Checker, schedule: &[Id<Phase>]) {
             continue;
         }
         let last = match tree.get("phase").map(|node| (node, node.list())) {
-            None => place(default, ability.span()),
+            None => place(default, ability.heading()),
             Some((node, None)) => named(node),
             Some((node, Some([]))) => {
                 checker.error(node.span, "an ability needs at least one phase");

@@ -83,7 +83,7 @@ pub fn warn(drafts: &Drafts, scope: &Scope, scripts: &[Script]) {
         if is_tested && !is_given && !status.tree.flag("disabled") {
             let message = format!("the status `{}` is tested for, but never given", status.name);
             let help = "no effect or area gives it, and no script names it";
-            scope.report.warn(status.span(), message, Some(help.into()));
+            scope.report.warn(status.heading(), message, Some(help.into()));
         }
     }
 }
