@@ -1,1 +1,47 @@
-fn main() {}
+//! The `quarrel` command.
+
+mod account;
+mod bench;
+mod board;
+mod check;
+mod outcome;
+mod run;
+mod shipped;
+mod test;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A scripted modding engine for tick-based combat.
+///
+/// A PACK is a shipped pack's name or a folder. A SCENARIO is `pack/name` or a file.
+#[derive(Parser)]
+#[command(version, after_help = shipped::help())]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// Log what the engine is doing, to stderr
+    #[arg(long, short, global = true)]
+    verbose: bool,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Run(run::Run),
+    Check(check::Check),
+    Test(test::Test),
+    Bench(bench::Bench),
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    let level = if cli.verbose { tracing::Level::DEBUG } else { tracing::Level::WARN };
+    tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).init();
+    outcome::exit_code(match cli.command {
+        Command::Run(command) => command.execute(),
+        Command::Check(command) => command.execute(),
+        Command::Test(command) => command.execute(),
+        Command::Bench(command) => command.execute(),
+    })
+}

@@ -69,6 +69,19 @@ pub enum Outcome {
     Unit,
 }
 
+impl Outcome {
+    /// As content spells it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Done => "done",
+            Self::Failed => "failed",
+            Self::Killed => "killed",
+            Self::Wall => "wall",
+            Self::Unit => "unit",
+        }
+    }
+}
+
 /// What an effect does.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]

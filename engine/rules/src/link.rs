@@ -151,7 +151,7 @@ fn number(effects: &mut Effects, holder: (Kind, usize), prefix: &str, all: &mut 
         let path = format!("{prefix}.{name}");
         let effect = Arc::make_mut(shared);
         for (outcome, following) in &mut effect.on {
-            let outcome = format!("{outcome:?}").to_lowercase();
+            let outcome = outcome.name();
             number(following, holder, &format!("{path}.on.{outcome}"), all);
         }
         effect.id = Id::new(all.len());

@@ -156,7 +156,7 @@ impl NameError {
         match self {
             Self::Unknown { nearest } => (
                 format!("no {kind} is named `{name}`"),
-                nearest.as_ref().map(|nearest| format!("did you mean `{nearest}`?")),
+                nearest.as_ref().map(|nearest| did_you_mean(name, nearest)),
             ),
             Self::Ambiguous(ids) => (
                 format!("the {kind} `{name}` could mean `{}`", ids.join("` or `")),
@@ -194,6 +194,12 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .filter(|(distance, _)| *distance <= most)
         .min_by_key(|(distance, _)| *distance)
         .map(|(_, candidate)| candidate)
+}
+
+/// Offers `near` in place of `word`.
+pub fn did_you_mean(word: &str, near: &str) -> String {
+    let case = if word.to_lowercase() == near.to_lowercase() { " Upper and lower case differ." } else { "" };
+    format!("did you mean `{near}`?{case}")
 }
 
 /// Everything that has a name.

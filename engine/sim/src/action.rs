@@ -110,14 +110,4 @@ impl Report {
     pub fn is(&self, outcome: Outcome) -> bool {
         self.outcome == outcome || (outcome == Outcome::Done && self.outcome != Outcome::Failed)
     }
-
-    pub fn outcome_name(&self) -> &'static str {
-        match self.outcome {
-            Outcome::Done => "done",
-            Outcome::Failed => "failed",
-            Outcome::Killed => "killed",
-            Outcome::Wall => "wall",
-            Outcome::Unit => "unit",
-        }
-    }
 }

@@ -73,7 +73,7 @@ impl Play<'_> {
         cause: Cause,
     ) {
         let Some(function) = then else { return };
-        let fields = [("outcome", report.outcome_name().into())];
+        let fields = [("outcome", report.outcome.name().into())];
         let (amount, other) = (Some(report.amount), report.other);
         self.invoke(
             &Call {

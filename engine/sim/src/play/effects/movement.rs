@@ -96,7 +96,7 @@ impl Play<'_> {
                     "unit" = id,
                     "at" = to,
                     "reason" = reason,
-                    "by" = report.outcome_name(),
+                    "by" = report.outcome.name(),
                     "other" = report.other
                 ]
             });

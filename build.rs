@@ -1,0 +1,6 @@
+//! The binary embeds these folders, and Cargo would not notice a file added to one.
+
+fn main() {
+    println!("cargo::rerun-if-changed=content");
+    println!("cargo::rerun-if-changed=scripts");
+}

@@ -1,0 +1,126 @@
+//! Orders from outside the match, by name.
+
+use std::sync::Arc;
+
+use quarrel_rules::{Arg, Fixed, Kind, nearest};
+use quarrel_sim::{Target, UnitId, World};
+use quarrel_space::{MAX_COORD, Point};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::Error;
+
+/// Tells a unit to use an ability. It serialises as a scenario's `[[order]]` does, without `tick`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Order {
+    unit: String,
+    #[serde(rename = "use")]
+    ability: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    target: Option<Aim>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    dir: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    path: Option<Vec<[f64; 2]>>,
+    #[serde(default, skip_serializing_if = "Map::is_empty")]
+    args: Map<String, Value>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    repeat: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+enum Aim {
+    Unit(String),
+    Position([f64; 2]),
+}
+
+impl Order {
+    /// An order for one tick, with no target.
+    pub fn new(unit: impl Into<String>, ability: impl Into<String>) -> Self {
+        Self { unit: unit.into(), ability: ability.into(), ..Self::default() }
+    }
+
+    /// The name of the unit that it is for.
+    pub fn unit(&self) -> &str {
+        &self.unit
+    }
+
+    /// Aims it at a unit.
+    pub fn at_unit(self, name: impl Into<String>) -> Self {
+        Self { target: Some(Aim::Unit(name.into())), ..self }
+    }
+
+    /// Aims it at a position. On a grid, both numbers are whole.
+    pub fn at(self, position: [f64; 2]) -> Self {
+        Self { target: Some(Aim::Position(position)), ..self }
+    }
+
+    /// Aims it in a direction: `N`, `NE` and so on.
+    pub fn toward(self, dir: impl Into<String>) -> Self {
+        Self { dir: Some(dir.into()), ..self }
+    }
+
+    /// Lists each cell to enter. The order stands until the last is reached.
+    pub fn along(self, path: impl IntoIterator<Item = [f64; 2]>) -> Self {
+        Self { path: Some(path.into_iter().collect()), ..self }
+    }
+
+    /// Gives one of the ability's `params`: a number or a word.
+    pub fn with(mut self, name: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.args.insert(name.into(), value.into());
+        self
+    }
+
+    /// Makes it stand until it is replaced.
+    pub fn standing(self) -> Self {
+        Self { repeat: true, ..self }
+    }
+
+    pub(crate) fn resolve(&self, world: &World) -> Result<quarrel_sim::Order, Error> {
+        let unit = unit_named(world, &self.unit)?;
+        let names = &world.rules().names;
+        let ability = (names.resolve(&self.ability, Some(names.label(world[unit].kind).pack)))
+            .or_else(|_| names.resolve(&self.ability, None))
+            .map_err(|error| Error::Unknown(error.message(Kind::Ability, &self.ability)))?;
+        let target = match (&self.target, &self.dir, &self.path) {
+            (None, None, _) => Target::None,
+            (Some(Aim::Unit(name)), None, None) => Target::Unit(unit_named(world, name)?),
+            (Some(Aim::Position(position)), None, None) => Target::Point(cell(position)?),
+            (None, Some(dir), None) => Target::Dir(dir.parse().map_err(Error::Unknown)?),
+            _ => return Err(Error::Unknown("an order has one of `target`, `dir` and `path`".into())),
+        };
+        let args = self.args.iter().map(|(name, value)| Ok((name.as_str().into(), arg(name, value)?)));
+        let args: Vec<_> = args.collect::<Result<_, Error>>()?;
+        Ok(quarrel_sim::Order {
+            unit,
+            ability,
+            target,
+            path: self.path.iter().flatten().map(cell).collect::<Result<_, _>>()?,
+            args: (!args.is_empty()).then(|| Arc::new(args)),
+            repeat: self.repeat || self.path.is_some(),
+        })
+    }
+}
+
+fn unit_named(world: &World, name: &str) -> Result<UnitId, Error> {
+    world.unit_named(name).ok_or_else(|| {
+        let names = world.everyone().filter_map(|id| world[id].detail().name.as_deref());
+        let help = nearest(name, names).map(|near| format!("; did you mean `{near}`?"));
+        Error::Unknown(format!("no unit is named `{name}`{}", help.unwrap_or_default()))
+    })
+}
+
+fn cell(position: &[f64; 2]) -> Result<Point, Error> {
+    match position.iter().all(|n| n.fract() == 0.0 && n.abs() <= MAX_COORD.into()) {
+        true => Ok(Point::new(position[0] as i32, position[1] as i32)),
+        false => Err(Error::Unknown(format!("{position:?} is not two whole numbers within {MAX_COORD} of 0"))),
+    }
+}
+
+fn arg(name: &str, value: &Value) -> Result<Arg, Error> {
+    let number = || value.as_f64().and_then(Fixed::from_f64).map(Arg::Number);
+    let arg = value.as_str().map(|word| Arg::Text(word.into())).or_else(number);
+    arg.ok_or_else(|| Error::Unknown(format!("the argument `{name}` must be a number or a word")))
+}

@@ -1,0 +1,75 @@
+//! The map, drawn as text.
+
+use std::collections::BTreeMap;
+
+use quarrel_host::{Match, UnitView};
+
+/// Larger maps would only scroll by.
+const WIDEST: usize = 60;
+const TALLEST: usize = 60;
+
+/// The map with what is on it, or `None` if it is too large to read. A unit is its team's mark and
+/// its type's icon, a shot is `*`, and ground under an area is `!`.
+pub fn draw(game: &Match) -> Option<String> {
+    let map = game.map();
+    let width = map.rows.first().map_or(0, |row| row.chars().count());
+    if width > WIDEST || map.rows.len() > TALLEST {
+        return None;
+    }
+    let (view, marks) = (game.view(), team_marks(game));
+    let cell = |at: &[f64; 2]| at.map(|n| n.round() as i64);
+    let mut things = BTreeMap::new();
+    things.extend(view.areas.iter().flat_map(|area| &area.cells).map(|at| (cell(at), [' ', '!'])));
+    things.extend(view.projectiles.iter().map(|shot| (cell(&shot.at), [' ', '*'])));
+    // Units with a team are drawn over the pickups that they stand on.
+    let (sided, neutral): (Vec<_>, Vec<_>) = view.units.iter().partition(|unit| unit.team.is_some());
+    for unit in neutral.into_iter().chain(sided) {
+        let mark = unit.team.as_deref().map_or(' ', |team| marks[team]);
+        things.insert(cell(&unit.at), [mark, icon(game, unit)]);
+    }
+    let hex = map.space == "hex";
+    let gap = if hex { "  " } else { " " };
+    let header: String = (0..width).map(|x| format!("{x:>2}{gap}")).collect();
+    let mut lines = vec![format!("    {header}")];
+    for (y, row) in (0..).zip(&map.rows) {
+        let mut line = format!("{y:>3} {}", if hex && y % 2 == 1 { "  " } else { "" });
+        for (x, symbol) in (0..).zip(row.chars()) {
+            line.extend(things.get(&[x, y]).unwrap_or(&[' ', symbol]));
+            line.push_str(gap);
+        }
+        lines.push(line);
+    }
+    Some(lines.iter().map(|line| line.trim_end()).collect::<Vec<_>>().join("\n"))
+}
+
+/// What the marks, icons and symbols stand for.
+pub fn legend(game: &Match) -> String {
+    let list = |entries: Vec<(char, String)>| {
+        entries.iter().map(|(sign, name)| format!("{sign} {name}")).collect::<Vec<_>>().join("   ")
+    };
+    let (view, marks) = (game.view(), team_marks(game));
+    let types: BTreeMap<_, _> = view.units.iter().map(|unit| (unit.kind.clone(), icon(game, unit))).collect();
+    format!(
+        "teams    {}\nunits    {}\nterrain  {}",
+        list(game.teams().into_iter().map(|team| (marks[team], team.into())).collect()),
+        list(types.into_iter().map(|(name, icon)| (icon, name)).collect()),
+        list(game.map().legend.into_iter().collect()),
+    )
+}
+
+/// For each team, the first letter of its name that no earlier team has, or else a digit.
+fn team_marks(game: &Match) -> BTreeMap<&str, char> {
+    let mut marks = BTreeMap::new();
+    for team in game.teams() {
+        let mut letters = team.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).chain('1'..='9');
+        let mark = letters.find(|letter| marks.values().all(|taken| taken != letter));
+        marks.insert(team, mark.unwrap_or('?'));
+    }
+    marks
+}
+
+fn icon(game: &Match, unit: &UnitView) -> char {
+    let own = game.content().definition("unit", &unit.kind).and_then(|unit| unit["look"]["icon"].as_str());
+    let initial = || unit.kind.rsplit(':').next()?.chars().next()?.to_uppercase().next();
+    own.and_then(|icon| icon.chars().next()).or_else(initial).unwrap_or('?')
+}

@@ -1,0 +1,59 @@
+//! How a command ends, and what it says on the way.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use quarrel_host::Error;
+
+/// Why a command exits with 1.
+pub enum Failure {
+    /// The command has already said why.
+    Reported,
+    Engine(Error),
+    Io(io::Error),
+}
+
+pub type Outcome = Result<(), Failure>;
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Engine(error)
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Io(error)
+    }
+}
+
+pub fn exit_code(outcome: Outcome) -> ExitCode {
+    match outcome {
+        Ok(()) => return ExitCode::SUCCESS,
+        // The reader has had all that it wants, as with `| head`.
+        Err(Failure::Io(error)) if error.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Err(Failure::Reported) => {}
+        Err(Failure::Engine(error)) => report(&error),
+        Err(Failure::Io(error)) => say(format_args!("error: {error}")),
+    }
+    ExitCode::FAILURE
+}
+
+pub fn report(error: &Error) {
+    match error {
+        Error::Content(_) => say(error),
+        _ => say(format_args!("error: {error}")),
+    }
+}
+
+/// Writes a line to stderr. Unlike `eprintln!`, it survives a closed pipe.
+pub fn say(message: impl Display) {
+    _ = writeln!(io::stderr(), "{}", printable(&message.to_string()));
+}
+
+/// Content's text, with the control characters that would command a terminal made visible.
+pub fn printable(text: &str) -> String {
+    let safe = |c: char| !c.is_control() || c == '\n' || c == '\t';
+    text.chars().map(|c| if safe(c) { c } else { char::REPLACEMENT_CHARACTER }).collect()
+}

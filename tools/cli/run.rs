@@ -1,0 +1,66 @@
+//! `quarrel run`.
+
+use std::io::{self, BufWriter, Write};
+
+use clap::Args;
+use quarrel_host::{Error, Loader, Match, Options};
+
+use crate::account::Account;
+use crate::outcome::{Outcome, say};
+use crate::shipped;
+
+/// Which match to play.
+#[derive(Args)]
+pub struct Setup {
+    /// `pack/name`, or a scenario file
+    pub scenario: String,
+    /// Decides all chance, in place of the scenario's seed
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// End after this tick, in place of the scenario's length
+    #[arg(long, value_name = "N")]
+    ticks: Option<u32>,
+    /// Load another pack as well; repeatable
+    #[arg(long = "pack", value_name = "PACK")]
+    packs: Vec<String>,
+}
+
+impl Setup {
+    pub fn start(&self) -> Result<Match, Error> {
+        let content = Loader::new(shipped::library()).with_packs(&self.packs).load(&self.scenario)?;
+        content.warnings().iter().for_each(say);
+        Match::new(&content, Options::default().with_seed(self.seed).with_ticks(self.ticks))
+    }
+}
+
+/// Play a match
+#[derive(Args)]
+pub struct Run {
+    #[command(flatten)]
+    setup: Setup,
+    /// Print each event as a line of JSON
+    #[arg(long)]
+    json: bool,
+    /// Play every tick again from a snapshot, in a fresh Lua VM, and fail if the two differ
+    #[arg(long)]
+    sync_test: bool,
+}
+
+impl Run {
+    pub fn execute(self) -> Outcome {
+        let mut game = self.setup.start()?;
+        let mut out = BufWriter::new(io::stdout().lock());
+        let mut account = (!self.json).then(|| Account::new(&mut game));
+        if let Some(account) = &mut account {
+            account.open(&mut out, &self.setup.scenario, &game)?;
+        }
+        while !game.is_over() {
+            let events = if self.sync_test { game.step_checked()? } else { game.step() };
+            match &mut account {
+                Some(account) => account.tell(&mut out, &events, &game)?,
+                None => events.iter().try_for_each(|event| writeln!(out, "{event}"))?,
+            }
+        }
+        Ok(out.flush()?)
+    }
+}

@@ -1,0 +1,34 @@
+//! The packs and scripts that are built into the binary.
+
+use include_dir::{Dir, DirEntry, include_dir};
+use quarrel_host::Library;
+
+static CONTENT: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/content");
+static SCRIPTS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/scripts");
+
+pub fn library() -> Library {
+    let mut library = Library::default();
+    for pack in CONTENT.dirs() {
+        library.add_pack(files(pack, pack));
+    }
+    // `types/` holds stubs for editors, which are no modules.
+    library.add_std_scripts(files(&SCRIPTS, &SCRIPTS).into_iter().filter(|(path, _)| !path.starts_with("types/")));
+    library
+}
+
+/// The end of `--help`.
+pub fn help() -> String {
+    format!("Shipped scenarios: {}", library().scenarios().join(", "))
+}
+
+/// The files below `folder`, by their paths from `root`.
+fn files(root: &Dir<'static>, folder: &Dir<'static>) -> Vec<(String, &'static [u8])> {
+    let entries = folder.entries().iter().flat_map(|entry| match entry {
+        DirEntry::Dir(inner) => files(root, inner),
+        DirEntry::File(file) => {
+            let path = file.path().strip_prefix(root.path()).unwrap_or(file.path());
+            vec![(path.to_string_lossy().replace('\\', "/"), file.contents())]
+        }
+    });
+    entries.collect()
+}

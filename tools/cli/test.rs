@@ -1,0 +1,44 @@
+//! `quarrel test`.
+
+use std::io::{self, Write};
+
+use clap::Args;
+use quarrel_host::Loader;
+
+use crate::outcome::{Failure, Outcome, printable, report};
+use crate::shipped;
+
+/// Run each pack's tests/*.toml
+#[derive(Args)]
+pub struct Test {
+    /// A shipped pack's name, or a folder
+    #[arg(required = true, value_name = "PACK")]
+    packs: Vec<String>,
+}
+
+impl Test {
+    pub fn execute(self) -> Outcome {
+        let loader = Loader::new(shipped::library()).with_packs(&self.packs);
+        let (mut passed, mut failed) = (0, 0);
+        // The exit code is the verdict, so the tests go on when nobody reads their output.
+        let line = |text: String| _ = writeln!(io::stdout(), "{}", printable(&text));
+        for pack in &self.packs {
+            for (name, content) in loader.tests(pack)? {
+                let result = content.and_then(|content| content.test());
+                if result.as_ref().is_ok_and(Vec::is_empty) {
+                    passed += 1;
+                    line(format!("ok    {name}"));
+                    continue;
+                }
+                failed += 1;
+                line(format!("FAIL  {name}"));
+                match result {
+                    Ok(unmet) => unmet.iter().for_each(|unmet| line(format!("  {unmet}"))),
+                    Err(error) => report(&error),
+                }
+            }
+        }
+        line(format!("{passed} passed, {failed} failed"));
+        if failed > 0 { Err(Failure::Reported) } else { Ok(()) }
+    }
+}
