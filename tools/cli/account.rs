@@ -12,7 +12,8 @@ use crate::outcome::printable;
 const CROWD: usize = 200;
 
 /// Events that others already imply.
-const UNTOLD: [&str; 6] = ["used", "launched", "spent", "area_ended", "stat_changed", "items_changed"];
+const UNTOLD: [&str; 6] =
+    ["used", "launched", "spent", "area_ended", "stat_changed", "items_changed"];
 
 pub struct Account {
     crowded: bool,
@@ -40,7 +41,9 @@ impl Account {
 
     /// Tells one tick.
     pub fn tell(&mut self, out: &mut impl Write, events: &[Event], game: &Match) -> io::Result<()> {
-        for event in events.iter().filter(|event| event.name() != "ended" && !UNTOLD.contains(&event.name())) {
+        for event in
+            events.iter().filter(|event| event.name() != "ended" && !UNTOLD.contains(&event.name()))
+        {
             line(out, &format!("{:>6}  {}", event.tick(), sentence(event)))?;
         }
         if game.is_over() {
@@ -53,7 +56,12 @@ impl Account {
         Ok(())
     }
 
-    fn close(&mut self, out: &mut impl Write, ended: Option<&Event>, game: &Match) -> io::Result<()> {
+    fn close(
+        &mut self,
+        out: &mut impl Write,
+        ended: Option<&Event>,
+        game: &Match,
+    ) -> io::Result<()> {
         self.drawn = None;
         self.draw(out, game)?;
         let view = game.view();
@@ -100,7 +108,9 @@ pub fn sentence(event: &Event) -> String {
         "stopped" if has("other") => "{unit} is stopped by {other} at {at}",
         "stopped" => "{unit} is stopped by a wall at {at}",
         "coin_toss" => "{winner} wins the toss against {loser} for {at}",
-        "damage" if has("source") && has("ability") => "{source} hits {target} with {ability} for {amount}, leaving {hp}",
+        "damage" if has("source") && has("ability") => {
+            "{source} hits {target} with {ability} for {amount}, leaving {hp}"
+        }
         "damage" if has("source") => "{source} hits {target} for {amount}, leaving {hp}",
         "damage" => "{target} loses {amount} hp, leaving {hp}",
         "healed" => "{target} regains {amount} hp, and has {hp}",
@@ -121,20 +131,25 @@ pub fn sentence(event: &Event) -> String {
         "log" => "log: {message}",
         "fault" => "FAULT in {pack}, {file}:{line}: {message}",
         name => {
-            let own = event.fields().iter().skip(2).map(|(key, value)| format!("{key} {}", word(value)));
+            let own =
+                event.fields().iter().skip(2).map(|(key, value)| format!("{key} {}", word(value)));
             return format!("{name}: {}", own.collect::<Vec<_>>().join(", "));
         }
     };
     // Between braces is a field, and so every second piece.
     let pieces = template.split(['{', '}']).enumerate();
-    pieces.map(|(place, piece)| if place % 2 == 0 { piece.into() } else { word(&event[piece]) }).collect()
+    pieces
+        .map(|(place, piece)| if place % 2 == 0 { piece.into() } else { word(&event[piece]) })
+        .collect()
 }
 
 fn word(value: &Value) -> String {
     match value {
         Value::String(text) => text.clone(),
         Value::Null => "none".into(),
-        Value::Array(items) => format!("[{}]", items.iter().map(word).collect::<Vec<_>>().join(", ")),
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(word).collect::<Vec<_>>().join(", "))
+        }
         other => other.to_string(),
     }
 }

@@ -28,12 +28,15 @@ impl Bench {
             game.step();
             unit_steps += alive * u64::from(game.tick() - before);
         }
-        let (cpu_seconds, alive, ticks) = (started.try_elapsed()?.as_secs_f64(), game.alive(), game.tick());
+        let (cpu_seconds, alive, ticks) =
+            (started.try_elapsed()?.as_secs_f64(), game.alive(), game.tick());
         let report = if self.json {
             serde_json::json!({ "unit_steps": unit_steps, "cpu_seconds": cpu_seconds, "alive": alive, "ticks": ticks }).to_string()
         } else {
             let rate = unit_steps as f64 / cpu_seconds / 1e6;
-            format!("{unit_steps} unit-steps in {cpu_seconds:.4} CPU seconds: {rate:.2} million a second. {alive} alive after {ticks} ticks.")
+            format!(
+                "{unit_steps} unit-steps in {cpu_seconds:.4} CPU seconds: {rate:.2} million a second. {alive} alive after {ticks} ticks."
+            )
         };
         Ok(writeln!(io::stdout(), "{report}")?)
     }

@@ -22,7 +22,8 @@ pub fn draw(game: &Match) -> Option<String> {
     things.extend(view.areas.iter().flat_map(|area| &area.cells).map(|at| (cell(at), [' ', '!'])));
     things.extend(view.projectiles.iter().map(|shot| (cell(&shot.at), [' ', '*'])));
     // Units with a team are drawn over the pickups that they stand on.
-    let (sided, neutral): (Vec<_>, Vec<_>) = view.units.iter().partition(|unit| unit.team.is_some());
+    let (sided, neutral): (Vec<_>, Vec<_>) =
+        view.units.iter().partition(|unit| unit.team.is_some());
     for unit in neutral.into_iter().chain(sided) {
         let mark = unit.team.as_deref().map_or(' ', |team| marks[team]);
         things.insert(cell(&unit.at), [mark, icon(game, unit)]);
@@ -48,7 +49,8 @@ pub fn legend(game: &Match) -> String {
         entries.iter().map(|(sign, name)| format!("{sign} {name}")).collect::<Vec<_>>().join("   ")
     };
     let (view, marks) = (game.view(), team_marks(game));
-    let types: BTreeMap<_, _> = view.units.iter().map(|unit| (unit.kind.clone(), icon(game, unit))).collect();
+    let types: BTreeMap<_, _> =
+        view.units.iter().map(|unit| (unit.kind.clone(), icon(game, unit))).collect();
     format!(
         "teams    {}\nunits    {}\nterrain  {}",
         list(game.teams().into_iter().map(|team| (marks[team], team.into())).collect()),
@@ -61,7 +63,11 @@ pub fn legend(game: &Match) -> String {
 fn team_marks(game: &Match) -> BTreeMap<&str, char> {
     let mut marks = BTreeMap::new();
     for team in game.teams() {
-        let mut letters = team.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).chain('1'..='9');
+        let mut letters = team
+            .chars()
+            .filter(|c| c.is_alphanumeric())
+            .flat_map(char::to_lowercase)
+            .chain('1'..='9');
         let mark = letters.find(|letter| marks.values().all(|taken| taken != letter));
         marks.insert(team, mark.unwrap_or('?'));
     }
@@ -69,7 +75,10 @@ fn team_marks(game: &Match) -> BTreeMap<&str, char> {
 }
 
 fn icon(game: &Match, unit: &UnitView) -> char {
-    let own = game.content().definition("unit", &unit.kind).and_then(|unit| unit["look"]["icon"].as_str());
+    let own = game
+        .content()
+        .definition("unit", &unit.kind)
+        .and_then(|unit| unit["look"]["icon"].as_str());
     let initial = || unit.kind.rsplit(':').next()?.chars().next()?.to_uppercase().next();
     own.and_then(|icon| icon.chars().next()).or_else(initial).unwrap_or('?')
 }

@@ -32,7 +32,9 @@ pub fn exit_code(outcome: Outcome) -> ExitCode {
     match outcome {
         Ok(()) => return ExitCode::SUCCESS,
         // The reader has had all that it wants, as with `| head`.
-        Err(Failure::Io(error)) if error.kind() == ErrorKind::BrokenPipe => return ExitCode::SUCCESS,
+        Err(Failure::Io(error)) if error.kind() == ErrorKind::BrokenPipe => {
+            return ExitCode::SUCCESS;
+        }
         Err(Failure::Reported) => {}
         Err(Failure::Engine(error)) => report(&error),
         Err(Failure::Io(error)) => say(format_args!("error: {error}")),

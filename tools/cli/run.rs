@@ -27,7 +27,8 @@ pub struct Setup {
 
 impl Setup {
     pub fn start(&self) -> Result<Match, Error> {
-        let content = Loader::new(shipped::library()).with_packs(&self.packs).load(&self.scenario)?;
+        let content =
+            Loader::new(shipped::library()).with_packs(&self.packs).load(&self.scenario)?;
         content.warnings().iter().for_each(say);
         Match::new(&content, Options::default().with_seed(self.seed).with_ticks(self.ticks))
     }

@@ -12,13 +12,15 @@ pub fn library() -> Library {
         library.add_pack(files(pack, pack));
     }
     // `types/` holds stubs for editors, which are no modules.
-    library.add_std_scripts(files(&SCRIPTS, &SCRIPTS).into_iter().filter(|(path, _)| !path.starts_with("types/")));
+    library.add_std_scripts(
+        files(&SCRIPTS, &SCRIPTS).into_iter().filter(|(path, _)| !path.starts_with("types/")),
+    );
     library
 }
 
 /// The end of `--help`.
 pub fn help() -> String {
-    format!("Shipped scenarios: {}", library().scenarios().join(", "))
+    format!("Shipped scenarios: {}", library().scenario_names().join(", "))
 }
 
 /// The files below `folder`, by their paths from `root`.

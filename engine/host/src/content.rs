@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use quarrel_lua::{Compiled, ScriptError, Source, Vm};
 pub use quarrel_packs::Library;
-use quarrel_packs::{Loaded, Request, ScenarioRef, Sources};
+use quarrel_packs::{Diagnostics, Loaded, Request, Sources};
 use quarrel_rules::{Kind, Rules, Scenario};
 use serde_json::Value;
 
-use crate::{Diagnostic, Error, Limits, Severity};
+use crate::{Diagnostic, Error, Limits};
 
 /// Finds and loads packs. A pack is named by its folder, or by its name in the [`Library`].
 ///
@@ -31,7 +31,6 @@ struct Parts {
     scenario: Arc<Scenario>,
     compiled: Compiled,
     limits: Limits,
-    warnings: Vec<Diagnostic>,
 }
 
 impl Loader {
@@ -53,7 +52,7 @@ impl Loader {
 
     /// Loads a scenario, given as a file or as `pack/name`.
     pub fn load(&self, scenario: &str) -> Result<Content, Error> {
-        let scenario = Some(ScenarioRef::Named(scenario.into()));
+        let scenario = Some(scenario.into());
         self.content(&Request { scenario, packs: self.packs.clone(), available: Vec::new() })
     }
 
@@ -61,17 +60,22 @@ impl Loader {
     /// and warning.
     pub fn check(&self) -> Vec<Diagnostic> {
         let request = Request { packs: self.packs.clone(), ..Request::default() };
-        let (gathered, mut found) = quarrel_packs::gather(&request, &self.library, &self.limits);
-        let Some((sources, names)) = gathered else { return found };
-        link(&sources, &self.limits, &mut found);
-        for (pack, source) in self.packs.iter().zip(names).filter_map(|(pack, name)| Some((pack, sources.packs.iter().find(|p| p.name == name)?))) {
-            for path in source.toml_under("scenarios").chain(source.toml_under("tests")) {
-                let more = match self.content(&self.inside(pack, path)) {
-                    Ok(content) => content.warnings().to_vec(),
-                    Err(Error::Content(more)) => more,
-                    Err(other) => vec![Diagnostic::error(other.to_string())],
-                };
-                more.into_iter().for_each(|new| found.extend((!found.contains(&new)).then_some(new)));
+        let sources = match self.gather(&request) {
+            Ok(sources) => sources,
+            Err(error) => return error.into_diagnostics(),
+        };
+        let mut found = link(&sources, &self.limits)
+            .map_or_else(Error::into_diagnostics, |(loaded, _)| loaded.warnings);
+        for pack in sources.requested() {
+            for path in sources.scenarios(pack).into_iter().chain(sources.tests(pack)) {
+                let content = self.content(&self.inside(pack, path));
+                for new in content
+                    .map_or_else(Error::into_diagnostics, |content| content.warnings().to_vec())
+                {
+                    if !found.contains(&new) {
+                        found.push(new);
+                    }
+                }
             }
         }
         found
@@ -79,71 +83,92 @@ impl Loader {
 
     /// Each of a pack's `tests/*.toml`: its file, and its content. The loader's own packs are loaded
     /// only where a test depends on them. It is an error if the pack itself does not load.
-    pub fn tests<'a>(&'a self, pack: &'a str) -> Result<impl Iterator<Item = (String, Result<Content, Error>)> + 'a, Error> {
-        let request = Request { scenario: None, packs: vec![pack.into()], available: self.packs.clone() };
-        let (gathered, mut found) = quarrel_packs::gather(&request, &self.library, &self.limits);
-        let linked = gathered.filter(|(sources, _)| link(sources, &self.limits, &mut found).is_some());
-        let (sources, names) = linked.ok_or(Error::Content(found))?;
-        let own = sources.packs.iter().filter(|source| names.contains(&source.name));
-        let files: Vec<_> = own.flat_map(|own| own.toml_under("tests").map(|path| (own.display(path), path.to_owned()))).collect();
-        Ok(files.into_iter().map(move |(file, path)| (file, self.content(&self.inside(pack, &path)))))
+    pub fn tests<'a>(
+        &'a self,
+        pack: &'a str,
+    ) -> Result<impl Iterator<Item = (String, Result<Content, Error>)> + 'a, Error> {
+        let request =
+            Request { scenario: None, packs: vec![pack.into()], available: self.packs.clone() };
+        let sources = self.gather(&request)?;
+        link(&sources, &self.limits)?;
+        let own = sources.packs.iter().filter(|source| source.requested);
+        let files =
+            own.flat_map(|own| sources.tests(&own.name).into_iter().map(move |path| (own, path)));
+        let requests: Vec<_> =
+            files.map(|(own, path)| (own.shown(path), request.inside(&own.name, path))).collect();
+        Ok(requests.into_iter().map(|(file, request)| (file, self.content(&request))))
     }
 
+    /// A request for a file within one of the listed packs, which loads only what that needs.
     fn inside(&self, pack: &str, path: &str) -> Request {
-        let scenario = Some(ScenarioRef::InPack { pack: pack.into(), path: path.into() });
-        Request { scenario, packs: Vec::new(), available: self.packs.clone() }
+        Request { available: self.packs.clone(), ..Request::default() }.inside(pack, path)
+    }
+
+    fn gather(&self, request: &Request) -> Result<Sources, Error> {
+        Ok(quarrel_packs::gather(request, &self.library, &self.limits)?)
     }
 
     fn content(&self, request: &Request) -> Result<Content, Error> {
-        match quarrel_packs::gather(request, &self.library, &self.limits) {
-            (Some((sources, _)), found) => Content::from_sources(sources, self.limits.clone(), found),
-            (None, found) => Err(Error::Content(found)),
-        }
+        Content::from_sources(self.gather(request)?, self.limits.clone())
     }
 }
 
-/// Loads sources, compiles their scripts and checks that every function named exists. `None` if
-/// any of that found an error.
-fn link(sources: &Sources, limits: &Limits, found: &mut Vec<Diagnostic>) -> Option<(Loaded, Compiled)> {
-    let (loaded, diagnostics) = quarrel_packs::load(sources, limits);
-    found.extend(diagnostics);
-    let loaded = loaded?;
-    let scripts = loaded.scripts.iter().map(|script| {
-        let quarrel_packs::Script { pack, module, file, text } = script;
-        Source { pack: pack.clone(), module: module.clone(), file: file.clone(), text: text.clone() }
+/// Loads sources, compiles their scripts, and checks that every function they name exists.
+fn link(sources: &Sources, limits: &Limits) -> Result<(Loaded, Compiled), Error> {
+    let loaded = quarrel_packs::load(sources, limits)?;
+    let scripts = loaded.scripts.iter().map(|script| Source {
+        pack: loaded.rules.names.packs[script.pack.index()].name.to_string(),
+        module: script.module.to_string(),
+        file: script.file.to_string(),
+        text: script.text.clone(),
     });
-    let made = Compiled::new(&loaded.rules, scripts.collect()).and_then(|compiled| Ok((Vm::new(&compiled, limits)?, compiled)));
-    let (vm, compiled) = made.map_err(|errors| found.extend(script_errors(errors, &loaded))).ok()?;
-    for (id, nearest) in vm.missing() {
+    let failed = |errors| script_errors(errors, &loaded);
+    let compiled = Compiled::new(&loaded.rules, scripts.collect()).map_err(failed)?;
+    let missing = Vm::new(&compiled, limits).map_err(failed)?.missing();
+    let missing = missing.into_iter().map(|(id, nearest)| {
         let function = &loaded.rules.names.functions[id.index()];
-        let Some(mut missing) = loaded.function_sites[id.index()].clone() else { continue };
-        missing.message = format!("the script `{}` has no function `{}`", function.module, function.name);
-        found.push(missing.help(nearest.map(|nearest| format!("did you mean `{nearest}`?"))));
-    }
-    found.iter().all(|found| found.severity != Severity::Error).then_some((loaded, compiled))
+        let message =
+            format!("the script `{}` has no function `{}`", function.module, function.name);
+        let help = nearest.map(|nearest| format!("did you mean `{nearest}`?"));
+        loaded.function_sites[id.index()].error(message, help)
+    });
+    let missing: Vec<_> = missing.collect();
+    if missing.is_empty() { Ok((loaded, compiled)) } else { Err(Error::Content(missing)) }
 }
 
-fn script_errors(errors: Vec<ScriptError>, loaded: &Loaded) -> Vec<Diagnostic> {
-    let place = |error: ScriptError| match loaded.scripts.iter().find(|script| script.file == error.file) {
-        Some(script) => Diagnostic::error(error.message).on_line(&script.file, &script.text, error.line.unwrap_or(1)),
-        None => Diagnostic::error(error.message),
-    };
-    errors.into_iter().map(place).collect()
+fn script_errors(errors: Vec<ScriptError>, loaded: &Loaded) -> Error {
+    let place =
+        |error: ScriptError| match loaded.scripts.iter().find(|script| *script.file == *error.file)
+        {
+            Some(script) => Diagnostic::at_line(
+                &script.file,
+                &script.text,
+                error.line.unwrap_or(1),
+                error.message,
+                None,
+            ),
+            None => Diagnostic::error(error.message, None),
+        };
+    Error::Content(errors.into_iter().map(place).collect())
+}
+
+impl From<Diagnostics> for Error {
+    fn from(found: Diagnostics) -> Self {
+        Self::Content(found.0)
+    }
 }
 
 impl Content {
-    /// `found` is what was found while the sources were gathered.
-    pub(crate) fn from_sources(sources: Sources, limits: Limits, mut found: Vec<Diagnostic>) -> Result<Self, Error> {
-        let linked = link(&sources, &limits, &mut found);
-        let Some((scenario, (loaded, compiled))) = linked.and_then(|linked| Some((linked.0.scenario.clone()?, linked))) else {
-            return Err(Error::Content(found));
-        };
-        Ok(Self(Arc::new(Parts { sources, loaded, scenario, compiled, limits, warnings: found })))
+    pub(crate) fn from_sources(sources: Sources, limits: Limits) -> Result<Self, Error> {
+        let (loaded, compiled) = link(&sources, &limits)?;
+        let scenario =
+            loaded.scenario.clone().ok_or_else(|| Error::Stored("there is no scenario".into()))?;
+        Ok(Self(Arc::new(Parts { sources, loaded, scenario, compiled, limits })))
     }
 
     /// What loaded, but is likely not what was meant.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.0.warnings
+        &self.0.loaded.warnings
     }
 
     /// A hash of the packs and the scenario, wherever they lie on disk.
@@ -176,12 +201,17 @@ impl Content {
         &self.0.scenario
     }
 
+    pub(crate) fn renames(&self) -> &quarrel_sim::world::Renames {
+        &self.0.loaded.renamed
+    }
+
     pub(crate) fn limits(&self) -> &Limits {
         &self.0.limits
     }
 
     /// A fresh VM.
     pub(crate) fn vm(&self) -> Result<Vm, Error> {
-        Vm::new(&self.0.compiled, self.limits()).map_err(|errors| Error::Content(script_errors(errors, &self.0.loaded)))
+        Vm::new(&self.0.compiled, self.limits())
+            .map_err(|errors| script_errors(errors, &self.0.loaded))
     }
 }

@@ -25,18 +25,23 @@ fn differ(one: &Value, other: &Value) -> Option<(String, String, String)> {
     };
     match (one, other) {
         _ if one == other => None,
-        (Value::Array(one), Value::Array(other)) => {
-            (0..one.len().max(other.len())).find_map(|i| under(format!("[{i}]"), one.get(i), other.get(i)))
-        }
+        (Value::Array(one), Value::Array(other)) => (0..one.len().max(other.len()))
+            .find_map(|i| under(format!("[{i}]"), one.get(i), other.get(i))),
         (Value::Map(one), Value::Map(other)) => {
             let same = one.iter().zip(other).take_while(|(a, b)| a == b).count();
             one[same..].iter().chain(&other[same..]).find_map(|(key, _)| {
-                let [one, other] = [one, other].map(|map| map.iter().find(|(k, _)| k == key).map(|(_, v)| v));
-                under(key.as_str().map_or_else(|| format!("[{key}]"), |key| format!(".{key}")), one, other)
+                let [one, other] =
+                    [one, other].map(|map| map.iter().find(|(k, _)| k == key).map(|(_, v)| v));
+                under(
+                    key.as_str().map_or_else(|| format!("[{key}]"), |key| format!(".{key}")),
+                    one,
+                    other,
+                )
             })
         }
         _ => {
-            let [one, other] = [one, other].map(|value| value.to_string().chars().take(200).collect());
+            let [one, other] =
+                [one, other].map(|value| value.to_string().chars().take(200).collect());
             Some((String::new(), one, other))
         }
     }

@@ -15,6 +15,9 @@ pub enum Error {
     /// Stored data is damaged, is of a newer version, or does not fit the content.
     #[error("{0}")]
     Stored(String),
+    /// A match cannot be carried over to other content, for this reason.
+    #[error("{0}")]
+    Migration(String),
     /// Two plays that must agree do not.
     #[error("tick {tick} played differently: {difference}")]
     #[non_exhaustive]
@@ -24,4 +27,13 @@ pub enum Error {
         /// The first field that differs, and its two values.
         difference: String,
     },
+}
+
+impl Error {
+    pub(crate) fn into_diagnostics(self) -> Vec<Diagnostic> {
+        match self {
+            Self::Content(found) => found,
+            other => vec![Diagnostic::error(other.to_string(), None)],
+        }
+    }
 }

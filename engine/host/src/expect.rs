@@ -54,12 +54,17 @@ impl Content {
                 }
             }
         }
-        let unmet = tallies.into_iter().zip(&scenario.expectation_origins).filter_map(|(tally, origin)| {
-            let message = tally.complaint()?;
-            let near = tally.nearest.into_iter().map(|(_, event)| event).filter(|e| !faults.contains(e));
-            let nearest = near.chain(faults.iter().cloned()).collect();
-            Some(Unmet { file: origin.file.to_string(), line: origin.line, message, nearest })
-        });
+        let unmet =
+            tallies.into_iter().zip(&scenario.expectation_origins).filter_map(|(tally, origin)| {
+                let message = tally.complaint()?;
+                let near = tally
+                    .nearest
+                    .into_iter()
+                    .map(|(_, event)| event)
+                    .filter(|e| !faults.contains(e));
+                let nearest = near.chain(faults.iter().cloned()).collect();
+                Some(Unmet { file: origin.file.to_string(), line: origin.line, message, nearest })
+            });
         Ok(unmet.collect())
     }
 }
@@ -73,7 +78,9 @@ impl Tally<'_> {
         if self.wanted.get("event").is_some_and(|name| *name != event["event"]) {
             return;
         }
-        let has = |(key, wanted): &(&String, &Value)| event.0.get(*key).is_some_and(|v| matches(wanted, v));
+        let has = |(key, wanted): &(&String, &Value)| {
+            event.0.get(*key).is_some_and(|v| matches(wanted, v))
+        };
         let score = self.fields().filter(has).count();
         self.matched += u64::from(score == self.fields().count());
         let place = self.nearest.partition_point(|(better, _)| *better >= score);
@@ -102,9 +109,9 @@ fn matches(wanted: &Value, found: &Value) -> bool {
         (Value::Array(wanted), Value::Array(found)) => {
             wanted.len() == found.len() && wanted.iter().zip(found).all(|(a, b)| matches(a, b))
         }
-        (Value::Object(wanted), Value::Object(found)) => {
-            wanted.iter().all(|(key, wanted)| matches(wanted, found.get(key).unwrap_or(&Value::Null)))
-        }
+        (Value::Object(wanted), Value::Object(found)) => wanted
+            .iter()
+            .all(|(key, wanted)| matches(wanted, found.get(key).unwrap_or(&Value::Null))),
         (Value::Bool(false), Value::Null) => true,
         _ => wanted == found,
     }

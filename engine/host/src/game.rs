@@ -34,7 +34,9 @@ pub struct Match {
     pub(crate) vm: Vm,
     pub(crate) subscription: Subscription,
     /// The orders for the next tick.
-    pub(crate) orders: Vec<quarrel_sim::Order>,
+    pub(crate) orders: Vec<Order>,
+    /// What has happened since the last tick, to be reported with the next.
+    pub(crate) between: Vec<Event>,
     /// The events of the last tick.
     pub(crate) events: Vec<quarrel_sim::Event>,
 }
@@ -57,7 +59,15 @@ impl Match {
 
     fn around(content: &Content, world: World) -> Result<Self, Error> {
         let (vm, subscription) = (content.vm()?, Subscription::ALL);
-        Ok(Self { content: content.clone(), world, vm, subscription, orders: Vec::new(), events: Vec::new() })
+        Ok(Self {
+            content: content.clone(),
+            world,
+            vm,
+            subscription,
+            orders: Vec::new(),
+            between: Vec::new(),
+            events: Vec::new(),
+        })
     }
 
     /// Reports only these kinds of event from now on, which is faster and changes nothing else. A
@@ -69,16 +79,24 @@ impl Match {
     /// Gives an order for the next tick. It is an error only if it names something that does not
     /// exist. One that cannot be carried out gives a `refused` event.
     pub fn order(&mut self, order: Order) -> Result<(), Error> {
-        self.orders.push(order.resolve(&self.world)?);
+        order.resolve(&self.world)?;
+        self.orders.push(order);
         Ok(())
     }
 
     /// Plays one tick and returns its events. Once the match is over, it does nothing.
     pub fn step(&mut self) -> Vec<Event> {
         self.events.clear();
-        let orders = std::mem::take(&mut self.orders);
+        let orders = self.resolved_orders();
+        self.orders.clear();
         self.world.step(orders, &mut self.vm, self.subscription, &mut self.events);
-        self.events.iter().map(|event| Event(event.to_json(&self.world))).collect()
+        let played = self.events.iter().map(|event| Event(event.to_json(&self.world)));
+        self.between.drain(..).chain(played).collect()
+    }
+
+    /// The orders for the next tick, less any whose names a reload has since taken away.
+    pub(crate) fn resolved_orders(&self) -> Vec<quarrel_sim::Order> {
+        self.orders.iter().filter_map(|order| order.resolve(&self.world).ok()).collect()
     }
 
     /// The events of the last tick that a team is in the audience of.
@@ -105,7 +123,11 @@ impl Match {
 
     /// The names of the teams, in the order that they entered.
     pub fn teams(&self) -> Vec<&str> {
-        self.world.teams().filter_map(|team| self.world.team_name(team)).map(|name| &**name).collect()
+        self.world
+            .teams()
+            .filter_map(|team| self.world.team_name(team))
+            .map(|name| &**name)
+            .collect()
     }
 
     /// How many units are alive.
@@ -144,6 +166,8 @@ impl Match {
     }
 
     fn team(&self, name: &str) -> Result<TeamId, Error> {
-        self.world.team_named(name).ok_or_else(|| Error::Unknown(format!("no team is named `{name}`")))
+        self.world
+            .team_named(name)
+            .ok_or_else(|| Error::Unknown(format!("no team is named `{name}`")))
     }
 }

@@ -52,6 +52,7 @@ mod event;
 mod expect;
 mod game;
 mod order;
+mod reload;
 mod sync;
 mod view;
 

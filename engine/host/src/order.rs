@@ -89,9 +89,14 @@ impl Order {
             (Some(Aim::Unit(name)), None, None) => Target::Unit(unit_named(world, name)?),
             (Some(Aim::Position(position)), None, None) => Target::Point(cell(position)?),
             (None, Some(dir), None) => Target::Dir(dir.parse().map_err(Error::Unknown)?),
-            _ => return Err(Error::Unknown("an order has one of `target`, `dir` and `path`".into())),
+            _ => {
+                return Err(Error::Unknown(
+                    "an order has one of `target`, `dir` and `path`".into(),
+                ));
+            }
         };
-        let args = self.args.iter().map(|(name, value)| Ok((name.as_str().into(), arg(name, value)?)));
+        let args =
+            self.args.iter().map(|(name, value)| Ok((name.as_str().into(), arg(name, value)?)));
         let args: Vec<_> = args.collect::<Result<_, Error>>()?;
         Ok(quarrel_sim::Order {
             unit,
@@ -115,7 +120,9 @@ fn unit_named(world: &World, name: &str) -> Result<UnitId, Error> {
 fn cell(position: &[f64; 2]) -> Result<Point, Error> {
     match position.iter().all(|n| n.fract() == 0.0 && n.abs() <= MAX_COORD.into()) {
         true => Ok(Point::new(position[0] as i32, position[1] as i32)),
-        false => Err(Error::Unknown(format!("{position:?} is not two whole numbers within {MAX_COORD} of 0"))),
+        false => Err(Error::Unknown(format!(
+            "{position:?} is not two whole numbers within {MAX_COORD} of 0"
+        ))),
     }
 }
 

@@ -9,24 +9,39 @@ impl Match {
     /// Plays one tick as [`step`](Self::step) does, and again from a snapshot restored into a fresh
     /// VM. It is an [`Error::Diverged`] if the two differ.
     pub fn step_checked(&mut self) -> Result<Vec<Event>, Error> {
-        let twin = replay_tick(&self.world, self.orders.clone(), &mut self.content.vm()?, self.subscription)?;
-        let events = self.step();
-        compare((&self.world, &events), (&twin.0, &twin.1))?;
+        let twin = replay_tick(
+            &self.world,
+            self.resolved_orders(),
+            &mut self.content.vm()?,
+            self.subscription,
+        )?;
+        let (earlier, events) = (self.between.len(), self.step());
+        compare((&self.world, &events[earlier..]), (&twin.0, &twin.1))?;
         Ok(events)
     }
 }
 
 /// Plays the next tick on a restored copy of `world`.
-fn replay_tick(world: &World, orders: Vec<Order>, scripts: &mut dyn Scripts, wanted: Subscription) -> Result<(World, Vec<Event>), Error> {
-    let (rules, scenario, limits) = (world.rules().clone(), world.scenario().clone(), world.limits().clone());
-    let mut twin = World::restore(&world.snapshot(), rules, scenario, limits).map_err(|error| Error::Stored(error.0))?;
+fn replay_tick(
+    world: &World,
+    orders: Vec<Order>,
+    scripts: &mut dyn Scripts,
+    wanted: Subscription,
+) -> Result<(World, Vec<Event>), Error> {
+    let (rules, scenario, limits) =
+        (world.rules().clone(), world.scenario().clone(), world.limits().clone());
+    let mut twin = World::restore(&world.snapshot(), rules, scenario, limits)
+        .map_err(|error| Error::Stored(error.0))?;
     let mut events = Vec::new();
     twin.step(orders, scripts, wanted, &mut events);
     let events = events.iter().map(|event| Event(event.to_json(&twin))).collect();
     Ok((twin, events))
 }
 
-fn compare((world, events): (&World, &[Event]), (twin, repeated): (&World, &[Event])) -> Result<(), Error> {
+fn compare(
+    (world, events): (&World, &[Event]),
+    (twin, repeated): (&World, &[Event]),
+) -> Result<(), Error> {
     let difference = if world.hash() != twin.hash() {
         first_difference(&world.snapshot(), &twin.snapshot())
     } else if events != repeated {
@@ -51,7 +66,12 @@ mod tests {
     struct Leaky(u32);
 
     impl Scripts for Leaky {
-        fn call(&mut self, _: &World, _: &Call<'_>, _: &mut Transaction) -> Result<Plain, Box<Fault>> {
+        fn call(
+            &mut self,
+            _: &World,
+            _: &Call<'_>,
+            _: &mut Transaction,
+        ) -> Result<Plain, Box<Fault>> {
             self.0 += 1;
             Ok(self.0.into())
         }
@@ -79,14 +99,18 @@ mod tests {
             ),
         ]);
         let content = Loader::new(library).load("leak/alone").unwrap();
-        let (mut world, mut kept) = (Match::new(&content, Options::default()).unwrap().world, Leaky(0));
+        let (mut world, mut kept) =
+            (Match::new(&content, Options::default()).unwrap().world, Leaky(0));
         let mut tick = || {
-            let (twin, _) = replay_tick(&world, Vec::new(), &mut Leaky(0), Subscription::NONE).unwrap();
+            let (twin, _) =
+                replay_tick(&world, Vec::new(), &mut Leaky(0), Subscription::NONE).unwrap();
             world.step(Vec::new(), &mut kept, Subscription::NONE, &mut Vec::new());
             compare((&world, &[]), (&twin, &[]))
         };
         assert!(tick().is_ok());
-        let Err(Error::Diverged { tick: 2, difference }) = tick() else { panic!("it did not fire") };
+        let Err(Error::Diverged { tick: 2, difference }) = tick() else {
+            panic!("it did not fire")
+        };
         assert!(difference.starts_with("units[0].hp"), "{difference}");
     }
 }

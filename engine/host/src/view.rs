@@ -116,7 +116,8 @@ impl View {
         let state = world.state();
         let ability = |scope: &Scope| scope.cause.ability.map(|id| name(world.rules(), id));
         let side = |scope: &Scope| team_name(world, scope.cause.team);
-        let shot = |id, scope: &Scope, at| ShotView { id, ability: ability(scope), team: side(scope), at };
+        let shot =
+            |id, scope: &Scope, at| ShotView { id, ability: ability(scope), team: side(scope), at };
         let straight = (state.projectiles.iter())
             .filter(|flying| team.is_none_or(|team| world.sees_projectile(team, flying)))
             .map(|flying| shot(flying.serial, &flying.scope, flying.flight.position().into()));
@@ -127,10 +128,14 @@ impl View {
             let (from, to) = (position(scope.from), position(world[target].at));
             let at = [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * part);
             // Its place gives away where both of its ends are.
-            let known = |team| world.sees_unit(team, target) && (team == scope.cause.team || world.sees_place(team, scope.from));
+            let known = |team| {
+                world.sees_unit(team, target)
+                    && (team == scope.cause.team || world.sees_place(team, scope.from))
+            };
             team.is_none_or(known).then(|| shot(id, scope, at))
         });
-        let areas = state.areas.iter().filter(|area| team.is_none_or(|team| world.sees_area(team, area)));
+        let areas =
+            state.areas.iter().filter(|area| team.is_none_or(|team| world.sees_area(team, area)));
         let units = world.living().filter(|&id| team.is_none_or(|team| world.sees_unit(team, id)));
         Self {
             tick: world.tick(),
@@ -146,7 +151,10 @@ impl View {
                     strikes: area.strikes().next(),
                 })
                 .collect(),
-            published: world.published(team).map(|(key, value)| (key.to_string(), value.to_json(world))).collect(),
+            published: world
+                .published(team)
+                .map(|(key, value)| (key.to_string(), value.to_json(world)))
+                .collect(),
         }
     }
 }
@@ -167,10 +175,26 @@ impl UnitView {
             at: position(unit.at),
             stats: known.map(|stat| (name(rules, stat), unit.stat(stat).to_f64())).collect(),
             max: pools.map(|stat| (name(rules, stat), unit.max(stat).to_f64())).collect(),
-            statuses: detail.statuses.iter().filter(|b| b.active).map(|b| name(rules, b.status)).collect(),
-            cooldowns: abilities.map(|&a| (name(rules, a), world.ready_in(id, world.route(id, a)))).collect(),
-            equipped: detail.equipped.iter().map(|(slot, &item)| (slot.to_string(), name(rules, item))).collect(),
-            items: detail.items.iter().filter(|_| own).map(|(&item, &n)| (name(rules, item), n)).collect(),
+            statuses: detail
+                .statuses
+                .iter()
+                .filter(|b| b.active)
+                .map(|b| name(rules, b.status))
+                .collect(),
+            cooldowns: abilities
+                .map(|&a| (name(rules, a), world.ready_in(id, world.route(id, a))))
+                .collect(),
+            equipped: detail
+                .equipped
+                .iter()
+                .map(|(slot, &item)| (slot.to_string(), name(rules, item)))
+                .collect(),
+            items: detail
+                .items
+                .iter()
+                .filter(|_| own)
+                .map(|(&item, &n)| (name(rules, item), n))
+                .collect(),
         }
     }
 }

@@ -13,15 +13,21 @@ const LONGEST_MESSAGE: usize = 2000;
 /// Whether a diagnostic stops the content from loading.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Severity {
+    /// The content cannot be used.
     Error,
+    /// It can, but is likely not what was meant.
     Warning,
 }
 
 /// One error or warning. `Display` shows it with its line of source.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
 pub struct Diagnostic {
+    /// Whether it stops the load.
     pub severity: Severity,
+    /// What is wrong.
     pub message: String,
     /// How to mend it.
     pub help: Option<String>,
@@ -37,6 +43,7 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     /// An error that belongs to no file.
+    #[doc(hidden)]
     pub fn error(message: impl Into<String>, help: Option<String>) -> Self {
         Self {
             severity: Severity::Error,
@@ -50,6 +57,7 @@ impl Diagnostic {
     }
 
     /// An error on a line (counted from 1) of `file`, whose whole text is `file_text`.
+    #[doc(hidden)]
     pub fn at_line(
         file: &str,
         file_text: &str,
@@ -68,6 +76,7 @@ impl Diagnostic {
     }
 
     /// The same, as a warning.
+    #[doc(hidden)]
     pub fn into_warning(self) -> Self {
         Self { severity: Severity::Warning, ..self }
     }

@@ -21,12 +21,14 @@ pub struct Request {
     pub scenario: Option<String>,
     /// Each a folder, or the name of a shipped pack.
     pub packs: Vec<String>,
+    /// Packs named likewise, which are loaded only if another needs them.
+    pub available: Vec<String>,
 }
 
 impl Request {
     /// These packs, with a file as the scenario: `path` within the one whose name is `pack`.
     pub fn inside(&self, pack: &str, path: &str) -> Self {
-        Self { scenario: Some(format!("{pack}/{path}")), packs: self.packs.clone() }
+        Self { scenario: Some(format!("{pack}/{path}")), ..self.clone() }
     }
 }
 
@@ -44,6 +46,7 @@ pub fn gather(
     library.errors.iter().for_each(|error| shelf.report.push(error.clone()));
     let requested: Vec<_> = request.packs.iter().filter_map(|pack| shelf.listed(pack)).collect();
     requested.iter().for_each(|&pack| shelf.packs[pack].source.requested = true);
+    request.available.iter().for_each(|pack| _ = shelf.listed(pack));
     let mut listed = Vec::new();
     let scenario = request.scenario.as_deref().and_then(|name| find_scenario(name, &mut shelf));
     if let Some((scenario, home)) = &scenario {

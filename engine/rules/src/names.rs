@@ -198,7 +198,11 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
 
 /// Offers `near` in place of `word`.
 pub fn did_you_mean(word: &str, near: &str) -> String {
-    let case = if word.to_lowercase() == near.to_lowercase() { " Upper and lower case differ." } else { "" };
+    let case = if word.to_lowercase() == near.to_lowercase() {
+        " Upper and lower case differ."
+    } else {
+        ""
+    };
     format!("did you mean `{near}`?{case}")
 }
 

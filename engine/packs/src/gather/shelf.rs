@@ -159,11 +159,11 @@ impl<'a> Shelf<'a> {
                 }
             }
         }
-        let ranks: Vec<_> =
-            (0..self.packs.len()).map(|pack| ranks.get(&pack).copied().unwrap_or(0)).collect();
-        let manifests: Vec<_> = self.packs.iter().map(|pack| &pack.manifest).collect();
+        let ranked = |pack| Some((&self.packs[pack], *ranks.get(&pack)?));
+        let (needed, ranks): (Vec<_>, Vec<_>) = (0..self.packs.len()).filter_map(ranked).unzip();
+        let manifests: Vec<_> = needed.iter().map(|pack| &pack.manifest).collect();
         let order = order(&manifests, &ranks, &self.report);
-        (order.into_iter().map(|pack| self.packs[pack].source.clone()).collect(), self.report)
+        (order.into_iter().map(|pack| needed[pack].source.clone()).collect(), self.report)
     }
 }
 

@@ -139,9 +139,7 @@ impl Play<'_> {
         }
         for index in 0..self.world[id].profile.automatic.len() {
             let ability = self.world[id].profile.automatic[index];
-            if self.world.ready_in(id, ability) == Some(0) {
-                self.enqueue(id, ability, Target::None, None, Origin::Auto);
-            }
+            self.enqueue(id, ability, Target::None, None, Origin::Auto);
         }
     }
 
@@ -160,10 +158,7 @@ impl Play<'_> {
         if let Some(walk) = def.approach {
             self.approach(id, order.ability, target, walk);
         }
-        let waits = def.route.is_empty() && self.world.ready_in(id, order.ability) != Some(0);
-        if !waits || def.stop_on.iter().any(|reason| **reason == *Refusal::NotReady.name()) {
-            self.enqueue(id, order.ability, target, order.args.clone(), Origin::Standing);
-        }
+        self.enqueue(id, order.ability, target, order.args.clone(), Origin::Standing);
         true
     }
 

@@ -36,10 +36,7 @@ impl<'a> Play<'a> {
     fn line_up(&mut self, id: Id<Phase>, queue: &mut Queue, held: &mut [Scope]) {
         let (phase, orders) = (&self.rules[id], &mut queue.orders);
         if queue.mixed {
-            let world = &*self.world;
-            orders.retain(|p| {
-                p.moved.is_none_or(|moved| moved == (world[p.unit].moved_on == world.tick()))
-            });
+            orders.retain(|pending| self.takes_part(pending));
             orders.sort_by_key(|pending| (pending.unit, pending.origin));
         }
         if phase.check_first {
@@ -59,6 +56,17 @@ impl<'a> Play<'a> {
         } else {
             rng.shuffle(orders);
         }
+    }
+
+    /// Whether an order's slot applies, and it is not simply waiting for its cadence.
+    fn takes_part(&self, pending: &Pending) -> bool {
+        let (world, ability) = (&*self.world, &self.rules[pending.ability]);
+        let moved = world[pending.unit].moved_on == world.tick();
+        let patient = matches!(pending.origin, Origin::Standing | Origin::Auto)
+            && ability.route.is_empty()
+            && ability.stop_on.iter().all(|reason| **reason != *Refusal::NotReady.name());
+        pending.moved.is_none_or(|wanted| wanted == moved)
+            && (!patient || world.ready_in(pending.unit, pending.ability) == Some(0))
     }
 
     fn resolve_in_turn(&mut self, phase: Id<Phase>, orders: &[Pending], held: Vec<Scope>) {

@@ -1,0 +1,4 @@
+//! End-to-end tests: they run the built binary, or the library over the shipped content.
+
+mod shipped;
+mod support;
