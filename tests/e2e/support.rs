@@ -31,7 +31,7 @@ pub fn command(folder: impl AsRef<Path>) -> Command {
 }
 
 pub fn quarrel(folder: impl AsRef<Path>, args: &[&str]) -> Output {
-    let output = command(folder).args(args).output().unwrap();
+    let output = command(&folder).args(args).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Output {
         code: output.status.code().unwrap(),

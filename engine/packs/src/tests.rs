@@ -52,7 +52,7 @@ impl Packs {
         library.add_std_scripts([("paths.lua", "return {}")]);
         self.packs.iter().for_each(|(_, files)| library.add_pack(files.clone()));
         let packs = self.packs.iter().map(|(name, _)| name.clone()).collect();
-        let request = Request { scenario: self.scenario.clone(), packs };
+        let request = Request { available: Vec::new(), scenario: self.scenario.clone(), packs };
         load(&gather(&request, &library, &self.limits)?, &self.limits)
     }
 

@@ -32,6 +32,7 @@ impl Disk {
 
     fn request(&self, scenario: Option<&str>, packs: &[&str]) -> Request {
         Request {
+            available: Vec::new(),
             scenario: scenario.map(|s| self.path(s)),
             packs: packs.iter().map(|p| self.path(p)).collect(),
         }
@@ -112,7 +113,7 @@ fn shipped_scenarios_and_tests_are_found_by_name() {
         (library.pack_names().join(" "), library.scenario_names().join(" ")),
         ("extra game".into(), "game/yard".into())
     );
-    let request = Request { scenario: None, packs: vec!["game".into()] };
+    let request = Request { available: Vec::new(), scenario: None, packs: vec!["game".into()] };
     let sources = gather(&request, &library, &limits).unwrap();
     assert_eq!(
         (sources.scenarios("game"), sources.tests("game")),
