@@ -41,7 +41,7 @@ impl Topology {
     }
 
     /// Whether `a` and `b` are at most the range apart.
-    #[inline]
+    #[inline(always)]
     pub fn within(self, metric: Metric, a: Point, b: Point, range_millionths: i64) -> bool {
         if (self, metric) == (Self::Square, Metric::Euclidean) {
             range_millionths >= 0 && squared_length(self.vector(a, b)) <= square(range_millionths)

@@ -69,7 +69,7 @@ impl Play<'_> {
         self.settle();
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn pick_at_random(&mut self, id: UnitId, brain: Id<Brain>) {
         if !self.rules[brain].random || !self.thinks_now(&self.rules[brain]) {
             return;

@@ -50,7 +50,7 @@ impl Budget {
 
 impl Play<'_> {
     /// Runs one effect inside whatever is running, unless that would pass a limit.
-    #[inline]
+    #[inline(always)]
     pub(super) fn nested<R>(
         &mut self,
         cause: &Cause,

@@ -55,6 +55,7 @@ pub(super) struct Queue {
 }
 
 impl Play<'_> {
+    #[inline(never)]
     pub(super) fn take_orders(&mut self, outside: Vec<Order>) {
         self.think();
         // The later an order comes, the more it can replace: people outrank scripts.
@@ -130,6 +131,7 @@ impl Play<'_> {
     }
 
     /// Queues what a unit does with no new order: its wind-up, standing orders and automatic ones.
+    #[inline(never)]
     fn continue_orders(&mut self, id: UnitId) {
         self.continue_windup(id);
         if !self.world[id].detail().standing.is_empty() {

@@ -175,7 +175,7 @@ impl Play<'_> {
     }
 
     /// Finishes whatever one order, shot or timer has left to do, and renews the budget.
-    #[inline]
+    #[inline(always)]
     fn settle(&mut self) {
         let dying = self.dies_at_once() && !self.world.state.dying.is_empty();
         if dying || !self.unheard.is_empty() || !self.emptied.is_empty() {
@@ -206,7 +206,7 @@ impl Play<'_> {
     }
 
     /// Reports an event, if anybody wants its kind.
-    #[inline]
+    #[inline(always)]
     fn emit(
         &mut self,
         kind: EventKind,

@@ -69,24 +69,31 @@ impl<'a> Play<'a> {
             && (!patient || world.ready_in(pending.unit, pending.ability) == Some(0))
     }
 
+    #[inline(never)]
     fn resolve_in_turn(&mut self, phase: Id<Phase>, orders: &[Pending], held: Vec<Scope>) {
         for scope in held {
-            if let Some(scope) = self.take_up(scope) {
-                self.deliver(scope);
+            if let Some(mut scope) = self.take_up(scope) {
+                self.deliver(&mut scope);
             }
             self.settle();
         }
         for pending in orders {
-            self.resolve(pending, phase, Self::deliver);
+            self.resolve(
+                pending,
+                phase,
+                #[inline(always)]
+                |play, scope| play.deliver(scope),
+            );
             self.settle();
         }
     }
 
+    #[inline(never)]
     fn resolve_together(&mut self, phase: Id<Phase>, orders: &[Pending], held: Vec<Scope>) {
         self.strides = Some(Vec::new());
         let mut uses: Vec<_> = held.into_iter().filter_map(|scope| self.take_up(scope)).collect();
         for pending in orders {
-            self.resolve(pending, phase, |_, scope| uses.push(scope));
+            self.resolve(pending, phase, |_, scope| uses.push(std::mem::take(scope)));
             self.budget.next_order();
         }
         let landings: Vec<_> = uses.into_iter().filter_map(|scope| self.launch(scope)).collect();
@@ -105,11 +112,11 @@ impl<'a> Play<'a> {
         &mut self,
         pending: &Pending,
         phase: Id<Phase>,
-        deliver: impl FnOnce(&mut Self, Scope),
+        deliver: impl FnOnce(&mut Self, &mut Scope),
     ) {
         if pending.origin == Origin::Windup {
-            if let Some(scope) = self.finish_windup(pending.unit) {
-                deliver(self, scope);
+            if let Some(mut scope) = self.finish_windup(pending.unit) {
+                deliver(self, &mut scope);
             }
             return;
         }
@@ -129,7 +136,7 @@ impl<'a> Play<'a> {
             return self.refuse(pending, id, &reason);
         }
         if self.commit((id, ability), &mut scope, phase, attempt.tracked) {
-            deliver(self, scope);
+            deliver(self, &mut scope);
         }
     }
 

@@ -246,7 +246,7 @@ impl<'a> Play<'a> {
             let team = if cause.source == Some(user) { cause.team } else { scope.cause.team };
             let use_id = if cause.use_id == 0 { self.world.next_serial() } else { cause.use_id };
             scope.cause = Cause { use_id, team, ..scope.cause };
-            self.deliver(scope);
+            self.deliver(&mut scope);
             return Report::DONE;
         }
         let verdict = (self.world.check_user(user, id, &scope, Attempt::PLAIN))
@@ -256,7 +256,7 @@ impl<'a> Play<'a> {
         }
         let phase = ability.plan.slots.first().map(|slot| slot.name).unwrap_or_default();
         if self.commit((id, ability), &mut scope, phase, true) {
-            self.deliver(scope);
+            self.deliver(&mut scope);
         }
         Report::DONE
     }

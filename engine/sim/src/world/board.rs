@@ -27,7 +27,7 @@ impl Board {
 
 impl World {
     /// The solid unit in a cell.
-    #[inline]
+    #[inline(always)]
     pub fn occupant(&self, at: Point) -> Option<UnitId> {
         let entry = self.board.solid[self.grid.index(at)?];
         entry.checked_sub(1).map(|index| Id::new(index as usize))
@@ -68,7 +68,7 @@ impl World {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn within(&self, metric: Metric, a: Point, b: Point, range: Fixed) -> bool {
         self.grid.topology().within(metric, a, b, range.millionths())
     }
@@ -78,7 +78,7 @@ impl World {
     }
 
     /// Puts a unit on the board, where it stands.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_down(&mut self, id: UnitId) {
         let unit = &self.state.units[id.index()];
         match self.grid.index(unit.at) {
@@ -88,7 +88,7 @@ impl World {
     }
 
     /// Takes a unit off the board.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn lift(&mut self, id: UnitId) {
         let unit = &self.state.units[id.index()];
         match self.grid.index(unit.at) {
@@ -98,7 +98,7 @@ impl World {
     }
 
     /// Puts a unit that has been lifted down in another cell.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn set_down_at(&mut self, id: UnitId, to: Point) {
         let (tick, unit) = (self.state.tick, &mut self.state.units[id.index()]);
         if unit.moved_on != tick {

@@ -65,7 +65,7 @@ impl World {
     }
 
     /// The ability that an order for `ordered` comes to.
-    #[inline]
+    #[inline(always)]
     pub fn route(&self, user: UnitId, ordered: Id<Ability>) -> Id<Ability> {
         if self.rules[ordered].route.is_empty() {
             ordered
@@ -89,7 +89,7 @@ impl World {
     }
 
     /// The start of a use, not yet aimed.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn scope(&self, user: UnitId, ability: Id<Ability>, args: Args) -> Scope {
         let unit = &self[user];
         let cause = Cause {
@@ -102,7 +102,7 @@ impl World {
     }
 
     /// The checks that do not depend on the target.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_user(
         &self,
         user: UnitId,
@@ -145,7 +145,7 @@ impl World {
     }
 
     /// The checks that follow: reach, cost, and effects that could not take place.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_aim(
         &self,
         user: UnitId,
@@ -167,7 +167,7 @@ impl World {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_effect(
         &self,
         user: UnitId,

@@ -14,7 +14,7 @@ impl World {
     }
 
     /// A value, unless it is a roll or a formula.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn peek(&self, value: &Value, scope: &Scope) -> Option<Fixed> {
         match value {
             Value::Literal(number) => Some(*number),
@@ -24,7 +24,7 @@ impl World {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn steady(&self, value: &Steady, scope: &Scope) -> Fixed {
         self.peek(value.value(), scope).unwrap_or_default()
     }
@@ -47,7 +47,7 @@ impl World {
     }
 
     /// One of an ability's numbers, after its user's adjustments.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn adjusted(
         &self,
         what: Adjusted,

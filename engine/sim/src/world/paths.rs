@@ -14,13 +14,13 @@ impl World {
     }
 
     /// The unit that keeps this one out of a cell.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn in_the_way(&self, id: UnitId, at: Point) -> Option<UnitId> {
         self.occupant(at).filter(|&other| other != id && self[id].profile.solid)
     }
 
     /// Whether a unit could stand in a cell.
-    #[inline]
+    #[inline(always)]
     pub fn has_room(&self, id: UnitId, at: Point) -> bool {
         self.in_the_way(id, at).is_none() && self.grid.passable(at, self[id].profile.layer())
     }

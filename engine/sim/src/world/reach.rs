@@ -9,7 +9,7 @@ use crate::{Cause, Refusal, Scope, Target};
 
 impl World {
     /// Aims `scope` at `target` from `scope.from`, or says why it cannot be.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn reach(
         &self,
         ability: &Ability,
@@ -40,7 +40,7 @@ impl World {
     }
 
     /// Fills in the place and the unit that `target` means, with no check of range or sight.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn point_at(
         &self,
         ability: &Ability,
@@ -64,7 +64,7 @@ impl World {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn in_range(
         &self,
         ability: &Ability,
@@ -79,7 +79,7 @@ impl World {
     }
 
     /// An ability's range after adjustments, if it has one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn range(&self, ability: &Ability, scope: &Scope) -> Option<Fixed> {
         let base = self.steady(ability.reach.as_ref()?.range.as_ref()?, scope);
         Some(self.adjusted(Adjusted::Range, ability, scope, base))
@@ -98,7 +98,7 @@ impl World {
     }
 
     /// Whether a unit is of the sort that `filter` asks for, as `cause` sees it.
-    #[inline]
+    #[inline(always)]
     pub fn fits(&self, filter: &Filter, cause: &Cause, id: UnitId) -> bool {
         let (unit, own) = (&self[id], cause.source == Some(id));
         let sided = unit.team != NO_TEAM && cause.team != NO_TEAM;
@@ -113,7 +113,7 @@ impl World {
         related && tags.has_all(&filter.tags) && !tags.has_any(&filter.without)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn touchable(&self, id: UnitId, cause: &Cause) -> bool {
         !self[id].profile.untouchable || cause.source == Some(id)
     }

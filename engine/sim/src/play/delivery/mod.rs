@@ -30,12 +30,12 @@ pub(super) enum Steering {
 
 impl<'a> Play<'a> {
     #[inline(always)]
-    pub(super) fn deliver(&mut self, scope: Scope) {
+    pub(super) fn deliver(&mut self, scope: &mut Scope) {
         let Some(ability) = scope.cause.ability.map(|id| &self.rules[id]) else { return };
         if ability.plan.immediate {
             // Launch and impact are one moment, so nothing needs reading ahead.
-            ability.effects.values().for_each(|effect| self.run_effect(effect, &scope));
-        } else if let Some(landing) = self.launch(scope) {
+            self.run_effect_inline(&ability.effects[0], scope);
+        } else if let Some(landing) = self.launch(std::mem::take(scope)) {
             self.land(landing);
         }
     }

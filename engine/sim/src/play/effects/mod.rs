@@ -26,8 +26,13 @@ impl<'a> Play<'a> {
         }
     }
 
-    #[inline]
     pub(super) fn run_effect(&mut self, effect: &'a Effect, scope: &Scope) {
+        self.run_effect_inline(effect, scope);
+    }
+
+    /// For the one caller that most effects come through.
+    #[inline(always)]
+    pub(super) fn run_effect_inline(&mut self, effect: &'a Effect, scope: &Scope) {
         let unit = match effect.who() {
             Who::Target => scope.target,
             Who::Source => scope.cause.source,
@@ -38,13 +43,17 @@ impl<'a> Play<'a> {
         {
             return;
         }
-        self.nested(&scope.cause, |play| {
-            if let Some(report) = play.perform(effect, unit, scope)
-                && !effect.on.is_empty()
-            {
-                play.follow(effect, scope, report);
-            }
-        });
+        self.nested(
+            &scope.cause,
+            #[inline(always)]
+            |play| {
+                if let Some(report) = play.perform(effect, unit, scope)
+                    && !effect.on.is_empty()
+                {
+                    play.follow(effect, scope, report);
+                }
+            },
+        );
     }
 
     fn applies(&mut self, effect: &Effect, unit: Option<UnitId>, scope: &Scope) -> bool {
@@ -65,7 +74,7 @@ impl<'a> Play<'a> {
     }
 
     /// `None` if it has no outcome yet, or never will because a formula failed.
-    #[inline]
+    #[inline(always)]
     fn perform(
         &mut self,
         effect: &'a Effect,

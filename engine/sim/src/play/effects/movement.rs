@@ -32,7 +32,7 @@ impl Stride {
 }
 
 impl Play<'_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn teleport(&mut self, id: UnitId, to: Point, cause: &Cause) -> Report {
         if !self.world.has_room(id, to) {
             return Report::FAILED;
@@ -111,7 +111,7 @@ impl Play<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn arrived(&mut self, id: UnitId, from: Point, reason: &str, cause: &Cause) {
         let to = self.world[id].at;
         self.emit(EventKind::Moved, Some(id), |_| {
