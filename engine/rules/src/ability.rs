@@ -96,6 +96,8 @@ pub struct Plan {
     pub gated: bool,
     /// It steps, so the ground that it enters scales its cooldown.
     pub steps: bool,
+    /// It does nothing but take its user one step, or to a place within a range that is written out.
+    pub bare_move: bool,
     /// It can only be aimed at a unit.
     pub needs_unit: bool,
 }

@@ -4,8 +4,9 @@ use std::ops::Index;
 use std::sync::Arc;
 
 use crate::{
-    Ability, Arg, Definition, Definitions, Delivery, Effect, EffectKind, Effects, Either, Game,
-    Hook, Id, Kind, Literal, Name, Names, Phase, Plan, Slot, Stat, System, SystemHook, Terrain,
+    Ability, Arg, Definition, Definitions, Delivery, Effect, EffectKind, Effects, Either, Fixed,
+    Game, Hook, Id, Kind, Literal, Name, Names, Phase, Plan, Reach, Slot, Stat, Steady, System,
+    SystemHook, Terrain,
 };
 
 /// Everything that the loaded packs define. Index it with an [`Id`].
@@ -165,7 +166,8 @@ fn plan(ability: &Ability, default_phase: Id<Phase>) -> Plan {
     let waits =
         ability.windup.is_some() || ability.cadence.burst.is_some() || ability.deliver_in.is_some();
     let effects = || ability.effects.values();
-    Plan {
+    let plan = Plan {
+        bare_move: false,
         slots: match &ability.phase {
             None => always(default_phase),
             Some(Either::Short(phase)) => always(*phase),
@@ -190,5 +192,29 @@ fn plan(ability: &Ability, default_phase: Id<Phase>) -> Plan {
         needs_unit: ability.reach.as_ref().is_some_and(|reach| {
             reach.target.is_some() || matches!(ability.delivery, Delivery::Homing(_))
         }),
-    }
+    };
+    let bare_move = plan.immediate && !plan.conditional && !plan.needs_unit && only_moves(ability);
+    Plan { bare_move, ..plan }
+}
+
+fn only_moves(ability: &Ability) -> bool {
+    let effect = &ability.effects[0];
+    let written_out =
+        |limit: &Option<Steady>| limit.as_ref().is_none_or(|n| n.value().literal().is_some());
+    let by_range_alone = |reach: &Reach| {
+        let looks = reach.sight || reach.clear_shot || reach.seen || reach.open;
+        !looks && written_out(&reach.range) && written_out(&reach.min_range)
+    };
+    let moves = match &effect.kind {
+        EffectKind::Teleport => ability.reach.as_ref().is_some_and(by_range_alone),
+        EffectKind::Step { distance } => {
+            ability.reach.is_none() && distance.literal() == Some(Fixed::ONE)
+        }
+        _ => false,
+    };
+    let plain = effect.to.is_none()
+        && effect.only.is_none()
+        && effect.chance.is_none()
+        && effect.on.is_empty();
+    moves && plain && ability.route.is_empty() && ability.auto.is_none()
 }

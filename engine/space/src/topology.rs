@@ -94,7 +94,11 @@ impl Topology {
     /// `point` moved by the vector from `from` to `to`.
     #[inline]
     pub fn translate(self, point: Point, from: Point, to: Point) -> Point {
-        self.offset(point, self.vector(from, to))
+        let along = |point: i32, from: i32, to: i32| point.saturating_add(to.saturating_sub(from));
+        match self {
+            Self::Square => Point::new(along(point.x, from.x, to.x), along(point.y, from.y, to.y)),
+            Self::Hex => self.offset(point, self.vector(from, to)),
+        }
     }
 
     /// One step in `dir`, where there is such a step.

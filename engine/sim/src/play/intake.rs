@@ -52,10 +52,11 @@ pub(super) struct Queue {
     pub orders: Vec<Pending>,
     /// It may hold several orders for one unit, or be out of the units' order.
     pub mixed: bool,
+    /// It holds orders of the random brain that still have to find a unit in their cell.
+    pub seeking: bool,
 }
 
 impl Play<'_> {
-    #[inline(never)]
     pub(super) fn take_orders(&mut self, outside: Vec<Order>) {
         self.think();
         // The later an order comes, the more it can replace: people outrank scripts.
@@ -67,21 +68,10 @@ impl Play<'_> {
             self.accept(order);
         }
         self.settle();
-        for index in 0..self.world.living.len() {
-            let id = self.world.living[index];
-            let unit = &self.world[id];
-            let (brain, occupied) =
-                (unit.brain, unit.detail.is_some() || !unit.profile.automatic.is_empty());
-            if !unit.alive {
-                continue;
-            }
-            if occupied {
-                self.continue_orders(id);
-            }
-            if let Some(brain) = brain {
-                self.pick_at_random(id, brain);
-            }
-        }
+        let mut occupied = std::mem::take(&mut self.scratch.occupied);
+        self.roll_call(&mut occupied);
+        occupied.drain(..).for_each(|id| self.continue_orders(id));
+        self.scratch.occupied = occupied;
     }
 
     fn read_order(&self, order: &ScriptedOrder) -> Option<Order> {
@@ -131,7 +121,6 @@ impl Play<'_> {
     }
 
     /// Queues what a unit does with no new order: its wind-up, standing orders and automatic ones.
-    #[inline(never)]
     fn continue_orders(&mut self, id: UnitId) {
         self.continue_windup(id);
         if !self.world[id].detail().standing.is_empty() {

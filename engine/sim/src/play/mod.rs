@@ -10,10 +10,12 @@ mod ending;
 mod hooks;
 mod intake;
 mod phase;
+mod random;
 mod timers;
 mod usage;
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 
 use quarrel_rules::{Audience, Deaths, Name, Rules, Stage, SystemHook};
 use quarrel_space::Point;
@@ -30,8 +32,10 @@ use crate::{Args, Event, EventKind, Fields, Order, Scope, Scripts, Subscription,
 pub(crate) struct Scratch {
     /// The orders waiting for each phase.
     queues: Vec<Queue>,
+    /// The few units, out of a pass over all, that need more than the pass does.
+    occupied: Vec<UnitId>,
     /// What the random brain picks from, for each type of unit.
-    choices: Vec<Option<Vec<brains::Choice>>>,
+    choices: Vec<Option<Arc<[random::Choice]>>>,
 }
 
 /// One tick being played.
@@ -214,6 +218,7 @@ impl Play<'_> {
         fields: impl FnOnce(&World) -> Fields,
     ) {
         if self.wanted.has(kind) {
+            std::hint::cold_path();
             let at = about.map(|id| self.world[id].at);
             self.report(kind, kind.name().into(), (about, at), fields(self.world));
         }

@@ -4,6 +4,7 @@ use quarrel_rules::{Ability, AbilityHook, Id, Name, Phase, Sequence};
 
 use super::Play;
 use super::intake::{Origin, Pending, Queue};
+use super::usage::used;
 use crate::event::fields;
 use crate::world::Attempt;
 use crate::{Call, Callee, Cause, EventKind, Plain, Refusal, Scope, Target};
@@ -20,7 +21,7 @@ impl<'a> Play<'a> {
                 _ => self.resolve_in_turn(id, &queue.orders, held),
             }
             queue.orders.clear();
-            self.scratch.queues[id.index()] = Queue { mixed: false, ..queue };
+            self.scratch.queues[id.index()] = Queue { orders: queue.orders, ..Queue::default() };
         }
         if let Some(stage) = phase.stage {
             self.run_stage(stage);
@@ -35,6 +36,9 @@ impl<'a> Play<'a> {
 
     fn line_up(&mut self, id: Id<Phase>, queue: &mut Queue, held: &mut [Scope]) {
         let (phase, orders) = (&self.rules[id], &mut queue.orders);
+        if queue.seeking {
+            self.find_targets(orders);
+        }
         if queue.mixed {
             orders.retain(|pending| self.takes_part(pending));
             orders.sort_by_key(|pending| (pending.unit, pending.origin));
@@ -77,15 +81,59 @@ impl<'a> Play<'a> {
             }
             self.settle();
         }
+        let reports_tosses = self.rules[phase].check_first;
         for pending in orders {
-            self.resolve(
-                pending,
-                phase,
+            if reports_tosses || !self.bare_move(pending) {
+                self.resolve_and_deliver(pending, phase);
+            }
+        }
+    }
+
+    #[inline(never)]
+    fn resolve_and_deliver(&mut self, pending: &Pending, phase: Id<Phase>) {
+        self.resolve(pending, phase, Self::deliver);
+        self.settle();
+    }
+
+    /// Resolves an order that needs none of the pipeline but its last step, or returns false. The
+    /// random brain's choices are in range as they are listed, and that holds while their user has
+    /// neither moved nor had its abilities blocked or adjusted.
+    #[inline(always)]
+    fn bare_move(&mut self, pending: &Pending) -> bool {
+        let (id, world) = (pending.unit, &*self.world);
+        let (user, bare) = (&world[id], self.rules[pending.ability].plan.bare_move);
+        if !bare
+            || pending.origin != Origin::Random
+            || user.moved_on == world.tick()
+            || !user.profile.unhindered
+        {
+            return false;
+        }
+        let to = match pending.target {
+            Target::Point(to) => Some(to),
+            Target::Dir(dir) => world.walkable(id, user.at, dir),
+            Target::None | Target::Unit(_) => return false,
+        };
+        if let Some(to) = to.filter(|&to| user.alive && world.has_room(id, to)) {
+            let cause =
+                Cause { use_id: self.world.next_serial(), ..self.world.cause(id, pending.ability) };
+            self.emit(EventKind::Used, Some(id), |world| {
+                let jumps = matches!(pending.target, Target::Point(_));
+                let target =
+                    world.occupant(to).filter(|&other| jumps && world.touchable(other, &cause));
+                used(world, &cause, target, to)
+            });
+            self.nested(
+                &cause,
                 #[inline(always)]
-                |play, scope| play.deliver(scope),
+                |play| match pending.target {
+                    Target::Dir(dir) => play.slide(id, (dir, 1), "step", &cause),
+                    _ => play.put(id, to, &cause),
+                },
             );
             self.settle();
         }
+        true
     }
 
     #[inline(never)]

@@ -7,7 +7,7 @@ use super::Play;
 use super::intake::{Origin, Pending};
 use crate::event::fields;
 use crate::world::{Attempt, Charge, Clock, ClockKey, Cooldown, Windup};
-use crate::{Args, Cause, EventKind, Refusal, Report, Scope, Target, UnitId};
+use crate::{Args, Cause, EventKind, Fields, Refusal, Report, Scope, Target, UnitId, World};
 
 impl<'a> Play<'a> {
     /// Starts a use. Returns whether it is to be delivered now.
@@ -25,15 +25,7 @@ impl<'a> Play<'a> {
             scope.aim = scope.from;
         }
         self.emit(EventKind::Used, Some(user), |world| {
-            let target = scope.target.filter(|_| ability.reach.is_some());
-            let (name, use_id) = (world.ability_name(id), scope.cause.use_id);
-            fields![
-                "unit" = user,
-                "ability" = name,
-                "target" = target,
-                "at" = scope.aim,
-                "use" = use_id
-            ]
+            used(world, &scope.cause, scope.target.filter(|_| ability.reach.is_some()), scope.aim)
         });
         if ability.plan.conditional || tracked {
             self.pay(user, ability, scope);
@@ -265,4 +257,16 @@ impl<'a> Play<'a> {
 /// A wait in whole ticks. Part of a tick takes a whole one.
 pub(super) fn ticks(wait: Fixed) -> Tick {
     Fixed::whole(wait.ceil()).count()
+}
+
+/// The fields of a `used` event.
+pub(super) fn used(world: &World, cause: &Cause, target: Option<UnitId>, at: Point) -> Fields {
+    let name = world.cause_name(cause);
+    fields![
+        "unit" = cause.source,
+        "ability" = name,
+        "target" = target,
+        "at" = at,
+        "use" = cause.use_id
+    ]
 }

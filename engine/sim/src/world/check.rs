@@ -91,14 +91,18 @@ impl World {
     /// The start of a use, not yet aimed.
     #[inline(always)]
     pub(crate) fn scope(&self, user: UnitId, ability: Id<Ability>, args: Args) -> Scope {
-        let unit = &self[user];
-        let cause = Cause {
+        let at = self[user].at;
+        Scope { cause: self.cause(user, ability), from: at, aim: at, args, ..Scope::default() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn cause(&self, user: UnitId, ability: Id<Ability>) -> Cause {
+        Cause {
             source: Some(user),
-            team: unit.team,
+            team: self[user].team,
             ability: Some(ability),
             ..Cause::default()
-        };
-        Scope { cause, from: unit.at, aim: unit.at, args, ..Scope::default() }
+        }
     }
 
     /// The checks that do not depend on the target.

@@ -25,6 +25,8 @@ pub struct Profile {
     /// How far it sees, if sight is limited.
     pub sight: Option<Fixed>,
     pub(crate) layer: u8,
+    /// Nothing blocks or adjusts its abilities.
+    pub(crate) unhindered: bool,
     pub(crate) automatic: Vec<Id<Ability>>,
     pub(crate) adjustments: Vec<(Adjusted, Tags, Term)>,
     pub(crate) immune: Tags,
@@ -79,11 +81,12 @@ impl Profile {
     }
 
     /// Applies the adjustments of `what` whose tags are all among `tags`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn adjust(&self, what: Adjusted, tags: &Tags, base: Fixed) -> Fixed {
-        if self.adjustments.is_empty() {
-            return base;
-        }
+        if self.adjustments.is_empty() { base } else { self.apply_adjustments(what, tags, base) }
+    }
+
+    fn apply_adjustments(&self, what: Adjusted, tags: &Tags, base: Fixed) -> Fixed {
         let fitting =
             self.adjustments.iter().filter(|(of, needs, _)| *of == what && tags.has_all(needs));
         modify(base, fitting.map(|(_, _, term)| term))
@@ -124,6 +127,7 @@ impl Profile {
                 profile.listens |= 1 << moment as u32;
             }
         }
+        profile.unhindered = profile.blocks.is_empty() && profile.adjustments.is_empty();
         profile.listeners.sort_by_key(|(_, hook, _)| hook.rank(&rules.names));
         let all = profile.abilities.iter().chain(&rules.innate).copied();
         profile.automatic = all.filter(|&id| rules[id].auto.is_some()).collect();

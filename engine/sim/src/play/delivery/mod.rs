@@ -34,7 +34,7 @@ impl<'a> Play<'a> {
         let Some(ability) = scope.cause.ability.map(|id| &self.rules[id]) else { return };
         if ability.plan.immediate {
             // Launch and impact are one moment, so nothing needs reading ahead.
-            self.run_effect_inline(&ability.effects[0], scope);
+            self.run_effect(&ability.effects[0], scope);
         } else if let Some(landing) = self.launch(std::mem::take(scope)) {
             self.land(landing);
         }

@@ -128,19 +128,23 @@ impl Play<'_> {
         if self.rules.definitions.stats.iter().all(|stat| stat.regen.is_none()) {
             return;
         }
-        for index in 0..self.world.living.len() {
-            let id = self.world.living[index];
-            let unit = &mut self.world[id];
+        let (units, mut others) =
+            (&mut self.world.state.units[..], std::mem::take(&mut self.scratch.occupied));
+        for &id in &self.world.living {
+            let unit = &mut units[id.index()];
+            let profile = &*unit.profile;
             // Those waiting for the deaths phase are past regenerating.
             if !unit.alive || unit.hp == Fixed::ZERO {
                 continue;
-            }
-            let profile = &unit.profile;
-            if profile.hp_regen >= Fixed::ZERO && profile.regen.is_empty() {
+            } else if profile.hp_regen >= Fixed::ZERO && profile.regen.is_empty() {
                 unit.hp = (unit.hp + profile.hp_regen).min(profile.stats[HP.index()]);
-                continue;
+            } else {
+                // Its pools may empty, which hooks hear of.
+                others.push(id);
             }
-            let profile = profile.clone();
+        }
+        for id in others.drain(..) {
+            let profile = self.world[id].profile.clone();
             for &(pool, gain) in profile.regen.iter().chain(&[(HP, profile.hp_regen)]) {
                 if self.world[id].alive {
                     self.change_pool(id, pool, gain, &Cause::default());
@@ -148,6 +152,7 @@ impl Play<'_> {
             }
             self.settle();
         }
+        self.scratch.occupied = others;
     }
 
     pub(super) fn set_stat(

@@ -27,12 +27,6 @@ impl<'a> Play<'a> {
     }
 
     pub(super) fn run_effect(&mut self, effect: &'a Effect, scope: &Scope) {
-        self.run_effect_inline(effect, scope);
-    }
-
-    /// For the one caller that most effects come through.
-    #[inline(always)]
-    pub(super) fn run_effect_inline(&mut self, effect: &'a Effect, scope: &Scope) {
         let unit = match effect.who() {
             Who::Target => scope.target,
             Who::Source => scope.cause.source,
@@ -43,17 +37,13 @@ impl<'a> Play<'a> {
         {
             return;
         }
-        self.nested(
-            &scope.cause,
-            #[inline(always)]
-            |play| {
-                if let Some(report) = play.perform(effect, unit, scope)
-                    && !effect.on.is_empty()
-                {
-                    play.follow(effect, scope, report);
-                }
-            },
-        );
+        self.nested(&scope.cause, |play| {
+            if let Some(report) = play.perform(effect, unit, scope)
+                && !effect.on.is_empty()
+            {
+                play.follow(effect, scope, report);
+            }
+        });
     }
 
     fn applies(&mut self, effect: &Effect, unit: Option<UnitId>, scope: &Scope) -> bool {

@@ -34,9 +34,12 @@ impl Stride {
 impl Play<'_> {
     #[inline(always)]
     pub(super) fn teleport(&mut self, id: UnitId, to: Point, cause: &Cause) -> Report {
-        if !self.world.has_room(id, to) {
-            return Report::FAILED;
-        }
+        if self.world.has_room(id, to) { self.put(id, to, cause) } else { Report::FAILED }
+    }
+
+    /// Teleports a unit to a place that has room for it.
+    #[inline(always)]
+    pub(in crate::play) fn put(&mut self, id: UnitId, to: Point, cause: &Cause) -> Report {
         let from = self.world[id].at;
         if from != to {
             self.world.lift(id);
@@ -61,7 +64,7 @@ impl Play<'_> {
         }
     }
 
-    pub(super) fn slide(
+    pub(in crate::play) fn slide(
         &mut self,
         id: UnitId,
         (dir, distance): (Dir, u32),
@@ -118,6 +121,7 @@ impl Play<'_> {
             fields!["unit" = id, "from" = from, "to" = to, "reason" = reason]
         });
         if self.world[id].profile.listens(UnitHook::Moved) {
+            std::hint::cold_path();
             let distance = self.world.distance(self.rules.game.metric, from, to);
             let fields = [("from", from.into()), ("to", to.into()), ("reason", reason.into())];
             self.notify(
