@@ -1,0 +1,145 @@
+//! The built-in brain that picks at random, among choices that are listed once for each type.
+
+use std::sync::Arc;
+
+use quarrel_rules::{Ability, Brain, Delivery, Fixed, Id, Phase, Slot, UnitType};
+use quarrel_space::Point;
+
+use super::Play;
+use super::intake::{Origin, Pending};
+use crate::{Target, UnitId, World};
+
+/// The random brain aims no further than this.
+const FARTHEST: Fixed = Fixed::whole(32);
+
+/// One thing that the random brain can order.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Choice {
+    ability: Id<Ability>,
+    phase: Id<Phase>,
+    /// A place is as seen from `[0, 0]`.
+    aim: Target,
+    /// The ability needs a unit there.
+    seeks: bool,
+}
+
+impl Play<'_> {
+    /// The one pass over every unit before a tick's phases. It gives the random brain's orders, and
+    /// lists the units that may have orders of their own to continue.
+    #[inline(never)]
+    pub(super) fn roll_call(&mut self, occupied: &mut Vec<UnitId>) {
+        let mut next = 0;
+        // Units tend to come in long runs of one type and brain, which share their choices.
+        while let Some(&first) = self.world.living.get(next) {
+            let sort = (self.world[first].kind, self.world[first].brain);
+            let choices = self.choices(sort);
+            let choices = choices.as_deref().unwrap_or_default();
+            let World { state, living, grid, .. } = &mut *self.world;
+            let (units, queues) = (&state.units[..], &mut self.scratch.queues[..]);
+            let (mut rng, topology) = (state.rng.clone(), grid.topology());
+            for &id in &living[next..] {
+                let unit = &units[id.index()];
+                if (unit.kind, unit.brain) != sort {
+                    break;
+                }
+                next += 1;
+                if unit.alive && (unit.detail.is_some() || !unit.profile.automatic.is_empty()) {
+                    occupied.push(id);
+                }
+                if unit.alive && !choices.is_empty() {
+                    let Choice { ability, phase, aim, seeks } =
+                        choices[rng.below(choices.len() as u32) as usize];
+                    let target = match aim {
+                        Target::Point(to) => {
+                            Target::Point(topology.translate(unit.at, Point::default(), to))
+                        }
+                        other => other,
+                    };
+                    let (origin, queue) = (Origin::Random, &mut queues[phase.index()]);
+                    queue.seeking |= seeks;
+                    queue.orders.push(Pending {
+                        unit: id,
+                        ability,
+                        target,
+                        args: 0,
+                        origin,
+                        moved: None,
+                        arrivals: true,
+                    });
+                }
+            }
+            state.rng = rng;
+        }
+    }
+
+    /// Aims each order that needs a unit at whoever stands in its cell as the phase begins. One that
+    /// can affect nobody is dropped before it costs a place in the shuffle.
+    #[inline(never)]
+    pub(super) fn find_targets(&self, orders: &mut Vec<Pending>) {
+        let (world, rules) = (&*self.world, self.rules);
+        orders.retain_mut(|pending| {
+            let ability = &rules[pending.ability];
+            let (Origin::Random, Target::Point(cell), true) =
+                (pending.origin, pending.target, ability.plan.needs_unit)
+            else {
+                return true;
+            };
+            let Some(occupant) = world.occupant(cell) else { return false };
+            pending.target = Target::Unit(occupant);
+            let sort = ability.reach.as_ref().and_then(|reach| reach.target.as_ref());
+            sort.is_none_or(|sort| {
+                world.fits(sort, &world.cause(pending.unit, pending.ability), occupant)
+            })
+        });
+    }
+
+    /// `None` unless the brain is the random one, and thinks on this tick.
+    fn choices(
+        &mut self,
+        (kind, brain): (Id<UnitType>, Option<Id<Brain>>),
+    ) -> Option<Arc<[Choice]>> {
+        brain
+            .map(|brain| &self.rules[brain])
+            .filter(|brain| brain.random && self.thinks_now(brain))?;
+        if self.scratch.choices[kind.index()].is_none() {
+            self.scratch.choices[kind.index()] = Some(self.list_choices(kind));
+        }
+        self.scratch.choices[kind.index()].clone()
+    }
+
+    /// What units of a type can order, by the type's own numbers.
+    #[cold]
+    fn list_choices(&mut self, kind: Id<UnitType>) -> Arc<[Choice]> {
+        let (rules, topology) = (self.rules, self.world.grid.topology());
+        let profile = self.world.type_profile(kind);
+        let read =
+            |value: &quarrel_rules::Steady| value.of_unit(|stat| profile.stats[stat.index()]);
+        let mut choices = Vec::new();
+        for &ability in &profile.abilities {
+            let def = &rules[ability];
+            let usual =
+                |slot: &&Slot| !rules[slot.name].between_turns && !rules[slot.name].about.disabled;
+            let Some(slot) = def.plan.slots.iter().find(usual) else { continue };
+            let mut add = |aim| {
+                choices.push(Choice { ability, phase: slot.name, aim, seeks: def.plan.needs_unit })
+            };
+            match &def.reach {
+                Some(reach) if !def.plan.steps => {
+                    let (metric, origin) = (self.world.metric_of(reach), Point::default());
+                    let range = reach.range.as_ref().map_or(Fixed::ONE, read).min(FARTHEST);
+                    let least = reach.min_range.as_ref().map_or(Fixed::ZERO, read);
+                    topology
+                        .disc(metric, origin, range.millionths())
+                        .filter(|&to| self.world.distance(metric, origin, to) >= least)
+                        .filter(|&to| reach.own_position || to != origin)
+                        .for_each(|to| add(Target::Point(to)));
+                }
+                _ if def.plan.steps || matches!(def.delivery, Delivery::Projectile(_)) => {
+                    topology.dirs().iter().for_each(|&dir| add(Target::Dir(dir)));
+                }
+                _ => add(Target::None),
+            }
+        }
+        choices.into()
+    }
+}
