@@ -95,6 +95,20 @@ impl Account {
     }
 }
 
+/// Tells an event of a recording, for which there is no match to look at.
+pub fn recount(out: &mut impl Write, event: &Event) -> io::Result<()> {
+    let tick = event.tick();
+    match event.name() {
+        "ended" => {
+            let winner = event["winner"].as_str();
+            let result = winner.map_or("A draw".into(), |team| format!("The winner is {team}"));
+            line(out, &format!("\n{result}, on tick {tick}. Hash {}", word(&event["hash"])))
+        }
+        name if UNTOLD.contains(&name) => Ok(()),
+        _ => line(out, &format!("{tick:>6}  {}", sentence(event))),
+    }
+}
+
 fn line(out: &mut impl Write, text: &str) -> io::Result<()> {
     writeln!(out, "{}", printable(text))
 }

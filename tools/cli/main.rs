@@ -4,7 +4,10 @@ mod account;
 mod bench;
 mod board;
 mod check;
+mod keep;
 mod outcome;
+mod replay;
+mod resume;
 mod run;
 mod shipped;
 mod test;
@@ -29,6 +32,8 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
+    Replay(replay::Show),
+    Resume(resume::Resume),
     Check(check::Check),
     Test(test::Test),
     Bench(bench::Bench),
@@ -40,6 +45,8 @@ fn main() -> ExitCode {
     tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).init();
     outcome::exit_code(match cli.command {
         Command::Run(command) => command.execute(),
+        Command::Replay(command) => command.execute(),
+        Command::Resume(command) => command.execute(),
         Command::Check(command) => command.execute(),
         Command::Test(command) => command.execute(),
         Command::Bench(command) => command.execute(),

@@ -6,6 +6,7 @@ use clap::Args;
 use quarrel_host::{Error, Loader, Match, Options};
 
 use crate::account::Account;
+use crate::keep::Keep;
 use crate::outcome::{Outcome, say};
 use crate::shipped;
 
@@ -39,29 +40,47 @@ impl Setup {
 pub struct Run {
     #[command(flatten)]
     setup: Setup,
+    #[command(flatten)]
+    play: Play,
+}
+
+impl Run {
+    pub fn execute(self) -> Outcome {
+        self.play.to_the_end(self.setup.start()?, &self.setup.scenario)
+    }
+}
+
+/// How to play a match, however it began.
+#[derive(Args)]
+pub struct Play {
     /// Print each event as a line of JSON
     #[arg(long)]
     json: bool,
     /// Play every tick again from a snapshot, in a fresh Lua VM, and fail if the two differ
     #[arg(long)]
     sync_test: bool,
+    #[command(flatten)]
+    pub keep: Keep,
 }
 
-impl Run {
-    pub fn execute(self) -> Outcome {
-        let mut game = self.setup.start()?;
+impl Play {
+    pub fn to_the_end(mut self, mut game: Match, title: &str) -> Outcome {
+        self.keep.start(&mut game)?;
         let mut out = BufWriter::new(io::stdout().lock());
         let mut account = (!self.json).then(|| Account::new(&mut game));
         if let Some(account) = &mut account {
-            account.open(&mut out, &self.setup.scenario, &game)?;
+            account.open(&mut out, title, &game)?;
         }
         while !game.is_over() {
             let events = if self.sync_test { game.step_checked()? } else { game.step() };
+            self.keep.after_tick(&mut game);
             match &mut account {
                 Some(account) => account.tell(&mut out, &events, &game)?,
                 None => events.iter().try_for_each(|event| writeln!(out, "{event}"))?,
             }
         }
-        Ok(out.flush()?)
+        let kept = self.keep.finish(&mut game);
+        out.flush()?;
+        kept
     }
 }

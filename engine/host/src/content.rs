@@ -16,9 +16,9 @@ use crate::{Diagnostic, Error, Limits};
 /// the library.
 #[derive(Clone, Debug, Default)]
 pub struct Loader {
-    library: Arc<Library>,
-    packs: Vec<String>,
-    limits: Limits,
+    pub(crate) library: Arc<Library>,
+    pub(crate) packs: Vec<String>,
+    pub(crate) limits: Limits,
 }
 
 /// Linked rules, compiled scripts and a scenario. A clone shares them, across threads too.
@@ -191,6 +191,10 @@ impl Content {
     /// The length of a turn.
     pub fn ticks_per_turn(&self) -> u32 {
         self.rules().game.ticks_per_turn
+    }
+
+    pub(crate) fn sources(&self) -> &Sources {
+        &self.0.sources
     }
 
     pub(crate) fn rules(&self) -> &Arc<Rules> {

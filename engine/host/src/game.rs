@@ -3,6 +3,7 @@
 use quarrel_lua::Vm;
 use quarrel_sim::{Subscription, TeamId, World};
 
+use crate::door::{Door, Input};
 use crate::{Content, Error, Event, Map, Order, View};
 
 /// How to start a match, where that differs from its scenario.
@@ -39,6 +40,9 @@ pub struct Match {
     pub(crate) between: Vec<Event>,
     /// The events of the last tick.
     pub(crate) events: Vec<quarrel_sim::Event>,
+    /// Unknown once it has been restored from a bare snapshot.
+    pub(crate) seed: Option<u64>,
+    pub(crate) door: Door,
 }
 
 impl Match {
@@ -47,7 +51,8 @@ impl Match {
         let (rules, scenario) = (content.rules().clone(), content.scenario().clone());
         let seed = options.seed.unwrap_or(scenario.seed);
         let ticks = options.ticks.or(scenario.ticks).unwrap_or(rules.game.ticks);
-        Self::around(content, World::new(rules, scenario, content.limits().clone(), seed, ticks))
+        let world = World::new(rules, scenario, content.limits().clone(), seed, ticks);
+        Ok(Self { seed: Some(seed), ..Self::around(content, world)? })
     }
 
     /// The match that [`snapshot`](Self::snapshot) saved, given the content that it was playing.
@@ -57,7 +62,7 @@ impl Match {
         Self::around(content, world.map_err(|error| Error::Stored(error.0))?)
     }
 
-    fn around(content: &Content, world: World) -> Result<Self, Error> {
+    pub(crate) fn around(content: &Content, world: World) -> Result<Self, Error> {
         let (vm, subscription) = (content.vm()?, Subscription::ALL);
         Ok(Self {
             content: content.clone(),
@@ -67,6 +72,8 @@ impl Match {
             orders: Vec::new(),
             between: Vec::new(),
             events: Vec::new(),
+            seed: None,
+            door: Door::default(),
         })
     }
 
@@ -80,18 +87,14 @@ impl Match {
     /// exist. One that cannot be carried out gives a `refused` event.
     pub fn order(&mut self, order: Order) -> Result<(), Error> {
         order.resolve(&self.world)?;
-        self.orders.push(order);
+        self.repeat(Input::Order(order));
         Ok(())
     }
 
     /// Plays one tick and returns its events. Once the match is over, it does nothing.
     pub fn step(&mut self) -> Vec<Event> {
-        self.events.clear();
-        let orders = self.resolved_orders();
-        self.orders.clear();
-        self.world.step(orders, &mut self.vm, self.subscription, &mut self.events);
-        let played = self.events.iter().map(|event| Event(event.to_json(&self.world)));
-        self.between.drain(..).chain(played).collect()
+        let cues = self.follow_recording();
+        self.play(cues)
     }
 
     /// The orders for the next tick, less any whose names a reload has since taken away.

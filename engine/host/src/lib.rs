@@ -47,13 +47,18 @@
 
 mod content;
 mod difference;
+mod door;
 mod error;
 mod event;
 mod expect;
 mod game;
+mod history;
 mod order;
+mod pacer;
 mod reload;
+mod replay;
 mod sync;
+mod tap;
 mod view;
 
 pub use content::{Content, Library, Loader};
@@ -62,6 +67,8 @@ pub use event::Event;
 pub use expect::Unmet;
 pub use game::{Match, Options};
 pub use order::Order;
+pub use pacer::Pacer;
 pub use quarrel_packs::{Diagnostic, Severity};
 pub use quarrel_rules::Limits;
+pub use replay::{Orders, Replay, Resume, SIMULATION_VERSION};
 pub use view::*;

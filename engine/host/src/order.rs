@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use quarrel_rules::{Arg, Fixed, Kind, nearest};
+use quarrel_sim::world::Renames;
 use quarrel_sim::{Target, UnitId, World};
 use quarrel_space::{MAX_COORD, Point};
 use serde::{Deserialize, Serialize};
@@ -76,6 +77,18 @@ impl Order {
     /// Makes it stand until it is replaced.
     pub fn standing(self) -> Self {
         Self { repeat: true, ..self }
+    }
+
+    /// With the name that its ability goes by now, if the old one has gone.
+    pub(crate) fn renamed(self, world: &World, renames: &Renames) -> Self {
+        let is_meant = |old: &str| {
+            old == self.ability || old.split_once(':').is_some_and(|(_, bare)| bare == self.ability)
+        };
+        let new = renames.iter().find(|((kind, old), _)| *kind == Kind::Ability && is_meant(old));
+        match new.filter(|_| self.resolve(world).is_err()) {
+            Some((_, new)) => Self { ability: new.to_string(), ..self },
+            None => self,
+        }
     }
 
     pub(crate) fn resolve(&self, world: &World) -> Result<quarrel_sim::Order, Error> {

@@ -16,6 +16,12 @@ impl Match {
         swapped
     }
 
+    /// Reports content that did not load: the next [`step`](Self::step) begins with a
+    /// `reload_failed` event. The match is otherwise untouched.
+    pub fn reload_failed(&mut self, error: &Error) {
+        self.announce("reload_failed", "message", error.to_string());
+    }
+
     fn swap(&mut self, content: &Content) -> Result<(), Error> {
         let (rules, scenario) = (content.rules().clone(), content.scenario().clone());
         let migrated = self.world.migrate(rules, scenario, content.renames());
@@ -40,5 +46,6 @@ impl Match {
             [("tick", Value::from(self.tick())), ("event", name.into()), (key, value.into())];
         self.between
             .push(Event(Map::from_iter(fields.map(|(key, value)| (key.to_owned(), value)))));
+        self.admit_reload();
     }
 }

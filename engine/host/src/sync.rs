@@ -3,19 +3,21 @@
 use quarrel_sim::{Order, Scripts, Subscription, World};
 
 use crate::difference::first_difference;
+use crate::tap::Tap;
 use crate::{Error, Event, Match};
 
 impl Match {
     /// Plays one tick as [`step`](Self::step) does, and again from a snapshot restored into a fresh
     /// VM. It is an [`Error::Diverged`] if the two differ.
     pub fn step_checked(&mut self) -> Result<Vec<Event>, Error> {
+        let cues = self.follow_recording();
         let twin = replay_tick(
             &self.world,
             self.resolved_orders(),
-            &mut self.content.vm()?,
+            &mut Tap::new(&mut self.content.vm()?, cues.clone()),
             self.subscription,
         )?;
-        let (earlier, events) = (self.between.len(), self.step());
+        let (earlier, events) = (self.between.len(), self.play(cues));
         compare((&self.world, &events[earlier..]), (&twin.0, &twin.1))?;
         Ok(events)
     }

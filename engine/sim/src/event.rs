@@ -82,7 +82,7 @@ impl Subscription {
     }
 
     #[inline]
-    pub(crate) fn has(self, kind: EventKind) -> bool {
+    pub fn has(self, kind: EventKind) -> bool {
         self.0 >> kind as u32 & 1 == 1
     }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// A seeded generator. The ways of drawing are our own, because `rand` may change its results in
 /// any release, and a replay must not.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Rng(Pcg32);
 
 impl Rng {

@@ -60,7 +60,9 @@ impl Play<'_> {
             }
             Command::Steer(to) => play.steering = Some(Steering::Toward(to)),
             Command::Finish => play.steering = Some(Steering::Finish),
-            Command::End { winner } => play.verdict = Some(MatchResult { winner }),
+            Command::End { winner } => {
+                play.verdict = Some(MatchResult { winner, timed_out: false })
+            }
         });
     }
 

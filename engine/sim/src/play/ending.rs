@@ -39,7 +39,7 @@ impl Play<'_> {
                 }
             }
         }
-        self.world.state.result = Some(MatchResult { winner });
+        self.world.state.result = Some(MatchResult { winner, timed_out: reason == "time" });
         self.emit(EventKind::Ended, None, |world| {
             let mut all = fields![
                 "winner" = winner.and_then(|team| world.team_name(team)),

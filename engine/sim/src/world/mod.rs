@@ -96,6 +96,14 @@ impl World {
         self.state.tick
     }
 
+    /// Moves the last tick. A match that only ran out of ticks goes on, if it now has more.
+    pub fn set_length(&mut self, length: Tick) {
+        let state = &mut self.state;
+        if state.result.is_none_or(|result| result.timed_out && length > state.tick) {
+            (state.length, state.result) = (length, None);
+        }
+    }
+
     /// The turn that the tick belongs to. The first is 1.
     pub fn turn(&self) -> u32 {
         self.tick().saturating_sub(1) / self.rules.game.ticks_per_turn.max(1) + 1

@@ -126,4 +126,7 @@ pub struct Published {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct MatchResult {
     pub winner: Option<TeamId>,
+    /// Only its length ended it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub timed_out: bool,
 }

@@ -1,0 +1,73 @@
+//! `quarrel resume`.
+
+use std::path::PathBuf;
+
+use clap::Args;
+use quarrel_host::{Loader, Orders};
+
+use crate::outcome::{Failure, Outcome, say};
+use crate::run::Play;
+use crate::{replay, shipped};
+
+/// Play on from a save or a replay, as it was or under edited rules
+#[derive(Args)]
+pub struct Resume {
+    /// What `--save` or `--record` wrote
+    file: PathBuf,
+    /// Start just after this tick of a replay, in place of its last
+    #[arg(long, value_name = "TICK")]
+    from: Option<u32>,
+    /// End after this tick, counted from the start of the match
+    #[arg(long, value_name = "N")]
+    ticks: Option<u32>,
+    /// Add a pack, or replace the stored one of its name; repeatable
+    #[arg(long = "pack", value_name = "PACK")]
+    packs: Vec<String>,
+    /// Read every pack again from where it came from
+    #[arg(long)]
+    current: bool,
+    /// Take no later orders or reloads from the replay
+    #[arg(long)]
+    live: bool,
+    /// Repeat the orders that scripted brains gave, in place of calling them
+    #[arg(long, conflicts_with = "live")]
+    recorded_orders: bool,
+    #[command(flatten)]
+    play: Play,
+}
+
+impl Resume {
+    pub fn execute(self) -> Outcome {
+        let file = self.file.display().to_string();
+        if self.play.keep.records_over(&self.file) {
+            say(format_args!("error: --record would overwrite {file}; name another file"));
+            return Err(Failure::Reported);
+        }
+        let orders = match (self.live, self.recorded_orders) {
+            (true, _) => Orders::Live,
+            (_, true) => Orders::Recorded,
+            _ => Orders::Outside,
+        };
+        let how = quarrel_host::Resume::default().from_tick(self.from).with_ticks(self.ticks);
+        let (mut how, loader) = (how.with_orders(orders), Loader::new(shipped::library()));
+        if self.current {
+            how = how.with_current(loader.clone());
+        }
+        if !self.packs.is_empty() {
+            how = how.with_packs(loader.clone().with_packs(&self.packs));
+        }
+        let game = replay::open(&self.file)?.resume(how)?;
+        let tick = game.tick();
+        if game.is_over() || self.ticks.is_some_and(|ticks| ticks <= tick) {
+            say(format_args!(
+                "error: nothing is left to play after tick {tick}; start earlier with --from, or \
+                 give a match that ran out of ticks more with --ticks"
+            ));
+            return Err(Failure::Reported);
+        }
+        if self.current || !self.packs.is_empty() {
+            game.content().warnings().iter().for_each(say);
+        }
+        self.play.to_the_end(game, &format!("{file} after tick {tick}"))
+    }
+}
