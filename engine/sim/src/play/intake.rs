@@ -155,16 +155,28 @@ impl Play<'_> {
 
     fn approach(&mut self, id: UnitId, ability: Id<Ability>, target: Target, walk: Id<Ability>) {
         let world = &*self.world;
-        let refusal = world.can_reach(id, ability, target, None).err();
-        let astray =
-            matches!(refusal, Some(Refusal::OutOfRange | Refusal::NotVisible | Refusal::Blocked));
-        if !astray || world.ready_in(id, walk) != Some(0) {
+        if !self.is_astray(id, ability, target) || world.ready_in(id, walk) != Some(0) {
             return;
         }
         let path = world.path_into_reach(id, (ability, target), |_| true, &mut { APPROACH_SEARCH });
         if let Some(&next) = path.as_ref().and_then(|path| path.first()) {
             self.enqueue(id, walk, Target::Point(next), None, Origin::Approach);
         }
+    }
+
+    /// Whether only the place where a unit stands keeps a target out of its reach.
+    fn is_astray(&self, id: UnitId, ability: Id<Ability>, target: Target) -> bool {
+        let refusal = self.world.can_reach(id, ability, target, None).err();
+        matches!(refusal, Some(Refusal::OutOfRange | Refusal::NotVisible | Refusal::Blocked))
+    }
+
+    /// Whether an approach is still needed. An earlier phase may have lengthened the unit's reach.
+    pub(super) fn must_approach(&self, step: &Pending) -> bool {
+        self.world[step.unit].detail().standing.iter().any(|order| {
+            let target = order.path.front().map_or(order.target, |&next| Target::Point(next));
+            self.rules[order.ability].approach == Some(step.ability)
+                && self.is_astray(step.unit, order.ability, target)
+        })
     }
 
     fn enqueue(

@@ -70,6 +70,7 @@ impl<'a> Play<'a> {
             && ability.route.is_empty()
             && ability.stop_on.iter().all(|reason| **reason != *Refusal::NotReady.name());
         pending.moved.is_none_or(|wanted| wanted == moved)
+            && (pending.origin != Origin::Approach || self.must_approach(pending))
             && (!patient || world.ready_in(pending.unit, pending.ability) == Some(0))
     }
 
