@@ -2,7 +2,7 @@
 
 use quarrel_space::Metric;
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     AbilityHook, About, Delivery, Effects, Either, Fixed, Hooks, Id, Item, Literal, Name, Phase,
@@ -322,7 +322,7 @@ impl Filter {
 }
 
 /// How one unit stands to another.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Relation {
     /// Anyone, the user included.
@@ -367,7 +367,7 @@ pub enum Preference {
 }
 
 /// When chance and amounts are read.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ReadAt {
     /// As it leaves the user.

@@ -1,7 +1,7 @@
 //! Units, and the items, styles and statuses that change them in one shared way.
 
 use schemars::JsonSchema;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Ability, Adjustment, Brain, Condition, Data, Effects, Fixed, Hooks, Id, Modifier, Name, Stat,
@@ -159,7 +159,7 @@ pub struct Status {
 }
 
 /// What giving a status again does.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Stacking {
     /// It lasts its duration from now, unless it already lasts longer.

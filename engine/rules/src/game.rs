@@ -71,7 +71,7 @@ impl Default for Game {
 }
 
 /// When a unit with no hp leaves.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Deaths {
     /// At once, or at the end of a `together` phase.
@@ -81,7 +81,7 @@ pub enum Deaths {
 }
 
 /// What ends a match before its time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
     /// One team is left, and wins; or none is. A match that began with one team runs on.
@@ -184,7 +184,7 @@ pub struct Phase {
 }
 
 /// The order in which units act within a phase.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Sequence {
     /// A seeded, fair shuffle.

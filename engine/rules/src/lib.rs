@@ -27,6 +27,8 @@ mod limits;
 mod link;
 mod modifier;
 mod names;
+#[cfg(test)]
+mod reference;
 mod scenario;
 mod shapes;
 mod tags;
