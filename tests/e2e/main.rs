@@ -1,6 +1,11 @@
 //! End-to-end tests: they run the built binary, or the library over the shipped content.
 
 mod archery;
+mod replay;
+mod replay_damage;
+mod replay_formats;
+mod replay_resume;
+mod replay_support;
 mod runes;
 mod shipped;
 mod support;
