@@ -80,7 +80,7 @@ local function prepare(ctx, unit)
   if weapon.styles and weapon.styles.autocast then
     local spell = best_spell(ctx, unit, weapon)
     if spell ~= unit.selected then
-      ctx:order(unit, "autocast", { args = { spell = spell } })
+      ctx:order(unit, "autocast", { args = spell and { spell = spell } or {} })
       return true
     end
   elseif weapon.data and weapon.data.fires and not gear.is_loaded(ctx, unit) then
