@@ -7,5 +7,6 @@ mod replay_formats;
 mod replay_resume;
 mod replay_support;
 mod runes;
+mod programs;
 mod shipped;
 mod support;

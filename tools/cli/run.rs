@@ -24,12 +24,24 @@ pub struct Setup {
     /// Load another pack as well; repeatable
     #[arg(long = "pack", value_name = "PACK")]
     packs: Vec<String>,
+    /// Play a team or a unit with a program (a file or a folder) or a named brain; repeatable
+    #[arg(long = "brain", value_name = "TEAM=PATH", value_parser = side_and_brain)]
+    brains: Vec<(String, String)>,
+}
+
+fn side_and_brain(text: &str) -> Result<(String, String), &'static str> {
+    let parts = text.split_once('=').filter(|(side, brain)| !side.is_empty() && !brain.is_empty());
+    parts.map(|(side, brain)| (side.into(), brain.into())).ok_or("write it as in `red=mine.lua`")
 }
 
 impl Setup {
+    pub fn loader(&self) -> Loader {
+        let loader = Loader::new(shipped::library()).with_packs(&self.packs);
+        self.brains.iter().fold(loader, |loader, (side, brain)| loader.with_brain(side, brain))
+    }
+
     pub fn start(&self) -> Result<Match, Error> {
-        let content =
-            Loader::new(shipped::library()).with_packs(&self.packs).load(&self.scenario)?;
+        let content = self.loader().load(&self.scenario)?;
         content.warnings().iter().for_each(say);
         Match::new(&content, Options::default().with_seed(self.seed).with_ticks(self.ticks))
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use quarrel_lua::{Compiled, ScriptError, Source, Vm};
 pub use quarrel_packs::Library;
-use quarrel_packs::{Diagnostics, Loaded, Request, Sources};
+use quarrel_packs::{Diagnostics, Loaded, PlayerSource, Request, Script, Sources};
 use quarrel_rules::{Kind, Rules, Scenario};
 use serde_json::Value;
 
@@ -19,6 +19,8 @@ pub struct Loader {
     pub(crate) library: Arc<Library>,
     pub(crate) packs: Vec<String>,
     pub(crate) limits: Limits,
+    /// A side, and what plays it.
+    brains: Vec<(String, String)>,
 }
 
 /// Linked rules, compiled scripts and a scenario. A clone shares them, across threads too.
@@ -45,6 +47,13 @@ impl Loader {
         self
     }
 
+    /// Replaces the brains of a team, or of one unit, in what [`load`](Self::load) returns. `brain`
+    /// is a program's file or folder, or else the name of a brain or a sample program.
+    pub fn with_brain(mut self, side: impl Into<String>, brain: impl Into<String>) -> Self {
+        self.brains.push((side.into(), brain.into()));
+        self
+    }
+
     /// Replaces the default limits.
     pub fn with_limits(self, limits: Limits) -> Self {
         Self { limits, ..self }
@@ -53,7 +62,12 @@ impl Loader {
     /// Loads a scenario, given as a file or as `pack/name`.
     pub fn load(&self, scenario: &str) -> Result<Content, Error> {
         let scenario = Some(scenario.into());
-        self.content(&Request { scenario, packs: self.packs.clone(), available: Vec::new() })
+        let request = Request { scenario, packs: self.packs.clone(), available: Vec::new() };
+        let mut sources = self.gather(&request)?;
+        for (side, brain) in &self.brains {
+            sources.players.push(PlayerSource::read(side, brain, &self.limits)?);
+        }
+        Content::from_sources(sources, self.limits.clone())
     }
 
     /// Loads its packs together, then each of their scenarios and tests, and returns every error
@@ -116,16 +130,20 @@ impl Loader {
 /// Loads sources, compiles their scripts, and checks that every function they name exists.
 fn link(sources: &Sources, limits: &Limits) -> Result<(Loaded, Compiled), Error> {
     let loaded = quarrel_packs::load(sources, limits)?;
-    let scripts = loaded.scripts.iter().map(|script| Source {
+    let source = |script: &Script| Source {
         pack: loaded.rules.names.packs[script.pack.index()].name.to_string(),
         module: script.module.to_string(),
         file: script.file.to_string(),
         text: script.text.clone(),
-    });
+    };
+    let scripts = loaded.scripts.iter().map(source);
+    let programs =
+        loaded.programs.iter().map(|(id, all)| (id.clone(), all.iter().map(source).collect()));
     let failed = |errors| script_errors(errors, &loaded);
     let compiled = Compiled::new(&loaded.rules, scripts.collect()).map_err(failed)?;
-    let missing = Vm::new(&compiled, limits).map_err(failed)?.missing();
-    let missing = missing.into_iter().map(|(id, nearest)| {
+    let compiled = compiled.with_programs(programs).map_err(failed)?;
+    let vm = Vm::new(&compiled, limits).map_err(failed)?;
+    let missing = vm.missing().into_iter().map(|(id, nearest)| {
         let function = &loaded.rules.names.functions[id.index()];
         let message =
             format!("the script `{}` has no function `{}`", function.module, function.name);
@@ -133,22 +151,25 @@ fn link(sources: &Sources, limits: &Limits) -> Result<(Loaded, Compiled), Error>
         loaded.function_sites[id.index()].error(message, help)
     });
     let missing: Vec<_> = missing.collect();
-    if missing.is_empty() { Ok((loaded, compiled)) } else { Err(Error::Content(missing)) }
+    if !missing.is_empty() {
+        return Err(Error::Content(missing));
+    }
+    vm.check_programs().map_err(failed)?;
+    Ok((loaded, compiled))
 }
 
 fn script_errors(errors: Vec<ScriptError>, loaded: &Loaded) -> Error {
-    let place =
-        |error: ScriptError| match loaded.scripts.iter().find(|script| *script.file == *error.file)
-        {
-            Some(script) => Diagnostic::at_line(
-                &script.file,
-                &script.text,
-                error.line.unwrap_or(1),
-                error.message,
-                None,
-            ),
-            None => Diagnostic::error(error.message, None),
-        };
+    let scripts = || loaded.scripts.iter().chain(loaded.programs.values().flatten());
+    let place = |error: ScriptError| match scripts().find(|script| *script.file == *error.file) {
+        Some(script) => Diagnostic::at_line(
+            &script.file,
+            &script.text,
+            error.line.unwrap_or(1),
+            error.message,
+            None,
+        ),
+        None => Diagnostic::error(error.message, None),
+    };
     Error::Content(errors.into_iter().map(place).collect())
 }
 

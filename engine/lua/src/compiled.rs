@@ -1,10 +1,12 @@
 //! What every VM for one set of rules shares.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use quarrel_rules::{Id, Kind, Pack, Rules, Stat};
+use quarrel_rules::{Id, Kind, Name, Pack, Rules, Stat};
 use rustc_hash::FxHashMap;
 
+use crate::player::STATE_NAMES;
 use crate::sandbox::{Program, ScriptError, Source};
 
 /// The compiled scripts of a set of rules. A clone shares them.
@@ -12,6 +14,8 @@ use crate::sandbox::{Program, ScriptError, Source};
 pub struct Compiled {
     pub(crate) rules: Arc<Rules>,
     pub(crate) program: Program,
+    /// Each player's program together with the packs' modules, by the id that its brain holds.
+    pub(crate) players: Arc<BTreeMap<Name, Program>>,
     /// The names that mean the same stat from every pack.
     pub(crate) stats: Arc<FxHashMap<Box<[u8]>, Id<Stat>>>,
 }
@@ -26,6 +30,26 @@ impl Compiled {
         let program = Program::compile(sources, dependencies.collect())?;
         let labels = rules.names.labels(Kind::Stat).iter().enumerate();
         let stats = labels.map(|(index, label)| (label.shown.as_bytes().into(), Id::new(index)));
-        Ok(Self { rules: rules.clone(), program, stats: Arc::new(stats.collect()) })
+        Ok(Self {
+            rules: rules.clone(),
+            program,
+            players: Arc::default(),
+            stats: Arc::new(stats.collect()),
+        })
+    }
+
+    /// Compiles players' programs as well, and reports the errors of them all.
+    pub fn with_programs(
+        self,
+        programs: impl IntoIterator<Item = (Name, Vec<Source>)>,
+    ) -> Result<Self, Vec<ScriptError>> {
+        let (mut players, mut errors) = (BTreeMap::new(), Vec::new());
+        for (id, sources) in programs {
+            match self.program.with_guests(sources, &STATE_NAMES) {
+                Ok(program) => drop(players.insert(id, program)),
+                Err(found) => errors.extend(found),
+            }
+        }
+        if errors.is_empty() { Ok(Self { players: players.into(), ..self }) } else { Err(errors) }
     }
 }

@@ -6,6 +6,7 @@
 
 mod api;
 mod compiled;
+mod player;
 pub mod sandbox;
 #[cfg(test)]
 mod tests;

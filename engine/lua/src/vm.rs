@@ -1,22 +1,27 @@
 //! Runs the simulation's calls in a sandbox.
 
+use std::collections::hash_map::Entry;
 use std::time::Duration;
 
 use mlua::Value;
-use quarrel_rules::{Function, Id, Limits, Origin, Pack, nearest};
-use quarrel_sim::{Call, Callee, Fault, Plain, Scripts, Transaction, World};
+use quarrel_rules::{Brain, Function, Id, Limits, Origin, Pack, WHOLE, nearest};
+use quarrel_sim::{Call, Callee, Fault, Plain, Scripts, TeamId, Transaction, UnitId, World};
+use rustc_hash::FxHashMap;
 
 use crate::Compiled;
 use crate::api::{self, Env, Frame, Runtime};
-use crate::sandbox::{self, Sandbox, ScriptError};
+use crate::player::Player;
+use crate::sandbox::{self, GUEST, Sandbox, ScriptError};
 
 /// Far more than the default step budget takes, even on a busy machine.
-const WATCHDOG: Duration = Duration::from_secs(5);
+pub(crate) const WATCHDOG: Duration = Duration::from_secs(5);
 
 /// A VM with every script loaded. It is only a cache: a new one gives the same results.
 pub struct Vm {
     /// By [`Id<Function>`].
     linked: Vec<Option<mlua::Function>>,
+    /// The VM of each player, made on its first update.
+    players: FxHashMap<(TeamId, Id<Brain>), Player>,
     runtime: Runtime,
 }
 
@@ -25,7 +30,7 @@ impl Vm {
     pub fn new(compiled: &Compiled, limits: &Limits) -> Result<Self, Vec<ScriptError>> {
         let memory = limits.script_memory.try_into().unwrap_or(usize::MAX);
         let bounds = sandbox::Limits { steps: limits.script_steps, memory, watchdog: WATCHDOG };
-        let sandbox = Sandbox::new(&compiled.program, bounds)?;
+        let sandbox = Sandbox::with_globals(&compiled.program, bounds, api::add_natives)?;
         let names = &compiled.rules.names;
         let find = |function: &Function| {
             let pack = &names.packs[function.pack.index()].name;
@@ -33,7 +38,38 @@ impl Vm {
         };
         let linked = names.functions.iter().map(find).collect();
         let runtime = Runtime::new(sandbox, compiled, limits).map_err(|error| vec![error])?;
-        Ok(Self { linked, runtime })
+        Ok(Self { linked, players: FxHashMap::default(), runtime })
+    }
+
+    /// Loads every player's program once, and reports the errors of them all.
+    pub fn check_programs(&self) -> Result<(), Vec<ScriptError>> {
+        let Runtime { compiled, limits, .. } = &self.runtime;
+        let failures = compiled.players.values().map(|it| Player::new(compiled, it, limits).err());
+        let mut errors: Vec<_> = failures.flatten().flatten().collect();
+        errors.sort();
+        errors.dedup();
+        if errors.is_empty() { Ok(()) } else { Err(errors) }
+    }
+
+    fn update(
+        &mut self,
+        world: &World,
+        (call, unit, brain): (&Call<'_>, UnitId, Id<Brain>),
+        transaction: &mut Transaction,
+    ) -> Result<(), ScriptError> {
+        let Runtime { compiled, limits, .. } = &self.runtime;
+        let player = match self.players.entry((world[unit].team, brain)) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => {
+                let id = compiled.rules[brain].program.as_ref();
+                let program = id.and_then(|id| compiled.players.get(id));
+                let program = program.expect("the loader checks that each brain's program exists");
+                entry.insert(
+                    Player::new(compiled, program, limits).map_err(|mut all| all.remove(0))?,
+                )
+            }
+        };
+        player.update(world, (call, unit), transaction)
     }
 
     /// The functions that content names and no script has, each with the `module.function` that
@@ -50,6 +86,7 @@ impl Vm {
             Some(format!("{module}.{name}"))
         };
         let absent = (0..self.linked.len()).filter(|&index| self.linked[index].is_none());
+        let absent = absent.filter(|&index| &*names.functions[index].name != WHOLE);
         absent.map(|index| (Id::new(index), suggest(&names.functions[index]))).collect()
     }
 
@@ -108,6 +145,16 @@ impl Scripts for Vm {
         call: &Call<'_>,
         transaction: &mut Transaction,
     ) -> Result<Plain, Box<Fault>> {
+        if let (Some(brain), Some(unit)) = (call.program, call.actor) {
+            let updated = self.update(world, (call, unit, brain), transaction);
+            return updated.map(|()| Plain::Nil).map_err(|mut error| {
+                if error.pack == GUEST {
+                    let names = &world.rules().names;
+                    error.pack = names.packs[names.label(brain).pack.index()].name.to_string();
+                }
+                fault(error)
+            });
+        }
         if let Callee::Linked(id) = call.function
             && let Some(function) = &self.linked[id.index()]
         {

@@ -227,7 +227,15 @@ impl Checker<'_> {
     }
 
     fn brain(&self, tree: &Node) {
-        self.exactly_one("a brain", tree, ["lua", "random"]);
+        match tree.get("program") {
+            Some(program)
+                if ["lua", "random", "team"].iter().any(|key| tree.get(key).is_some()) =>
+            {
+                self.error(program.key, "a program's brain cannot have `lua`, `random` or `team`");
+            }
+            Some(_) => {}
+            None => self.exactly_one("a brain", tree, ["lua", "random"]),
+        }
         let Some(every) = tree.get("every") else { return };
         if !matches!(every.value, Value::Whole(1..))
             && every.text().is_none_or(|word| &**word != "turn")

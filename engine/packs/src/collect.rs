@@ -11,7 +11,7 @@ use crate::read::Reader;
 use crate::report::{suggest, suggest_or_list};
 use crate::scope::{SCENARIO, Scope, bare, words};
 use crate::tree::{Node, Op};
-use crate::{Diagnostic, ScenarioSource, Sources};
+use crate::{Diagnostic, ScenarioSource, Sources, programs};
 
 /// What the files hold, each part in load order.
 #[derive(Default)]
@@ -19,6 +19,8 @@ pub struct Collected {
     pub drafts: Drafts,
     pub patches: Vec<Node>,
     pub renamed: Vec<Node>,
+    /// The brain that each player has chosen.
+    pub choices: Vec<Node>,
 }
 
 struct Collector<'a> {
@@ -45,6 +47,7 @@ pub fn collect(sources: &Sources, scope: &mut Scope, limits: &Limits) -> Collect
     if let Some(scenario) = &sources.scenario {
         collector.scenario(scenario, sources);
     }
+    collector.programs(sources);
     let Collector { scope, mut found, .. } = collector;
     if found.drafts.rules.is_none() && !scope.is_excused("rules") {
         let help = "add a [rules] table, or depend on a pack that has one";
@@ -107,6 +110,22 @@ impl Collector<'_> {
                     self.scope.unparsed.get_or_insert_default().extend(lost);
                 }
             }
+        }
+    }
+
+    /// Makes each program a brain, and takes the players' choices, as if they were written in TOML.
+    fn programs(&mut self, sources: &Sources) {
+        for listing in programs::listings(sources) {
+            let (pack, text) = (Id::new(listing.pack), listing.definition().into());
+            let file = self.scope.report.files.add(pack, listing.pack_name, &listing.root, &text);
+            self.parse(file).into_iter().for_each(|tree| self.file(&tree, &[]));
+        }
+        for (index, player) in sources.scenario.iter().flat_map(|_| &sources.players).enumerate() {
+            let (pack, text) =
+                (Id::new(sources.packs.len()), programs::choice(index, player).into());
+            let file = self.scope.report.files.add(pack, SCENARIO, "--brain", &text);
+            let choice = self.parse(file);
+            self.found.choices.extend(choice);
         }
     }
 

@@ -16,7 +16,7 @@ use crate::{Diagnostic, PackSource};
 /// their endings.
 pub fn is_content(path: &str) -> bool {
     let wanted = match path.split_once('/') {
-        Some(("scripts", _)) => path.ends_with(".lua") && !path.ends_with(".d.lua"),
+        Some(("scripts" | "programs", _)) => path.ends_with(".lua") && !path.ends_with(".d.lua"),
         Some(("maps", _)) => path.ends_with(".txt"),
         _ => path.ends_with(".toml"),
     };

@@ -63,6 +63,7 @@ pub fn gather(
         format: FORMAT,
         packs: std::iter::once(std).chain(packs).collect(),
         scenario: scenario.map(|(scenario, _)| scenario),
+        players: Vec::new(),
         warnings: report.finish().0,
     })
 }

@@ -1,5 +1,6 @@
 //! From sources to linked rules: the steps, in order.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use quarrel_rules::{
@@ -20,7 +21,9 @@ use crate::schedule::schedule;
 use crate::scope::{SCENARIO, Scope};
 use crate::sources::FORMAT;
 use crate::tree::{Node, Table, Value};
-use crate::{Diagnostic, Diagnostics, Explanation, Renamed, Sources, checks, order, patch};
+use crate::{
+    Diagnostic, Diagnostics, Explanation, Renamed, Sources, checks, order, patch, programs,
+};
 
 /// Content that has loaded without errors.
 #[derive(Clone, Debug)]
@@ -29,6 +32,8 @@ pub struct Loaded {
     pub scenario: Option<Arc<Scenario>>,
     /// Every Lua module, in pack order.
     pub scripts: Vec<Script>,
+    /// The modules of each program, by the id that its brain holds.
+    pub programs: BTreeMap<Name, Vec<Script>>,
     /// Where content first named each of [`Names::functions`].
     pub function_sites: Vec<Site>,
     pub renamed: Renamed,
@@ -77,7 +82,7 @@ pub fn load(sources: &Sources, limits: &Limits) -> Result<Loaded, Diagnostics> {
         scope.modules.entry(script.module.clone()).or_default().push(script.pack);
     }
     let map_files = map::register(sources, &mut scope);
-    let Collected { mut drafts, patches, renamed } = collect(sources, &mut scope, limits);
+    let Collected { mut drafts, patches, renamed, choices } = collect(sources, &mut scope, limits);
     let scope = scope;
     if drafts.of(Kind::Stat).next().is_none_or(|first| &*first.name != "hp") {
         return Err(damaged());
@@ -96,6 +101,14 @@ pub fn load(sources: &Sources, limits: &Limits) -> Result<Loaded, Diagnostics> {
     let schedule = schedule(&drafts, &scope);
     checks::definitions(&drafts, &scope, schedule.as_deref(), &scripts);
 
+    let players = programs::read_choices(&choices, &scope);
+    let programs = game.as_ref().map(|(game, _)| {
+        let found = programs::modules(sources, &game.programs, &scope);
+        let brains = drafts.of(Kind::Brain).map(|draft| &draft.tree);
+        programs::check(drafts.rules(), brains, &found, &scope);
+        found
+    });
+
     let rules = game.zip(definitions).and_then(|(game, mut definitions)| {
         let names = finish_names(&drafts, &scope, &mut definitions)?;
         Some(Rules::link(game, names, definitions, schedule?))
@@ -104,6 +117,8 @@ pub fn load(sources: &Sources, limits: &Limits) -> Result<Loaded, Diagnostics> {
         checks::scenario(parts, rules.as_ref(), &scope, limits);
     }
     let scenario = parts.and_then(|parts| parts.finish(&scope));
+    let scenario = scenario.map(|scenario| Scenario { players, ..scenario });
+    scenario.iter().for_each(|scenario| programs::check_sides(&choices, scenario, &scope));
     let (Some(rules), false) = (rules, scope.report.has_errors()) else {
         return Err(scope.report.finish());
     };
@@ -117,6 +132,7 @@ pub fn load(sources: &Sources, limits: &Limits) -> Result<Loaded, Diagnostics> {
         rules: Arc::new(rules),
         scenario: scenario.map(Arc::new),
         scripts,
+        programs: programs.unwrap_or_default(),
         function_sites: sites.collect(),
         renamed,
         warnings,

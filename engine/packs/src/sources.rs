@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Diagnostic;
+use crate::{Diagnostic, PlayerSource};
 
 /// The version of the stored form of [`Sources`].
 pub const FORMAT: u32 = 1;
@@ -21,6 +21,9 @@ pub struct Sources {
     /// In load order. The first is `std`.
     pub packs: Vec<PackSource>,
     pub scenario: Option<ScenarioSource>,
+    /// What plays in place of the scenario's brains.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub players: Vec<PlayerSource>,
     /// What gathering warned of. Loading repeats these.
     #[serde(default)]
     pub warnings: Vec<Diagnostic>,
@@ -135,6 +138,7 @@ impl Sources {
         let packs = self.packs.iter().filter_map(|pack| pack.folder.as_deref());
         packs
             .chain(self.scenario.iter().filter_map(|scenario| scenario.folder.as_deref()))
+            .chain(self.players.iter().filter_map(|player| player.folder.as_deref()))
             .collect()
     }
 
@@ -151,6 +155,10 @@ impl Sources {
         }
         if let Some(ScenarioSource { pack, path, text, .. }) = &self.scenario {
             feed(["scenario", pack.as_deref().unwrap_or_default(), path, text]);
+        }
+        for PlayerSource { side, name, files, .. } in &self.players {
+            feed(["player", side, "", if files.is_empty() { name } else { "" }]);
+            files.iter().for_each(|(path, text)| feed(["program", side, path, text]));
         }
         hasher.finalize().to_hex().to_string()
     }

@@ -45,6 +45,8 @@ pub struct Game {
     /// Who learns of each kind of event. `refused` and `fault` go to the owner, `ended` to all, and
     /// the rest to those who see it.
     pub audiences: Table<Name, Audience>,
+    /// How players' programs play.
+    pub programs: crate::Programs,
     /// Anything that scripts need.
     pub data: Data,
 }
@@ -65,6 +67,7 @@ impl Default for Game {
             deaths: Deaths::AtOnce,
             ends: Ending::LastTeam,
             audiences: Table::default(),
+            programs: crate::Programs::default(),
             data: Data::new(),
         }
     }
@@ -224,6 +227,9 @@ pub struct Brain {
     /// their reach, and drops an order that cannot be carried out in silence.
     #[serde(default)]
     pub random: bool,
+    /// In place of `lua`: a program, as `pack:name`. Each one in a pack's `programs/` is already a
+    /// brain of its own name.
+    pub program: Option<Name>,
     /// It is called once for the whole team, rather than once for each unit that has it.
     #[serde(default)]
     pub team: bool,

@@ -29,6 +29,7 @@ mod modifier;
 mod names;
 #[cfg(test)]
 mod reference;
+mod programs;
 mod scenario;
 mod shapes;
 mod tags;
@@ -46,6 +47,7 @@ pub use limits::*;
 pub use link::*;
 pub use modifier::*;
 pub use names::*;
+pub use programs::*;
 pub use scenario::*;
 pub use shapes::*;
 pub use tags::*;

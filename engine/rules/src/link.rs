@@ -74,6 +74,7 @@ impl Rules {
         }
         for brain in &mut definitions.brains {
             brain.period = match &brain.every {
+                None if brain.program.is_some() => game.programs.every.get(),
                 None => 1,
                 Some(Literal(Arg::Number(ticks))) => ticks.count().max(1),
                 Some(Literal(Arg::Text(_))) => game.ticks_per_turn,

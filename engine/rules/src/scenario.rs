@@ -37,6 +37,9 @@ pub struct Scenario {
     /// The map, as the loader read it.
     #[serde(skip)]
     pub ground: Ground,
+    /// The brains that players have chosen, by the name of a unit or a team. The last counts.
+    #[serde(skip)]
+    pub players: Vec<(Name, Id<Brain>)>,
     /// Where each expectation was written.
     #[serde(skip)]
     pub expectation_origins: Vec<crate::Origin>,

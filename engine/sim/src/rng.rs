@@ -15,6 +15,12 @@ impl Rng {
         Self(Pcg32::seed_from_u64(seed))
     }
 
+    /// One of many generators for a seed, unrelated to each other and to that of [`Rng::new`].
+    pub fn stream(seed: u64, number: u64) -> Self {
+        let hash = blake3::hash([seed.to_le_bytes(), number.to_le_bytes()].as_flattened());
+        Self(Pcg32::from_seed(std::array::from_fn(|index| hash.as_bytes()[index])))
+    }
+
     /// Evenly one of `0..count`, by Lemire's method.
     #[inline]
     pub fn below(&mut self, count: u32) -> u32 {

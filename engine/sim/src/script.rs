@@ -63,6 +63,8 @@ pub struct Call<'a> {
     pub fields: &'a [(&'static str, Plain)],
     /// For a brain: its team. It may learn only what that team perceives, and only give orders.
     pub side: Option<TeamId>,
+    /// For an update of a player's program: its brain. `function` is then only a label.
+    pub program: Option<Id<Brain>>,
     /// It must return a number.
     pub(crate) formula: bool,
 }
@@ -86,6 +88,7 @@ impl<'a> Call<'a> {
             args: &None,
             fields: &[],
             side: None,
+            program: None,
             formula: false,
         }
     }
@@ -110,6 +113,8 @@ pub enum StateKey {
     Item(UnitId, Id<Item>),
     Style(UnitId, Id<Style>),
     Brain(TeamId, Option<UnitId>, Id<Brain>),
+    /// A program's `memory` (0), or the `vars` of a section, counted from 1.
+    Program(UnitId, u8),
     /// A use, status, projectile or area, by its serial number. It goes when they do.
     Serial(u64),
 }

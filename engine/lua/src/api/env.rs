@@ -45,6 +45,7 @@ pub struct Frame {
     pub args: Args,
     pub fields: Vec<(&'static str, Plain)>,
     pub side: Option<TeamId>,
+    pub is_program: bool,
     /// The source and the target, if they have the two fast handles.
     pub pinned: [Option<UnitId>; 2],
     pub rng: RefCell<Rng>,
@@ -88,6 +89,7 @@ impl Frame {
             args: call.args.clone(),
             fields: if call.fields.is_empty() { Vec::new() } else { call.fields.to_vec() },
             side: call.side,
+            is_program: call.program.is_some(),
             pinned: if plain { [call.source, call.target] } else { [None; 2] },
             rng: RefCell::new(rng.clone()),
             work: RefCell::new(None),
@@ -123,6 +125,11 @@ pub fn enter<R>(env: Env, data: Option<&Data>, run: impl FnOnce() -> R) -> R {
         Some(data) => DATA.set(data, run),
         None => run(),
     }
+}
+
+/// False while modules load.
+pub fn is_calling() -> bool {
+    FRAME.is_set()
 }
 
 /// The call in progress. Scripts run at no other time once the API exists.

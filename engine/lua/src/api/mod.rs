@@ -10,6 +10,7 @@ mod declare;
 mod describe;
 mod env;
 mod input;
+mod natives;
 mod objects;
 mod output;
 mod perception;
@@ -18,8 +19,10 @@ mod runtime;
 mod topics;
 
 pub use describe::{reference, stubs};
-pub(crate) use env::{Env, Frame, enter};
+pub(crate) use env::{Env, Frame, States, enter};
 use mlua::{Error, Result};
+pub(crate) use natives::{add_natives, in_update};
+pub(crate) use plain::ENTRY_BYTES;
 use quarrel_rules::nearest;
 pub(crate) use runtime::Runtime;
 

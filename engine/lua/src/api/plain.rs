@@ -12,7 +12,7 @@ use super::objects::unit_of;
 use super::{Env, excerpt, fail};
 
 /// What an entry counts toward the size of a table, apart from its text. One step pays for as much.
-const ENTRY_BYTES: u64 = 16;
+pub const ENTRY_BYTES: u64 = 16;
 
 /// A value as it is first seen.
 enum Seen {

@@ -17,6 +17,8 @@ use crate::sandbox::{Sandbox, ScriptError};
 pub struct Runtime {
     pub compiled: Compiled,
     pub limits: Limits,
+    /// What one call may log.
+    pub log_bytes: usize,
     pub objects: Objects,
     /// The keys of a position.
     pub axes: [LuaString; 2],
@@ -42,7 +44,15 @@ impl Runtime {
         let (objects, axes) = sandbox
             .run(|| Ok((Objects::new(lua)?, [lua.create_string("x")?, lua.create_string("y")?])))?;
         let (compiled, limits) = (compiled.clone(), limits.clone());
-        Ok(Self { compiled, limits, objects, axes, content: RefCell::default(), sandbox })
+        Ok(Self {
+            compiled,
+            limits,
+            log_bytes: 4096,
+            objects,
+            axes,
+            content: RefCell::default(),
+            sandbox,
+        })
     }
 }
 

@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::budget::{Budget, Stop};
+use super::guest::GUEST;
 use super::library;
 use super::program::{Program, Source};
 use super::trace::{self, Frame};
@@ -28,7 +29,7 @@ pub struct ScriptError {
 }
 
 impl ScriptError {
-    pub(super) fn at(source: &Source, line: Option<u32>, message: impl Into<String>) -> Self {
+    pub(crate) fn at(source: &Source, line: Option<u32>, message: impl Into<String>) -> Self {
         Self { message: message.into(), ..Self::default() }.or_at(source, line)
     }
 
@@ -155,7 +156,8 @@ pub(super) fn explain(program: &Program, budget: &Budget, error: &mlua::Error) -
         machine_dependent: matches!(stop, Some(Stop::Memory | Stop::Watchdog)),
         ..ScriptError::default()
     };
-    match in_scripts.first() {
+    // A player can mend only their own file.
+    match in_scripts.iter().find(|(source, _)| source.pack == GUEST).or(in_scripts.first()) {
         Some((source, frame)) => error.or_at(source, Some(frame.line)),
         None => error,
     }

@@ -3,10 +3,12 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use mlua::chunk::ChunkMode;
-use mlua::{Lua, LuaString, Value};
+use mlua::{Lua, LuaString, Table, Value};
+use quarrel_rules::nearest;
 
 use super::budget::{Budget, Stop};
 use super::error::{self, Cause, ScriptError};
+use super::guest::{GUEST, NATIVE_MODULES, Welcome};
 use super::program::Program;
 use super::trace;
 
@@ -30,11 +32,16 @@ struct Progress {
     results: Vec<Option<Result<Value, ScriptError>>>,
     /// The modules that are running, outermost first.
     running: Vec<usize>,
+    /// For each guest that has run, its own globals.
+    scopes: Vec<Value>,
+    welcome: Option<Welcome>,
 }
 
 impl Loader {
     pub fn new(program: &Program, budget: &Budget) -> Arc<Self> {
-        let progress = Progress { results: vec![None; program.modules().len()], running: vec![] };
+        let count = program.modules().len();
+        let (results, scopes) = (vec![None; count], vec![Value::Nil; count]);
+        let progress = Progress { results, running: vec![], scopes, welcome: None };
         Arc::new(Self {
             program: program.clone(),
             budget: budget.clone(),
@@ -49,11 +56,31 @@ impl Loader {
         lua.globals().raw_set("require", require)
     }
 
-    /// Returns what each module returned, in the program's order.
+    /// Lets guests load from now on.
+    pub fn admit(self: &Arc<Self>, lua: &Lua, welcome: &Welcome) -> mlua::Result<()> {
+        let (loader, offered) = (Arc::clone(self), welcome.modules.clone());
+        let require = move |lua: &Lua, name| loader.require_for_guest(lua, &name, offered.as_ref());
+        welcome.furnish(lua, lua.create_function(require)?)?;
+        self.progress().welcome = Some(welcome.clone());
+        Ok(())
+    }
+
+    /// The globals that each guest has defined, in the program's order.
+    pub fn scopes(&self) -> Vec<Value> {
+        self.progress().scopes.clone()
+    }
+
+    /// Returns what each module returned, in the program's order. Guests wait to be admitted.
     pub fn load_all(&self, lua: &Lua) -> Result<Vec<Value>, Vec<ScriptError>> {
         let mut exports = Vec::new();
         let mut errors = Vec::new();
         for index in 0..self.program.modules().len() {
+            if self.program.modules()[index].source.pack == GUEST
+                && self.progress().welcome.is_none()
+            {
+                exports.push(Value::Nil);
+                continue;
+            }
             self.budget.reset();
             match self.load(lua, index) {
                 Ok(value) => exports.push(value),
@@ -71,16 +98,55 @@ impl Loader {
         if errors.is_empty() { Ok(exports) } else { Err(errors) }
     }
 
-    fn require(&self, lua: &Lua, name: &LuaString) -> mlua::Result<Value> {
+    fn read_name(&self, name: &LuaString) -> mlua::Result<String> {
         self.budget.charge(REQUIRE_STEPS)?;
         if name.as_bytes().len() > MAX_NAME_BYTES {
             return Err(mlua::Error::runtime("no module has so long a name"));
         }
+        Ok(name.to_string_lossy())
+    }
+
+    fn require(&self, lua: &Lua, name: &LuaString) -> mlua::Result<Value> {
+        let name = self.read_name(name)?;
         let caller = trace::capture(lua).iter().find_map(|frame| self.program.chunk(&frame.chunk));
         let caller = caller.ok_or_else(|| mlua::Error::runtime("only a script can `require`"))?;
-        let pack = &self.program.modules()[caller].source.pack;
-        let index = self.program.resolve_index(pack, &name.to_string_lossy());
-        let index = index.map_err(mlua::Error::runtime)?;
+        self.require_from(lua, &self.program.modules()[caller].source.pack, &name)
+    }
+
+    /// It never looks at its caller, since a guest may hand it to a pack's function.
+    fn require_for_guest(
+        &self,
+        lua: &Lua,
+        name: &LuaString,
+        offered: Option<&Table>,
+    ) -> mlua::Result<Value> {
+        let name = self.read_name(name)?;
+        if let Some(own) = self.program.find(GUEST, &name) {
+            return self.load_nested(lua, own);
+        }
+        let Some(offered) = offered else { return self.require_from(lua, GUEST, &name) };
+        if let Some(module) = offered.raw_get(&*name)? {
+            return Ok(module);
+        }
+        let own = self.program.sources().filter(|source| source.pack == GUEST);
+        let mut known: Vec<_> = own.map(|source| source.module.clone()).collect();
+        known.extend(offered.pairs::<String, Value>().flatten().map(|(name, _)| name));
+        known.sort();
+        let meant = nearest(&name, known.iter().map(String::as_str));
+        let help = meant.map(|meant| format!(": did you mean `{meant}`?")).unwrap_or_default();
+        Err(mlua::Error::runtime(format!("no library or module is named `{name}`{help}")))
+    }
+
+    fn require_from(&self, lua: &Lua, pack: &str, name: &str) -> mlua::Result<Value> {
+        if let Some(natives) = lua.globals().raw_get::<Option<Table>>(NATIVE_MODULES)?
+            && let Some(module) = natives.raw_get(name)?
+        {
+            return Ok(module);
+        }
+        self.load_nested(lua, self.program.resolve_index(pack, name).map_err(mlua::Error::runtime)?)
+    }
+
+    fn load_nested(&self, lua: &Lua, index: usize) -> mlua::Result<Value> {
         self.check_nesting(index).map_err(mlua::Error::runtime)?;
         self.load(lua, index).map_err(mlua::Error::external)
     }
@@ -104,8 +170,7 @@ impl Loader {
         }
         let module = &self.program.modules()[index];
         self.progress().running.push(index);
-        let chunk = lua.load(&module.code.bytecode[..]).set_mode(ChunkMode::Binary);
-        let result = chunk.set_name(format!("={}", module.chunk)).call(()).map_err(|mut error| {
+        let result = self.run(lua, index).map_err(|mut error| {
             // The module that required this one must not carry on through `pcall`.
             if Cause::of(&error).out_of_memory {
                 error = self.budget.stop(Stop::Memory);
@@ -115,6 +180,19 @@ impl Loader {
         let mut progress = self.progress();
         progress.running.pop();
         progress.results[index].insert(result).clone()
+    }
+
+    /// A guest that returns nothing exports its globals.
+    fn run(&self, lua: &Lua, index: usize) -> mlua::Result<Value> {
+        let module = &self.program.modules()[index];
+        let chunk = lua.load(&module.code.bytecode[..]).set_mode(ChunkMode::Binary);
+        let chunk = chunk.set_name(format!("={}", module.chunk));
+        let welcome = self.progress().welcome.clone().filter(|_| module.source.pack == GUEST);
+        let Some(welcome) = welcome else { return chunk.call(()) };
+        let scope = welcome.scope(lua)?;
+        self.progress().scopes[index] = Value::Table(scope.clone());
+        let returned: Option<Value> = chunk.set_environment(scope.clone()).call(())?;
+        Ok(returned.unwrap_or(Value::Table(scope)))
     }
 
     fn progress(&self) -> MutexGuard<'_, Progress> {

@@ -6,6 +6,7 @@
 mod budget;
 mod bytecode;
 mod error;
+mod guest;
 mod library;
 mod loader;
 mod program;
@@ -25,6 +26,7 @@ use mlua::{
 
 pub use budget::{Budget, Limits};
 pub use error::ScriptError;
+pub use guest::{Exports, GUEST, NATIVE_MODULES, Welcome};
 use library::Host;
 use loader::Loader;
 pub use program::{Dependencies, Program, Source};
@@ -51,6 +53,17 @@ impl Sandbox {
         limits: Limits,
         add: impl FnOnce(&Lua, &Budget) -> mlua::Result<()>,
     ) -> Result<Self, Vec<ScriptError>> {
+        Self::with_guests(program, limits, add, |_, _| Ok(None))
+    }
+
+    /// Like [`Sandbox::with_globals`]. Once the packs' modules are sealed, `welcome` says what the
+    /// program's guests may reach, and they are loaded and sealed in turn.
+    pub fn with_guests(
+        program: &Program,
+        limits: Limits,
+        add: impl FnOnce(&Lua, &Budget) -> mlua::Result<()>,
+        welcome: impl FnOnce(&Lua, &Exports) -> mlua::Result<Option<Welcome>>,
+    ) -> Result<Self, Vec<ScriptError>> {
         let budget = Budget::new(limits);
         let host = Arc::new(Host::default());
         let loader = Loader::new(program, &budget);
@@ -61,15 +74,26 @@ impl Sandbox {
         library::install(&lua, &budget, &host).map_err(explain)?;
         loader.install(&lua).map_err(explain)?;
         add(&lua, &budget).map_err(explain)?;
-        let sealer = seal::Sealer::freeze_globals(&lua).map_err(explain)?;
+        let mut sealer = seal::Sealer::freeze_globals(&lua).map_err(explain)?;
 
         // To mlua, a limit of zero means none.
         lua.set_memory_limit(limits.memory.max(1)).map_err(explain)?;
         let meter = budget.clone();
         lua.set_interrupt(move |lua| meter.step(lua).map(|()| VmState::Continue));
 
-        let exports = loader.load_all(&lua)?;
+        let mut exports = loader.load_all(&lua)?;
         sealer.seal(&lua, program, &exports)?;
+        budget.reset();
+        if let Some(welcome) =
+            welcome(&lua, &Exports { program, values: &exports }).map_err(explain)?
+        {
+            loader.admit(&lua, &welcome).map_err(explain)?;
+            sealer.trust(Value::Table(welcome.globals.clone())).map_err(explain)?;
+            welcome.globals.set_readonly(false);
+            exports = loader.load_all(&lua)?;
+            sealer.seal(&lua, program, &exports)?;
+            sealer.seal(&lua, program, &loader.scopes())?;
+        }
         host.resume_collector(&lua);
         Ok(Self { program: program.clone(), exports, budget, host, lua })
     }

@@ -8,6 +8,7 @@ use mlua::Function;
 
 use super::bytecode::{self, Definition, Scanned};
 use super::error::ScriptError;
+use super::guest::GUEST;
 use super::{rewrite, tokens};
 
 /// The pack whose modules any script may require, as `std.name`.
@@ -41,7 +42,7 @@ pub struct Program(Arc<Compiled>);
 
 struct Compiled {
     /// Sorted by `chunk`, so that the order of the sources changes nothing.
-    modules: Vec<Module>,
+    modules: Vec<Arc<Module>>,
     dependencies: Dependencies,
 }
 
@@ -58,14 +59,23 @@ impl Program {
         sources: impl IntoIterator<Item = Source>,
         dependencies: Dependencies,
     ) -> Result<Self, Vec<ScriptError>> {
-        let mut sources: Vec<Source> = sources.into_iter().collect();
-        sources.sort_by_cached_key(|source| chunk_name(&source.pack, &source.module));
-        let compiler = thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
-        let compiler = compiler.spawn(|| compile_all(sources)).map_err(|error| {
-            let message = format!("the script compiler could not start: {error}");
-            vec![ScriptError { message, machine_dependent: true, ..ScriptError::default() }]
-        })?;
-        let modules = compiler.join().unwrap_or_else(|bug| panic::resume_unwind(bug))?;
+        let modules = compile_aside(sources.into_iter().collect(), None)?;
+        Ok(Self(Arc::new(Compiled { modules, dependencies })))
+    }
+
+    /// These modules and some guests, which may define any global but the `reserved`.
+    pub fn with_guests(
+        &self,
+        mut guests: Vec<Source>,
+        reserved: &'static [&str],
+    ) -> Result<Self, Vec<ScriptError>> {
+        guests.iter_mut().for_each(|source| source.pack = GUEST.into());
+        let mut modules = compile_aside(guests, Some(reserved))?;
+        modules.extend_from_slice(self.modules());
+        modules.sort_by(|a, b| a.chunk.cmp(&b.chunk));
+        let mut dependencies = self.0.dependencies.clone();
+        let packs = dependencies.keys().filter(|pack| *pack != STD).cloned().collect();
+        dependencies.insert(GUEST.into(), packs);
         Ok(Self(Arc::new(Compiled { modules, dependencies })))
     }
 
@@ -79,7 +89,7 @@ impl Program {
         self.resolve_index(pack, name).map(|index| &self.modules()[index].source)
     }
 
-    pub(super) fn modules(&self) -> &[Module] {
+    pub(super) fn modules(&self) -> &[Arc<Module>] {
         &self.0.modules
     }
 
@@ -94,7 +104,7 @@ impl Program {
     /// Where a function is written. `None` unless that is in a pack's script.
     pub(super) fn definition(&self, function: &Function) -> Option<(&Module, &Definition)> {
         let info = function.info();
-        let module = &self.modules()[self.chunk(info.source?.strip_prefix('=')?)?];
+        let module = &*self.modules()[self.chunk(info.source?.strip_prefix('=')?)?];
         Some((module, module.code.definitions.get(info.line_defined?.checked_sub(1)?)?))
     }
 
@@ -122,7 +132,7 @@ impl Program {
         };
         found.ok_or_else(|| {
             let visible = self.modules().iter().filter(|module| is_visible(&module.source.pack));
-            unknown_module(name, visible)
+            unknown_module(name, visible.map(|module| &**module))
         })
     }
 }
@@ -147,8 +157,28 @@ fn unknown_module<'a>(name: &str, visible: impl Iterator<Item = &'a Module>) -> 
     }
 }
 
-fn compile_all(sources: Vec<Source>) -> Result<Vec<Module>, Vec<ScriptError>> {
-    let mut modules: Vec<Module> = Vec::new();
+/// The globals that modules may not assign. `None` stands for all.
+type Reserved = Option<&'static [&'static str]>;
+
+/// Compiles on a thread with enough stack.
+fn compile_aside(
+    mut sources: Vec<Source>,
+    reserved: Reserved,
+) -> Result<Vec<Arc<Module>>, Vec<ScriptError>> {
+    sources.sort_by_cached_key(|source| chunk_name(&source.pack, &source.module));
+    let compiler = thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
+    let compiler = compiler.spawn(move || compile_all(sources, reserved)).map_err(|error| {
+        let message = format!("the script compiler could not start: {error}");
+        vec![ScriptError { message, machine_dependent: true, ..ScriptError::default() }]
+    })?;
+    compiler.join().unwrap_or_else(|bug| panic::resume_unwind(bug))
+}
+
+fn compile_all(
+    sources: Vec<Source>,
+    reserved: Reserved,
+) -> Result<Vec<Arc<Module>>, Vec<ScriptError>> {
+    let mut modules: Vec<Arc<Module>> = Vec::new();
     let mut errors = Vec::new();
     for source in sources {
         let chunk = chunk_name(&source.pack, &source.module);
@@ -158,14 +188,20 @@ fn compile_all(sources: Vec<Source>) -> Result<Vec<Module>, Vec<ScriptError>> {
         }
         match compile_one(&source) {
             Ok(code) => {
-                errors.extend(code.global_writes.iter().map(|(line, name)| {
-                    let message = format!(
-                        "`{name}` is a global, and globals are read-only: declare it with `local`, \
-                         or keep what changes in `ctx.state`"
-                    );
-                    ScriptError::at(&source, Some(*line), message)
+                errors.extend(code.global_writes.iter().filter_map(|(line, name)| {
+                    let message = match reserved {
+                        None => format!(
+                            "`{name}` is a global, and globals are read-only: declare it with \
+                             `local`, or keep what changes in `ctx.state`"
+                        ),
+                        Some(names) if names.contains(&name.as_str()) => {
+                            format!("`{name}` cannot be replaced: set its fields inside `update`")
+                        }
+                        Some(_) => return None,
+                    };
+                    Some(ScriptError::at(&source, Some(*line), message))
                 }));
-                modules.push(Module { source, chunk, code });
+                modules.push(Arc::new(Module { source, chunk, code }));
             }
             Err(error) => errors.push(error),
         }

@@ -19,21 +19,27 @@ impl Sealer {
     /// Freezes the globals. Modules may keep anything found there.
     pub fn freeze_globals(lua: &Lua) -> mlua::Result<Self> {
         let mut sealer = Self::default();
-        sealer.reach(Value::Table(lua.globals()));
-        sealer.reach(lua.type_metatable::<LuaString>().map_or(Value::Nil, Value::Table));
-        while let Some(value) = sealer.pending.pop() {
-            if let Value::Table(table) = value {
-                sealer.freeze(&table)?;
-            }
-        }
+        sealer.trust(Value::Table(lua.globals()))?;
+        sealer.trust(lua.type_metatable::<LuaString>().map_or(Value::Nil, Value::Table))?;
         // Lets Luau look globals up once, and use its fast builtins.
         lua.globals().set_safeenv(true);
         Ok(sealer)
     }
 
+    /// Freezes a value of the engine's own making, and lets modules keep anything in it.
+    pub fn trust(&mut self, value: Value) -> mlua::Result<()> {
+        self.reach(value);
+        while let Some(value) = self.pending.pop() {
+            if let Value::Table(table) = value {
+                self.freeze(&table)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Seals what each of the program's modules returned.
     pub fn seal(
-        mut self,
+        &mut self,
         lua: &Lua,
         program: &Program,
         exports: &[Value],

@@ -1,6 +1,8 @@
 //! One node as a serde deserializer, with the conventions that `quarrel-rules` describes.
 
-use quarrel_rules::{EITHER_MARKER, FUNCTION_MARKER, Kind, TAG_MARKER, nearest};
+use quarrel_rules::{
+    EITHER_MARKER, FUNCTION_MARKER, Kind, Module, Named, TAG_MARKER, WHOLE, nearest,
+};
 use serde::de::{Deserializer, IntoDeserializer, Visitor};
 
 use super::access::{Entries, Items, Variant};
@@ -92,6 +94,7 @@ impl<'a> Source<'a> {
         let index = self.reader.scope.and_then(|scope| match marker {
             TAG_MARKER => Some(scope.tag(name)),
             FUNCTION_MARKER => scope.function(name, self.node.span),
+            Module::MARKER => scope.function(&format!("{name}.{WHOLE}"), self.node.span),
             _ => match Kind::from_key(&marker[1..])? {
                 Kind::Brain => scope.brain(name, self.node),
                 kind => scope.resolve(kind, name, self.node.span),

@@ -15,7 +15,7 @@ impl Play<'_> {
     /// Calls the scripted brains that are due. They all see the same world, since orders wait.
     pub(super) fn think(&mut self) {
         let rules = self.rules;
-        let scripted = || rules.definitions.brains.iter().filter(|brain| brain.lua.is_some());
+        let scripted = || rules.definitions.brains.iter().filter(|brain| !brain.random);
         if !scripted().any(|brain| self.thinks_now(brain)) {
             return;
         }
@@ -36,6 +36,9 @@ impl Play<'_> {
 
     fn call_brain(&mut self, id: Id<Brain>, team: TeamId, unit: Option<UnitId>) {
         let brain = &self.rules[id];
+        if let Some(unit) = unit.filter(|_| brain.program.is_some() && self.thinks_now(brain)) {
+            return self.update_program(id, unit);
+        }
         let Some(function) = brain.lua.filter(|_| self.thinks_now(brain)) else { return };
         let cause = Cause { source: unit, team, ..Cause::default() };
         let call = Call {

@@ -1,9 +1,11 @@
 //! Calling scripts, and reading the values that may need one.
 
+use std::sync::Arc;
+
 use quarrel_rules::{Fixed, Function, Id, Input, Value};
 
 use super::Play;
-use crate::{Call, Callee, Cause, Command, Fault, Plain, Scope, StateKey, Transaction};
+use crate::{Call, Callee, Cause, Command, Fault, Plain, PlainTable, Scope, StateKey, Transaction};
 
 impl<'a> Play<'a> {
     /// A call on behalf of the ability or status whose effects `scope` runs.
@@ -32,14 +34,8 @@ impl<'a> Play<'a> {
     /// Calls a script. If it succeeds, what it asked for happens, with `acting` as the cause.
     pub(super) fn invoke(&mut self, call: &Call<'_>, acting: Cause) -> Option<Plain> {
         let (value, transaction) = self.attempt_call(call)?;
-        let state = &mut self.world.state;
-        state.rng = transaction.rng;
-        for (key, table) in transaction.states {
-            match table.is_empty() {
-                true => state.tables.remove(&key),
-                false => state.tables.insert(key, table),
-            };
-        }
+        self.world.state.rng = transaction.rng;
+        self.store(transaction.states);
         if !transaction.commands.is_empty() {
             self.budget.trail.push((call.function.clone(), call.actor));
             for command in transaction.commands {
@@ -48,6 +44,16 @@ impl<'a> Play<'a> {
             self.budget.trail.pop();
         }
         Some(value)
+    }
+
+    #[inline]
+    pub(super) fn store(&mut self, states: Vec<(StateKey, Arc<PlainTable>)>) {
+        for (key, table) in states {
+            match table.is_empty() {
+                true => self.world.state.tables.remove(&key),
+                false => self.world.state.tables.insert(key, table),
+            };
+        }
     }
 
     /// Calls a script for its answer alone. It changes nothing, though it may log.

@@ -11,6 +11,7 @@ mod hooks;
 mod intake;
 mod phase;
 mod random;
+mod programs;
 mod timers;
 mod usage;
 

@@ -18,12 +18,15 @@ impl World {
         seed: u64,
         length: Tick,
     ) -> Self {
+        let has_programs = rules.definitions.brains.iter().any(|brain| brain.program.is_some());
         let state = State {
             tick: 0,
             length,
             charged: 0,
             flown: 0,
             rng: Rng::new(seed),
+            stream_seed: if has_programs { seed } else { 0 },
+            streams: BTreeMap::new(),
             serial: 0,
             contested: false,
             teams: vec![Team::default()],
@@ -129,6 +132,8 @@ impl World {
         brain: Option<Id<Brain>>,
         detail: Option<Box<Detail>>,
     ) -> UnitId {
+        let name = detail.as_ref().and_then(|detail| detail.name.as_ref());
+        let brain = self.chosen_brain(name, team).or(brain);
         let (id, brain) = (Id::new(self.state.units.len()), brain.or(self.rules[kind].brain));
         let brains = &mut self.state.teams[team.index()].brains;
         brains.extend(brain.filter(|&brain| self.rules[brain].team && !brains.contains(&brain)));
@@ -152,6 +157,13 @@ impl World {
         }
         self.enrol(id);
         id
+    }
+
+    /// The brain that a player has chosen for a unit, or else for its team.
+    fn chosen_brain(&self, name: Option<&Name>, team: TeamId) -> Option<Id<Brain>> {
+        let chosen = |side: &Name| self.scenario.players.iter().rfind(|(own, _)| own == side);
+        let found = name.and_then(chosen).or_else(|| chosen(&self.state.teams[team.index()].name));
+        found.map(|&(_, brain)| brain)
     }
 
     /// Enters a unit in the indexes.

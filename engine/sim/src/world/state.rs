@@ -22,6 +22,12 @@ pub struct State {
     /// The last tick on which projectiles have flown.
     pub flown: Tick,
     pub rng: Rng,
+    /// What the streams of programs start from. 0 if the match began with no program loaded.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub stream_seed: u64,
+    /// The generator of each unit whose program has updated.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub streams: BTreeMap<UnitId, Rng>,
     /// The last serial number given to a use, status, projectile, area or timer.
     pub serial: u64,
     /// It began with more than one team.

@@ -11,9 +11,6 @@ use crate::api::declare::{Access, Body, Field, Method, Topic, methods, options};
 use crate::api::input::inputs;
 use crate::api::{Env, fail, unknown};
 
-/// What one call may log.
-const MAX_LOG_BYTES: usize = 4096;
-
 inputs! {
     Audience as "string|number" = |env, value| match value {
         Value::String(_) => match &*Name::read(env, value)? {
@@ -95,13 +92,17 @@ fn load_log(lua: &Lua) -> Result<Function> {
 impl Env<'_> {
     /// Queues one line from `print`.
     pub fn log(self, line: &str) -> Result<()> {
-        let logged = self.frame.work(|work| {
-            work.logged_bytes += line.len().max(1);
-            work.logged_bytes
-        });
-        if logged > MAX_LOG_BYTES {
-            return fail(format!("one call may log at most {MAX_LOG_BYTES} bytes"));
-        }
+        self.frame.work(|work| work.logged_bytes += line.len().max(1));
+        self.check_log()?;
         self.queue(Command::Log(line.into()))
+    }
+
+    /// Fails if the call has tried to log too much.
+    pub fn check_log(self) -> Result<()> {
+        let most = self.runtime.log_bytes;
+        if self.frame.has_work() && self.frame.work(|work| work.logged_bytes) > most {
+            return fail(format!("one call may log at most {most} bytes"));
+        }
+        Ok(())
     }
 }

@@ -49,6 +49,8 @@ impl Env<'_> {
             let what = match key {
                 _ if key == self.frame.state => "`ctx.state`",
                 StateKey::Pack(_) => "`ctx.pack_state`",
+                StateKey::Program(_, 0) => "`memory`",
+                StateKey::Program(..) => "`vars`",
                 StateKey::Serial(_) => "`ctx.use_state`",
                 _ => "a table from `ctx:state_of`",
             };

@@ -35,7 +35,7 @@ impl Survivors<'_> {
             StateKey::Item(unit, id) => alive(*unit) || self.has(*id),
             StateKey::Style(_, id) => self.has(*id),
             StateKey::Brain(.., id) => self.has(*id),
-            StateKey::Serial(_) => true,
+            StateKey::Program(..) | StateKey::Serial(_) => true,
         }
     }
 }

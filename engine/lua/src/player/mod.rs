@@ -1,0 +1,168 @@
+//! The VM of one player, which runs a program's sections as one call.
+
+mod globals;
+
+use mlua::Function;
+use quarrel_rules::{Id, Limits, Name, Pack, Rules};
+use quarrel_sim::{Call, Plain, PlainTable, StateKey, Transaction, UnitId, World};
+
+use self::globals::Globals;
+pub(crate) use self::globals::STATE_NAMES;
+use crate::Compiled;
+use crate::api::{self, Env, Frame, Runtime, States};
+use crate::sandbox::{self, GUEST, Program, Sandbox, ScriptError};
+use crate::vm::WATCHDOG;
+
+/// A VM with the packs' modules and one program loaded. Like the main VM, it is only a cache.
+pub(crate) struct Player {
+    /// The `update` of each section that the program has, and its place counted from 1.
+    sections: Vec<(u8, Function)>,
+    globals: Globals,
+    /// The pack in which the names that its calls use are resolved.
+    pack: Id<Pack>,
+    runtime: Runtime,
+}
+
+impl Player {
+    pub fn new(
+        compiled: &Compiled,
+        program: &Program,
+        limits: &Limits,
+    ) -> Result<Self, Vec<ScriptError>> {
+        let rules = &*compiled.rules;
+        Self::load(compiled, program, limits)
+            .map_err(|errors| errors.into_iter().map(|error| reword(error, rules)).collect())
+    }
+
+    fn load(
+        compiled: &Compiled,
+        program: &Program,
+        limits: &Limits,
+    ) -> Result<Self, Vec<ScriptError>> {
+        let (rules, mut limits) = (&*compiled.rules, limits.clone());
+        let own = &rules.game.programs;
+        let lower = |limit: &mut u64, to: Option<u32>| {
+            *limit = to.map_or(*limit, |to| u64::from(to).min(*limit));
+        };
+        lower(&mut limits.script_steps, own.steps.map(Into::into));
+        lower(&mut limits.state_bytes, own.state_bytes);
+        lower(&mut limits.script_memory, Some(own.vm_bytes.get()));
+        let memory = limits.script_memory.try_into().unwrap_or(usize::MAX);
+        let bounds = sandbox::Limits { steps: limits.script_steps, memory, watchdog: WATCHDOG };
+
+        let mut globals = None;
+        let sandbox = Sandbox::with_guests(program, bounds, api::add_natives, |lua, exports| {
+            let (made, welcome) = Globals::new(lua, rules, exports)?;
+            globals = Some(made);
+            Ok(Some(welcome))
+        })?;
+        let globals = globals.expect("a sandbox that has loaded has asked for its welcome");
+        let sections = sections(&sandbox, program, rules)?;
+        let mut runtime = Runtime::new(sandbox, compiled, &limits).map_err(|error| vec![error])?;
+        runtime.log_bytes = own.log_bytes.into();
+        Ok(Self { sections, globals, pack: home(rules), runtime })
+    }
+
+    /// Runs the sections that `unit` has earned.
+    pub fn update(
+        &mut self,
+        world: &World,
+        (call, unit): (&Call<'_>, UnitId),
+        transaction: &mut Transaction,
+    ) -> Result<(), ScriptError> {
+        let Self { sections, globals, pack, runtime } = self;
+        let (own, sandbox) = (&world.rules().game.programs, &runtime.sandbox);
+        let earned = own.earned.map_or(i64::MAX, |stat| world[unit].stat(stat).floor());
+        let frame = Frame::new(call, *pack, &transaction.rng);
+        let env = Env { world, runtime, frame: &frame };
+        let mut running = &sections[0].1;
+        let result = api::enter(env, call.data, || {
+            sandbox.run(|| {
+                globals.fit(&world[unit].profile.tags)?;
+                for (place, update) in sections.iter().filter(|(at, _)| i64::from(*at) <= earned) {
+                    running = update;
+                    globals.in_section(*place, || match own.are_brains() {
+                        true => update.call(runtime.objects.context(&frame)),
+                        false => update.call(()),
+                    })?;
+                }
+                // `pcall` must not hide a flood.
+                env.check_log()?;
+                let states = env.changed_states()?;
+                check_size(env, unit, &states).map(|()| states)
+            })
+        });
+        transaction.steps = sandbox.steps_used();
+        runtime.objects.trim();
+        let states =
+            result.map_err(|error| reword(sandbox.blame(running, error), world.rules()))?;
+        frame.commit(states, transaction);
+        Ok(())
+    }
+}
+
+/// The pack of the first library, or else the last pack, which sees the most.
+fn home(rules: &Rules) -> Id<Pack> {
+    let mut offers = rules.game.programs.libraries.values();
+    let first = offers.find_map(|it| it.module.map(Id::index).or(it.value.map(Id::index)));
+    first.map_or(Id::new(rules.names.packs.len() - 1), |index| rules.names.functions[index].pack)
+}
+
+/// At least one, since the loader refuses a program with none.
+fn sections(
+    sandbox: &Sandbox,
+    program: &Program,
+    rules: &Rules,
+) -> Result<Vec<(u8, Function)>, Vec<ScriptError>> {
+    let own = &rules.game.programs;
+    let source = |name: &Name| program.sources().find(|s| s.pack == GUEST && s.module == **name);
+    let written =
+        (1..=u8::MAX).zip(&own.sections).filter_map(|(at, name)| Some((at, source(name)?)));
+    let find = |(place, source): (u8, &sandbox::Source)| {
+        let function = |name| sandbox.function(GUEST, &source.module, name);
+        let found = function("update").or_else(|| function("think").filter(|_| own.are_brains()));
+        let message = "this file has no function `update`: write `function update() ... end`, or \
+                       return a table that holds one";
+        found.map(|it| (place, it)).ok_or_else(|| vec![ScriptError::at(source, Some(1), message)])
+    };
+    written.map(find).collect()
+}
+
+/// Holds `memory` and every `vars` together to the limit of one state table.
+fn check_size(env: Env, unit: UnitId, changed: &States) -> mlua::Result<()> {
+    if changed.is_empty() {
+        return Ok(());
+    }
+    let table = |key: StateKey| {
+        let new = changed.iter().find(|(own, _)| *own == key).map(|(_, table)| table);
+        new.or_else(|| env.world.script_state(key))
+    };
+    let slots = 0..=env.rules().game.programs.sections.len() as u8;
+    let tables = slots.filter_map(|slot| table(StateKey::Program(unit, slot)));
+    let most = env.limits().state_bytes;
+    if tables.map(|table| table_bytes(table)).sum::<u64>() <= most {
+        return Ok(());
+    }
+    let message = format!("`memory` and `vars` together are larger than the limit of {most} bytes");
+    Err(mlua::Error::runtime(message))
+}
+
+/// Counts as reading a table out of Lua does.
+fn table_bytes(table: &PlainTable) -> u64 {
+    let bytes = |value: &Plain| match value {
+        Plain::Text(text) => text.len() as u64,
+        Plain::Position(..) => 2 * (api::ENTRY_BYTES + 1),
+        Plain::Table(inner) => table_bytes(inner),
+        _ => 0,
+    };
+    let fields = table.fields.iter().map(|(key, value)| bytes(key) + bytes(value));
+    table.list.iter().map(bytes).chain(fields).map(|bytes| bytes + api::ENTRY_BYTES).sum()
+}
+
+/// A program with libraries has no `ctx`, so advice about it would mislead.
+fn reword(mut error: ScriptError, rules: &Rules) -> ScriptError {
+    if !rules.game.programs.are_brains() {
+        error.message = error.message.replace("in `ctx.state`", "in `vars` or `memory`");
+    }
+    error
+}

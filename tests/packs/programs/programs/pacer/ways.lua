@@ -1,0 +1,1 @@
+return { opposite = { east = "west", west = "east" } }
