@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::sync::Arc;
 
-use quarrel_packs::{PackSource, ScenarioSource, Sources};
+use quarrel_packs::{PackSource, PlayerSource, ScenarioSource, Sources};
 use serde::{Deserialize, Serialize};
 
 use crate::Limits;
@@ -44,6 +44,15 @@ pub struct Set {
     texts: Vec<Arc<str>>,
     packs: Vec<Pack>,
     scenario: Option<Scenario>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    players: Vec<Player>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Player {
+    side: String,
+    name: String,
+    files: BTreeMap<String, usize>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -91,7 +100,13 @@ impl Set {
             file: scenario.file.clone(),
             text: number(&scenario.text),
         });
-        Self { format: sources.format, texts, packs, scenario }
+        let players = sources.players.iter().map(|player| Player {
+            side: player.side.clone(),
+            name: player.name.clone(),
+            files: player.files.iter().map(|(path, text)| (path.clone(), number(text))).collect(),
+        });
+        let players = players.collect();
+        Self { format: sources.format, texts, packs, scenario, players }
     }
 
     /// Adds its texts to those that have been `read`. `None` if it names one that is not there.
@@ -105,10 +120,18 @@ impl Set {
         });
         let Scenario { pack, path, file, text: number } = self.scenario?;
         let folder = Path::new(".").join(&file).parent().filter(|_| pack.is_none()).map(Into::into);
+        let players = self.players.into_iter().map(|Player { side, name, files }| {
+            let place = Path::new(".").join(&name);
+            let folder = if files.contains_key("") { place.parent() } else { Some(&*place) };
+            let folder = folder.filter(|_| !files.is_empty()).map(Into::into);
+            let files = files.into_iter().map(|(path, number)| Some((path, text(number)?)));
+            Some(PlayerSource { side, name, folder, files: files.collect::<Option<_>>()? })
+        });
         Some(Sources {
             format: self.format,
             packs: packs.collect::<Option<_>>()?,
             scenario: Some(ScenarioSource { pack, path, file, folder, text: text(number)? }),
+            players: players.collect::<Option<_>>()?,
             warnings: Vec::new(),
         })
     }

@@ -10,8 +10,8 @@ mod ending;
 mod hooks;
 mod intake;
 mod phase;
-mod random;
 mod programs;
+mod random;
 mod timers;
 mod usage;
 
