@@ -235,7 +235,7 @@ fn snapshots_and_reloads_keep_vars_and_memory() {
     assert_eq!(update(&mut game), json!(["22"]));
     write(&file, "\u{feff}function update()\r\n  log(vars.n * memory.n)\r\nend\r\n");
     assert_ne!(load().hash(), before.hash());
-    game.reload(&load()).unwrap();
+    game.reload(&loader.load_again(&before).unwrap()).unwrap();
     assert_eq!(update(&mut game), json!(["40"]));
 }
 

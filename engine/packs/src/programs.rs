@@ -44,7 +44,7 @@ impl PlayerSource {
             }
             Err(_) => return Ok(Self { side, name: path.into(), folder: None, files }),
         };
-        let name = shown(&real);
+        let name = Some(shown(&real)).filter(|name| !name.is_empty()).unwrap_or(".".into());
         if real.is_file() {
             files.insert(String::new(), read_file(&real, limits).map_err(|error| *error)?);
             return Ok(Self { side, name, folder: real.parent().map(Into::into), files });
@@ -69,6 +69,15 @@ impl PlayerSource {
             return Err(refuse("this folder has no .lua files".into()).into());
         }
         Ok(Self { side, name, folder: Some(real), files })
+    }
+
+    /// The same program, as it now is on disk.
+    pub fn read_again(&self, limits: &Limits) -> Result<Self, Diagnostics> {
+        if self.files.is_empty() {
+            return Ok(self.clone());
+        }
+        // With a slash, a folder that has gone is not mistaken for a brain's name.
+        Self::read(&self.side, &Path::new(".").join(&self.name).to_string_lossy(), limits)
     }
 }
 

@@ -61,7 +61,10 @@ impl Loader {
             Some(pack) => format!("{pack}/{}", scenario.path),
             None => scenario.file.clone(),
         });
-        let sources = quarrel_packs::gather(&request, &self.library, content.limits())?;
+        let mut sources = quarrel_packs::gather(&request, &self.library, content.limits())?;
+        for player in &stored.players {
+            sources.players.push(player.read_again(content.limits())?);
+        }
         Content::from_sources(sources, content.limits().clone())
     }
 }

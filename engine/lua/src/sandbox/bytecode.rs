@@ -34,8 +34,7 @@ pub(super) fn compile(text: &str) -> mlua::Result<Vec<u8>> {
         .set_optimization_level(1)
         .set_debug_level(1)
         .set_disabled_builtins(INDIRECT_BUILTINS.iter().copied())
-        // Luau would look `require` up in the VM's own globals, and guests have another.
-        .set_mutable_globals(["buffer", "integer", "require", "vector"])
+        .set_mutable_globals(["buffer", "integer", "vector"])
         .compile(text)
 }
 

@@ -90,7 +90,11 @@ impl Sandbox {
             loader.admit(&lua, &welcome).map_err(explain)?;
             sealer.trust(Value::Table(welcome.globals.clone())).map_err(explain)?;
             welcome.globals.set_readonly(false);
+            // While this flag is up, Luau binds any chunk's globals to the VM's own as it loads,
+            // which would hand guests the packs' `require`.
+            lua.globals().set_safeenv(false);
             exports = loader.load_all(&lua)?;
+            lua.globals().set_safeenv(true);
             sealer.seal(&lua, program, &exports)?;
             sealer.seal(&lua, program, &loader.scopes())?;
         }

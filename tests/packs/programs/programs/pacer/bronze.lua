@@ -1,4 +1,4 @@
---# selene: allow(undefined_variable)
+--# selene: allow(undefined_variable, unscoped_variables)
 local legs = require("legs")
 local ways = require("ways")
 
