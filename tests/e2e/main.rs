@@ -1,12 +1,12 @@
 //! End-to-end tests: they run the built binary, or the library over the shipped content.
 
 mod archery;
+mod programs;
 mod replay;
 mod replay_damage;
 mod replay_formats;
 mod replay_resume;
 mod replay_support;
 mod runes;
-mod programs;
 mod shipped;
 mod support;

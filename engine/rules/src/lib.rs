@@ -27,9 +27,9 @@ mod limits;
 mod link;
 mod modifier;
 mod names;
+mod programs;
 #[cfg(test)]
 mod reference;
-mod programs;
 mod scenario;
 mod shapes;
 mod tags;
