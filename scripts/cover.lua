@@ -4,6 +4,9 @@ local tactics = require("std.tactics")
 
 local cover = {}
 
+-- Two that take cover can duck each other's every shot. After this many such ticks, they stop.
+local PATIENCE = 200
+
 ---Steps toward the nearest cell that no enemy has a line of sight to. Against an enemy who is
 ---winding up, a cell beyond that ability's range will do. In fog with no enemy in sight, it hides
 ---from where one was last seen.
@@ -65,15 +68,31 @@ local function wary(ctx, unit, options)
   return not attack or ctx:ready_in(unit, attack) ~= 0
 end
 
+---Whether the unit or its nearest enemy has lost hp of late, or the match is still young.
+---@param ctx Context
+---@param unit Unit
+---@param options BrainOptions
+---@return boolean
+local function patient(ctx, unit, options)
+  local memory, enemy = tactics.memory(ctx, unit), tactics.enemies(ctx, unit, options)[1]
+  local hp, enemy_hp = unit.stats.hp, enemy and enemy.stats.hp or memory.enemy_hp
+  if hp < (memory.hp or math.huge) or (enemy_hp or 0) < (memory.enemy_hp or 0) then
+    memory.hurt_on = ctx.tick
+  end
+  memory.hp, memory.enemy_hp = hp, enemy_hp
+  return ctx.tick < memory.hurt_on + PATIENCE
+end
+
 ---@param ctx Context
 ---@param unit Unit
 ---@param options BrainOptions
 local function play(ctx, unit, options)
+  local hides = patient(ctx, unit, options)
   if chase.attack(ctx, unit, options) then
     return
   end
   -- Hiding would spoil its own wind-up, so it keeps its enemy in reach until that is over.
-  if not unit.winding_up and wary(ctx, unit, options) then
+  if hides and not unit.winding_up and wary(ctx, unit, options) then
     local ordered, hidden = cover.hide(ctx, unit, options)
     if ordered or hidden then
       return
@@ -83,7 +102,7 @@ local function play(ctx, unit, options)
 end
 
 ---A whole brain: it approaches and attacks, and hides while its attack cools down or an enemy winds
----up.
+---up. When a fight has stalled, it stays in the open until someone is hurt.
 ---@param ctx Context
 function cover.think(ctx)
   tactics.play(ctx, play)
