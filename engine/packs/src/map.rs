@@ -132,7 +132,8 @@ impl MapReader<'_> {
     }
 
     fn check_size(&self, width: usize, height: usize, span: Span) -> Option<()> {
-        let most = self.limits.map_side as usize;
+        // The default is all that a grid can hold, so a host can only lower it.
+        let most = self.limits.map_side.min(Limits::default().map_side) as usize;
         let message = match (width.min(height), width.max(height)) {
             (0, _) => "this map is empty".into(),
             (_, side) if side > most => {

@@ -31,7 +31,10 @@ fn a_map_is_rows_a_file_or_a_size() {
     map("'''\n..\n.\n'''").fails(&[":3:|1 cells"]);
     map("'''\n\n..\n.?\n'''").fails(&[":4:|symbol `?`"]);
     map("''").fails(&["empty"]);
-    map("{ size = [4097, 1] }").fails(&["limit is 4096"]);
+    let mut wide = map("{ size = [4097, 1] }");
+    wide.fails(&["limit is 4096"]);
+    wide.limits.map_side = 5000;
+    wide.fails(&["limit is 4096"]);
     map(&format!("'{}'", ".".repeat(4097))).fails(&["limit is 4096"]);
     map("'yard'").file("maps/yard.txt", "..\n?.").fails(&["game/maps/yard.txt:2:"]);
 }
