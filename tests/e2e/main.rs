@@ -1,6 +1,7 @@
 //! End-to-end tests: they run the built binary, or the library over the shipped content.
 
 mod archery;
+mod guide;
 mod programs;
 mod replay;
 mod replay_damage;
