@@ -235,6 +235,8 @@
 ---@field abilities string[]
 ---The cells that its standing path has still to enter. A brain gets this for its own team only.
 ---@field path Position[]
+---The brain that plays it. A brain gets this for its own team only.
+---@field brain? string
 ---The ability that it is winding up.
 ---@field winding_up? string
 ---Whether the effects of others pass it by.
