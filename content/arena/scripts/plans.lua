@@ -1,0 +1,123 @@
+-- What a brain remembers of its opponent and the pads, and where it wants to be.
+local zone = require("zone")
+
+local plans = {}
+
+-- Ticks for which a sighting is worth acting on.
+local MEMORY = 20
+-- Ticks after which a place to search is given up, in case it cannot be reached.
+local PATIENCE = 40
+-- The farthest that a pad is worth walking to, in tiles.
+local DETOUR = 8
+
+---@class Foe
+---@field unit Unit
+---@field at Position Where it was last seen.
+---@field seen integer When that was.
+---@field stride Position? Its last step, as an offset.
+---@field stepped integer? The tick of that step.
+---@field steady boolean? Whether the step before went the same way.
+
+---The nearest opponent in sight, or else the one seen last.
+---@param ctx Context
+---@return Foe?
+function plans.track_foe(ctx)
+  local nearest, least = nil, math.huge
+  for _, enemy in ipairs(ctx:enemies()) do
+    local distance = ctx:distance_between(ctx.unit, enemy)
+    if distance < least then
+      nearest, least = enemy, distance
+    end
+  end
+  local foe = ctx.state.foe
+  if not nearest then
+    local stale = foe and (ctx.tick - foe.seen > MEMORY or ctx:sees(ctx.unit, foe.at))
+    ctx.state.foe = not stale and foe or nil
+    return ctx.state.foe
+  end
+  local at = nearest.at
+  if not foe or foe.unit ~= nearest or foe.seen < ctx.tick - 1 then
+    foe = { unit = nearest }
+  elseif ctx:distance_between(foe.at, at) == 1 then
+    local stride = { x = at.x - foe.at.x, y = at.y - foe.at.y }
+    foe.steady = foe.stride ~= nil and foe.stride.x == stride.x and foe.stride.y == stride.y
+    foe.stride, foe.stepped = stride, ctx.tick - 1
+  end
+  foe.at, foe.seen = at, ctx.tick
+  ctx.state.foe = foe
+  return foe
+end
+
+---The tiles that will stay safe. Nil on the first tick, before the zone is published.
+---@param ctx Context
+---@return SafeZone?
+function plans.safe_zone(ctx)
+  local published = ctx:published("zone")
+  return published and (published.next or published.safe) or nil
+end
+
+---The nearest pad that it has seen, has a use for, and expects to be stocked.
+---@param ctx Context
+---@param safe SafeZone?
+---@return Position?
+local function best_pad(ctx, safe)
+  local me, known = ctx.unit, ctx.state.pads or {}
+  ctx.state.pads = known
+  for _, pad in ipairs(ctx:units({ tag = "pad" })) do
+    local gift = pad.abilities[1]
+    local heal = ctx:definition("ability", gift).effects.gift.amount or 0
+    known[pad] = { at = pad.at, heal = heal, stocked = ctx.tick + (ctx:ready_in(pad, gift) or 0) }
+  end
+  local best, least = nil, DETOUR + 1
+  for _, pad in pairs(known) do
+    local distance = ctx:distance_between(me, pad.at)
+    local wanted = me.max.hp - me.stats.hp >= pad.heal and pad.stocked <= ctx.tick + distance
+    if wanted and distance < least and (not safe or zone.covers(safe, pad.at)) then
+      best, least = pad.at, distance
+    end
+  end
+  return best
+end
+
+---A place to look for an opponent: the centre first, and then anywhere safe.
+---@param ctx Context
+---@param centre Position
+---@param safe SafeZone?
+---@return Position
+local function search(ctx, centre, safe)
+  local state = ctx.state
+  if not state.search then
+    state.search, state.search_began = centre, ctx.tick
+  elseif
+    ctx:distance_between(ctx.unit, state.search) <= 1 or ctx.tick - state.search_began > PATIENCE
+  then
+    local min = safe and safe.min or { x = 0, y = 0 }
+    local max = safe and safe.max or { x = ctx.map.width - 1, y = ctx.map.height - 1 }
+    state.search = { x = ctx:random(min.x, max.x), y = ctx:random(min.y, max.y) }
+    state.search_began = ctx.tick
+  end
+  return state.search
+end
+
+---The next tile on the way to where it wants to be. Nil if it is content where it is.
+---@param ctx Context
+---@param foe Foe?
+---@return Position?
+function plans.destination(ctx, foe)
+  local me, safe = ctx.unit, plans.safe_zone(ctx)
+  local centre = { x = math.floor(ctx.map.width / 2), y = math.floor(ctx.map.height / 2) }
+  local pad = ctx.data.takes_pads and best_pad(ctx, safe)
+  local path
+  if safe and not zone.covers(safe, me.at) then
+    path = ctx:path_to(me, centre, { within = 1 })
+  elseif pad then
+    path = ctx:path_to(me, pad)
+  elseif foe then
+    path = ctx:path_to(me, foe.at, { within = foe.unit.visible and ctx.data.distance or 0 })
+  else
+    path = ctx:path_to(me, search(ctx, centre, safe), { within = 1 })
+  end
+  return path and path[1]
+end
+
+return plans

@@ -1,0 +1,72 @@
+-- The safe zone, which closes in on the centre of the map.
+local zone = {}
+
+---@class SafeZone
+---@field tick integer The tick at whose end it takes effect.
+---@field radius number
+---@field min Position Its top left tile.
+---@field max Position Its bottom right tile.
+
+---The safe tiles after a shrink. Each axis keeps the same share of its length.
+---@param ctx Context
+---@param shrink { tick: integer, radius: number }
+---@return SafeZone
+local function after(ctx, shrink)
+  local right, bottom, whole = ctx.map.width - 1, ctx.map.height - 1, ctx.data.radius
+  local x = math.floor(right * (whole - shrink.radius) / (2 * whole))
+  local y = math.floor(bottom * (whole - shrink.radius) / (2 * whole))
+  return {
+    tick = shrink.tick,
+    radius = shrink.radius,
+    min = { x = x, y = y },
+    max = { x = right - x, y = bottom - y },
+  }
+end
+
+---The zone as a tick leaves it, and the next one if that has been announced.
+---@param ctx Context
+---@param tick integer
+---@return SafeZone, SafeZone?
+local function at_end_of(ctx, tick)
+  local latest = { tick = 0, radius = ctx.data.radius }
+  for _, shrink in ipairs(ctx.data.shrinks) do
+    if shrink.tick > tick then
+      return after(ctx, latest), shrink.tick - ctx.data.notice <= tick and after(ctx, shrink) or nil
+    end
+    latest = shrink
+  end
+  return after(ctx, latest), nil
+end
+
+---@param safe SafeZone
+---@param at Position
+---@return boolean
+function zone.covers(safe, at)
+  return at.x >= safe.min.x and at.x <= safe.max.x and at.y >= safe.min.y and at.y <= safe.max.y
+end
+
+---Hurts the fighters outside, and then shrinks. Publishes `zone` as `{ safe, next }`.
+---@param ctx Context
+function zone.close_in(ctx)
+  local data, before = ctx.data, at_end_of(ctx, ctx.tick - 1)
+  local earlier, outside = ctx.state.ticks_outside or {}, {}
+  for _, fighter in ipairs(ctx:units({ tag = "fighter" })) do
+    if not zone.covers(before, fighter.at) then
+      local ticks = earlier[fighter] or 0
+      ctx:damage(fighter, data.damage + data.growth * math.floor(ticks / data.growth_ticks))
+      outside[fighter] = ticks + 1
+    end
+  end
+  ctx.state.ticks_outside = outside
+
+  local safe, coming = at_end_of(ctx, ctx.tick)
+  if safe.tick == ctx.tick then
+    ctx:emit("zone_shrunk", { radius = safe.radius, min = safe.min, max = safe.max })
+  end
+  if coming and coming.tick - data.notice == ctx.tick then
+    ctx:emit("zone_announced", { radius = coming.radius, shrinks = coming.tick })
+  end
+  ctx:publish("zone", { safe = safe, next = coming })
+end
+
+return zone
