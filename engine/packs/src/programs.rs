@@ -213,7 +213,7 @@ pub(crate) fn check<'a>(
     let Some(tree) = rules.and_then(|rules| rules.get("programs")) else { return };
     if let Some(node) = tree.get("sections") {
         let names: indexmap::IndexSet<_> =
-            tree.words_at("sections").into_iter().map(|(name, _)| name).collect();
+            tree.words_at("sections").map(|(name, _)| name).collect();
         if !(1..=64).contains(&names.len()) || names.len() != tree.items_at("sections").len() {
             report.error(node.span, "`sections` must have from 1 to 64 different names", None);
         }
