@@ -1,6 +1,7 @@
 //! End-to-end tests: they run the built binary, or the library over the shipped content.
 
 mod archery;
+mod arena;
 mod guide;
 mod programs;
 mod replay;
