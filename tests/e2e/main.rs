@@ -4,6 +4,8 @@ mod archery;
 mod arena;
 mod guide;
 mod programs;
+mod reload;
+mod reload_watch;
 mod replay;
 mod replay_damage;
 mod replay_formats;

@@ -41,9 +41,7 @@ impl Account {
 
     /// Tells one tick.
     pub fn tell(&mut self, out: &mut impl Write, events: &[Event], game: &Match) -> io::Result<()> {
-        for event in
-            events.iter().filter(|event| event.name() != "ended" && !UNTOLD.contains(&event.name()))
-        {
+        for event in events.iter().filter(|event| is_told(event)) {
             line(out, &format!("{:>6}  {}", event.tick(), sentence(event)))?;
         }
         if game.is_over() {
@@ -113,6 +111,11 @@ fn line(out: &mut impl Write, text: &str) -> io::Result<()> {
     writeln!(out, "{}", printable(text))
 }
 
+/// Whether an event gets a sentence of its own.
+pub fn is_told(event: &Event) -> bool {
+    event.name() != "ended" && !UNTOLD.contains(&event.name())
+}
+
 /// One event, in words.
 pub fn sentence(event: &Event) -> String {
     let has = |field: &str| !event[field].is_null();
@@ -144,6 +147,17 @@ pub fn sentence(event: &Event) -> String {
         "log" if has("unit") => "{unit} logs: {message}",
         "log" => "log: {message}",
         "fault" => "FAULT in {pack}, {file}:{line}: {message}",
+        "reload_failed" => {
+            let reason = event["message"].as_str().and_then(|text| text.lines().next());
+            return format!("NOT RELOADED: {}", reason.unwrap_or_default());
+        }
+        "reloaded" => match event["changes"].as_array().filter(|changes| !changes.is_empty()) {
+            Some(changes) => {
+                let lines = changes.iter().map(|change| format!("\n          {}", word(change)));
+                return format!("RELOADED{}", lines.collect::<String>());
+            }
+            None => "RELOADED: the files load, and no rule has changed",
+        },
         name => {
             let own =
                 event.fields().iter().skip(2).map(|(key, value)| format!("{key} {}", word(value)));

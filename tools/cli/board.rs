@@ -11,6 +11,15 @@ const TALLEST: usize = 60;
 /// The map with what is on it, or `None` if it is too large to read. A unit is its team's mark and
 /// its type's icon, a shot is `*`, and ground under an area is `!`.
 pub fn draw(game: &Match) -> Option<String> {
+    draw_with(game, usize::MAX, |text, _| text.into())
+}
+
+/// As [`draw`], but cut to `columns`. `paint` gets each cell's text and the team that it shows.
+pub fn draw_with(
+    game: &Match,
+    columns: usize,
+    paint: impl Fn(&str, Option<&str>) -> String,
+) -> Option<String> {
     let map = game.map();
     let width = map.rows.first().map_or(0, |row| row.chars().count());
     if width > WIDEST || map.rows.len() > TALLEST {
@@ -19,23 +28,33 @@ pub fn draw(game: &Match) -> Option<String> {
     let (view, marks) = (game.view(), team_marks(game));
     let cell = |at: &[f64; 2]| at.map(|n| n.round() as i64);
     let mut things = BTreeMap::new();
-    things.extend(view.areas.iter().flat_map(|area| &area.cells).map(|at| (cell(at), [' ', '!'])));
-    things.extend(view.projectiles.iter().map(|shot| (cell(&shot.at), [' ', '*'])));
+    things.extend(
+        view.areas.iter().flat_map(|area| &area.cells).map(|at| (cell(at), ([' ', '!'], None))),
+    );
+    things.extend(
+        view.projectiles.iter().map(|shot| (cell(&shot.at), ([' ', '*'], shot.team.as_deref()))),
+    );
     // Units with a team are drawn over the pickups that they stand on.
     let (sided, neutral): (Vec<_>, Vec<_>) =
         view.units.iter().partition(|unit| unit.team.is_some());
     for unit in neutral.into_iter().chain(sided) {
         let mark = unit.team.as_deref().map_or(' ', |team| marks[team]);
-        things.insert(cell(&unit.at), [mark, icon(game, unit)]);
+        things.insert(cell(&unit.at), ([mark, icon(game, unit)], unit.team.as_deref()));
     }
     let hex = map.space == "hex";
+    let margin = if hex { 6 } else { 4 };
+    let room = columns.saturating_sub(margin);
+    // A map that is too wide for its gaps is drawn without them.
     let gap = if hex { "  " } else { " " };
+    let gap = if width * (2 + gap.len()) > room { "" } else { gap };
+    let (width, shift) = (width.min(room / (2 + gap.len())), " ".repeat(1 + gap.len() / 2));
     let header: String = (0..width).map(|x| format!("{x:>2}{gap}")).collect();
     let mut lines = vec![format!("    {header}")];
     for (y, row) in (0..).zip(&map.rows) {
-        let mut line = format!("{y:>3} {}", if hex && y % 2 == 1 { "  " } else { "" });
-        for (x, symbol) in (0..).zip(row.chars()) {
-            line.extend(things.get(&[x, y]).unwrap_or(&[' ', symbol]));
+        let mut line = format!("{y:>3} {}", if hex && y % 2 == 1 { &shift } else { "" });
+        for (x, symbol) in (0..).zip(row.chars().take(width)) {
+            let (signs, team) = things.get(&[x, y]).copied().unwrap_or(([' ', symbol], None));
+            line.push_str(&paint(&String::from_iter(signs), team));
             line.push_str(gap);
         }
         lines.push(line);

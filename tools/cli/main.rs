@@ -11,6 +11,8 @@ mod resume;
 mod run;
 mod shipped;
 mod test;
+mod watch;
+mod watch_screen;
 
 use std::process::ExitCode;
 

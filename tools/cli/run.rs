@@ -9,6 +9,7 @@ use crate::account::Account;
 use crate::keep::Keep;
 use crate::outcome::{Outcome, say};
 use crate::shipped;
+use crate::watch::{Live, Pace};
 
 /// Which match to play.
 #[derive(Args)]
@@ -53,12 +54,16 @@ pub struct Run {
     #[command(flatten)]
     setup: Setup,
     #[command(flatten)]
+    pace: Pace,
+    #[command(flatten)]
     play: Play,
 }
 
 impl Run {
     pub fn execute(self) -> Outcome {
-        self.play.to_the_end(self.setup.start()?, &self.setup.scenario)
+        let (game, json) = (self.setup.start()?, self.play.json);
+        let live = self.pace.start(&self.setup, &game, json);
+        self.play.paced(game, &self.setup.scenario, live)
     }
 }
 
@@ -76,19 +81,30 @@ pub struct Play {
 }
 
 impl Play {
-    pub fn to_the_end(mut self, mut game: Match, title: &str) -> Outcome {
+    pub fn to_the_end(self, game: Match, title: &str) -> Outcome {
+        self.paced(game, title, None)
+    }
+
+    fn paced(mut self, mut game: Match, title: &str, mut live: Option<Live>) -> Outcome {
         self.keep.start(&mut game)?;
         let mut out = BufWriter::new(io::stdout().lock());
         let mut account = (!self.json).then(|| Account::new(&mut game));
         if let Some(account) = &mut account {
             account.open(&mut out, title, &game)?;
         }
-        while !game.is_over() {
+        out.flush()?;
+        while !game.is_over() && live.as_mut().map_or(Ok(true), |live| live.wait(&mut game))? {
             let events = if self.sync_test { game.step_checked()? } else { game.step() };
             self.keep.after_tick(&mut game);
+            if live.as_mut().map_or(Ok(false), |live| live.show(&events, &game))? {
+                continue;
+            }
             match &mut account {
                 Some(account) => account.tell(&mut out, &events, &game)?,
                 None => events.iter().try_for_each(|event| writeln!(out, "{event}"))?,
+            }
+            if live.is_some() {
+                out.flush()?;
             }
         }
         let kept = self.keep.finish(&mut game);

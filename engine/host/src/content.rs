@@ -1,6 +1,6 @@
 //! Loading packs and a scenario.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use quarrel_lua::{Compiled, ScriptError, Source, Vm};
 pub use quarrel_packs::Library;
@@ -33,6 +33,20 @@ struct Parts {
     scenario: Arc<Scenario>,
     compiled: Compiled,
     limits: Limits,
+    hash: OnceLock<String>,
+    /// The VM that checked the scripts, kept for the first match so that a reload need not build one.
+    spare: Mutex<Option<Vm>>,
+    /// Lists of changes made ahead of a reload, each with the hash of the content that it starts from.
+    changes: OnceLock<Vec<(String, Vec<String>)>>,
+}
+
+/// Content, for as long as something else keeps it.
+pub(crate) struct WeakContent(Weak<Parts>);
+
+impl WeakContent {
+    pub(crate) fn upgrade(&self) -> Option<Content> {
+        self.0.upgrade().map(Content)
+    }
 }
 
 impl Loader {
@@ -61,12 +75,22 @@ impl Loader {
 
     /// Loads a scenario, given as a file or as `pack/name`.
     pub fn load(&self, scenario: &str) -> Result<Content, Error> {
+        self.build(self.sources(scenario)?)
+    }
+
+    /// The half of [`load`](Self::load) that reads files.
+    pub(crate) fn sources(&self, scenario: &str) -> Result<Sources, Error> {
         let scenario = Some(scenario.into());
         let request = Request { scenario, packs: self.packs.clone(), available: Vec::new() };
         let mut sources = self.gather(&request)?;
         for (side, brain) in &self.brains {
             sources.players.push(PlayerSource::read(side, brain, &self.limits)?);
         }
+        Ok(sources)
+    }
+
+    /// The other half.
+    pub(crate) fn build(&self, sources: Sources) -> Result<Content, Error> {
         Content::from_sources(sources, self.limits.clone())
     }
 
@@ -79,7 +103,7 @@ impl Loader {
             Err(error) => return error.into_diagnostics(),
         };
         let mut found = link(&sources, &self.limits)
-            .map_or_else(Error::into_diagnostics, |(loaded, _)| loaded.warnings);
+            .map_or_else(Error::into_diagnostics, |(loaded, ..)| loaded.warnings);
         for pack in sources.requested() {
             for path in sources.scenarios(pack).into_iter().chain(sources.tests(pack)) {
                 let content = self.content(&self.inside(pack, path));
@@ -123,12 +147,12 @@ impl Loader {
     }
 
     fn content(&self, request: &Request) -> Result<Content, Error> {
-        Content::from_sources(self.gather(request)?, self.limits.clone())
+        self.build(self.gather(request)?)
     }
 }
 
 /// Loads sources, compiles their scripts, and checks that every function they name exists.
-fn link(sources: &Sources, limits: &Limits) -> Result<(Loaded, Compiled), Error> {
+fn link(sources: &Sources, limits: &Limits) -> Result<(Loaded, Compiled, Vm), Error> {
     let loaded = quarrel_packs::load(sources, limits)?;
     let source = |script: &Script| Source {
         pack: loaded.rules.names.packs[script.pack.index()].name.to_string(),
@@ -155,7 +179,7 @@ fn link(sources: &Sources, limits: &Limits) -> Result<(Loaded, Compiled), Error>
         return Err(Error::Content(missing));
     }
     vm.check_programs().map_err(failed)?;
-    Ok((loaded, compiled))
+    Ok((loaded, compiled, vm))
 }
 
 fn script_errors(errors: Vec<ScriptError>, loaded: &Loaded) -> Error {
@@ -181,10 +205,12 @@ impl From<Diagnostics> for Error {
 
 impl Content {
     pub(crate) fn from_sources(sources: Sources, limits: Limits) -> Result<Self, Error> {
-        let (loaded, compiled) = link(&sources, &limits)?;
+        let (loaded, compiled, vm) = link(&sources, &limits)?;
         let scenario =
             loaded.scenario.clone().ok_or_else(|| Error::Stored("there is no scenario".into()))?;
-        Ok(Self(Arc::new(Parts { sources, loaded, scenario, compiled, limits })))
+        let (spare, (hash, changes)) = (Mutex::new(Some(vm)), Default::default());
+        let parts = Parts { sources, loaded, scenario, compiled, limits, hash, spare, changes };
+        Ok(Self(Arc::new(parts)))
     }
 
     /// What loaded, but is likely not what was meant.
@@ -194,7 +220,29 @@ impl Content {
 
     /// A hash of the packs and the scenario, wherever they lie on disk.
     pub fn hash(&self) -> String {
-        self.0.sources.content_hash()
+        self.0.hash.get_or_init(|| self.0.sources.content_hash()).clone()
+    }
+
+    /// What differs from `old` after inheritance and patches, as lines for people to read, such as
+    /// `ability.fire.reach.range 3 -> 4`.
+    pub fn changes_since(&self, old: &Self) -> Vec<String> {
+        let prepared = self.0.changes.get().into_iter().flatten().find(|(of, _)| *of == old.hash());
+        prepared.map_or_else(|| crate::changes::between(old, self), |(_, list)| list.clone())
+    }
+
+    /// Works out now what a reload from any of `bases` would otherwise hold up a tick for.
+    pub(crate) fn prepare_for(&self, bases: &[Self]) {
+        self.hash();
+        let lists = bases.iter().map(|base| (base.hash(), self.changes_since(base)));
+        _ = self.0.changes.set(lists.collect());
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakContent {
+        WeakContent(Arc::downgrade(&self.0))
+    }
+
+    pub(crate) fn loaded(&self) -> &Loaded {
+        &self.0.loaded
     }
 
     /// A definition after inheritance and patches, such as `definition("unit", "archer")`. Keys that
@@ -236,6 +284,9 @@ impl Content {
 
     /// A fresh VM.
     pub(crate) fn vm(&self) -> Result<Vm, Error> {
+        if let Some(vm) = self.0.spare.lock().ok().and_then(|mut spare| spare.take()) {
+            return Ok(vm);
+        }
         Vm::new(&self.0.compiled, self.limits())
             .map_err(|errors| script_errors(errors, &self.0.loaded))
     }

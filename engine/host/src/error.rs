@@ -18,6 +18,9 @@ pub enum Error {
     /// A match cannot be carried over to other content, for this reason.
     #[error("{0}")]
     Migration(String),
+    /// Files cannot be watched, for this reason.
+    #[error("{0}")]
+    Watch(String),
     /// Two plays that must agree do not.
     #[error("tick {tick} played differently: {difference}")]
     #[non_exhaustive]

@@ -45,6 +45,7 @@
 
 #![warn(missing_docs)]
 
+mod changes;
 mod content;
 mod difference;
 mod door;
@@ -60,6 +61,7 @@ mod replay;
 mod sync;
 mod tap;
 mod view;
+mod watch;
 
 pub use content::{Content, Library, Loader};
 pub use error::Error;
@@ -72,3 +74,4 @@ pub use quarrel_packs::{Diagnostic, Severity};
 pub use quarrel_rules::Limits;
 pub use replay::{Orders, Replay, Resume, SIMULATION_VERSION};
 pub use view::*;
+pub use watch::Watcher;

@@ -90,6 +90,11 @@ impl Vm {
         absent.map(|index| (Id::new(index), suggest(&names.functions[index]))).collect()
     }
 
+    /// Whether a script has this function.
+    pub fn has(&self, callee: &Callee) -> bool {
+        self.look_up(callee).is_some()
+    }
+
     /// The pack, the module and the name of a function, which need not exist.
     fn spell<'a>(&'a self, callee: &'a Callee) -> (&'a str, &'a str, &'a str) {
         let names = &self.runtime.compiled.rules.names;

@@ -40,6 +40,7 @@ mod tree;
 
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use explain::{Explanation, Step};
+pub use folder::{is_content, is_hidden};
 pub use gather::{Request, gather};
 pub use library::Library;
 pub use load::{Loaded, Script, Site, load};

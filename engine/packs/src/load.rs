@@ -68,6 +68,12 @@ impl Site {
 }
 
 impl Loaded {
+    /// The scenario as content, after patches.
+    pub fn scenario_effective(&self) -> Option<serde_json::Value> {
+        let drafts = &self.record.drafts;
+        drafts.scenario.map(|index| drafts.all[index].tree.to_json())
+    }
+
     /// The history of the value at a path such as `ability.shoot.cadence.cooldown` or `rules.ticks`.
     pub fn explain(&self, path: &str) -> Result<Explanation, Diagnostics> {
         self.record.explain(path).map_err(|error| (*error).into())

@@ -230,7 +230,9 @@ impl World {
         let (home, profile) = (unit.home_team(), &unit.profile);
         if let Some(detail) = &mut unit.detail {
             detail.style.take_if(|style| profile.styles.iter().all(|(name, _)| name != style));
-            let converting = detail.statuses.iter().rfind(|b| b.active && rules[b.status].converts);
+            let converts = |status: &Status| status.converts && !status.grants.about.disabled;
+            let converting =
+                detail.statuses.iter().rfind(|b| b.active && converts(&rules[b.status]));
             detail.home_team = converting.map(|_| home);
             unit.team = converting.map_or(home, |borne| borne.cause.team);
         }

@@ -4,6 +4,7 @@
 //! would be. Before that, what merely mentions a removed definition is dropped; after it, timers
 //! and pools are fitted to the new numbers.
 
+mod follow;
 mod prune;
 mod rescale;
 
@@ -47,6 +48,7 @@ impl World {
             new.state.length = length(&new);
         }
         rescale::fit(&old, &mut new, renames).map_err(RestoreError)?;
+        follow::brains(&old, &mut new);
         new.rebuild_wakes();
         Ok(new)
     }

@@ -22,8 +22,8 @@ pub struct Rescaled {
     from: Tick,
 }
 
-struct Fitter<'a> {
-    old: &'a World,
+pub(super) struct Fitter<'a> {
+    pub old: &'a World,
     memos: BTreeMap<Name, Rescaled>,
 }
 
@@ -42,15 +42,18 @@ pub(super) fn fit(old: &World, new: &mut World, renames: &Renames) -> Result<(),
             fitter.statuses(new, id);
             fitter.windup(new, id);
             new.refresh(id);
+            fitter.keep_charges(new, id);
         }
     }
     fitter.deliveries(new)?;
+    fitter.homing(new);
+    fitter.timers(new);
     new.state.rescaled = fitter.memos;
     Ok(())
 }
 
 /// One of an ability's numbers in `world`, unless it is a roll or a formula.
-fn number(
+pub(super) fn number(
     world: &World,
     scope: &Scope,
     adjusted: Option<Adjusted>,
@@ -96,7 +99,7 @@ impl Fitter<'_> {
     }
 
     /// A deadline in whole ticks, which stays after the present one.
-    fn deadline(
+    pub(super) fn deadline(
         &mut self,
         key: impl Fn() -> String,
         deadline: Tick,
@@ -121,9 +124,16 @@ impl Fitter<'_> {
             let start = || {
                 rules[pool].start.as_ref().map_or(max, |start| start.of_unit(|s| new[id].max(s)))
             };
-            let value = match before.get(&pool) {
+            let key = || format!("unit {} {}", id.index(), rules.names.label(pool).full);
+            // A pool that had no size has no fraction to keep, unless a reload took its size away.
+            let is_new = |old| {
+                was.max(old) <= Fixed::ZERO
+                    && max > Fixed::ZERO
+                    && pool != HP
+                    && !self.old.state.rescaled.contains_key(&*key())
+            };
+            let value = match before.get(&pool).filter(|&&old| !is_new(old)) {
                 Some(&old) => {
-                    let key = || format!("unit {} {}", id.index(), rules.names.label(pool).full);
                     let kept = |value: Fixed| {
                         value.max(Fixed::from_millionths(1)).min(max.max(Fixed::ZERO))
                     };
@@ -204,6 +214,20 @@ impl Fitter<'_> {
         }
     }
 
+    /// Puts back each charge whose rate is the same, so that a reload leaves no trace on it.
+    fn keep_charges(&self, new: &mut World, id: UnitId) {
+        if self.old.rules.game.ticks_per_turn != new.rules.game.ticks_per_turn {
+            return;
+        }
+        let clocks = new[id].detail.iter_mut().flat_map(|detail| &mut detail.clocks);
+        for ((_, before), (_, after)) in self.old[id].detail().clocks.iter().zip(clocks) {
+            if matches!((before, &*after), (Clock::Charge(a), Clock::Charge(b)) if a.per_turn == b.per_turn)
+            {
+                *after = *before;
+            }
+        }
+    }
+
     fn statuses(&mut self, new: &mut World, id: UnitId) {
         let (old, next) = (self.old, self.old.tick().saturating_add(1));
         for (index, was) in old[id].detail().statuses.iter().enumerate() {
@@ -217,9 +241,13 @@ impl Fitter<'_> {
                 read(old, was.cause, &before.duration).zip(read(new, cause, &after.duration));
             let interval = read(new, cause, &after.interval);
             let intervals = read(old, was.cause, &before.interval).zip(interval);
-            borne.until = borne
-                .until
-                .map(|until| self.deadline(|| format!("status {serial}"), until, durations));
+            borne.until = match borne.until {
+                Some(until) => Some(self.deadline(|| format!("status {serial}"), until, durations)),
+                // One that had no end, and has gained a duration, lasts that long from now.
+                None => read(new, cause, &after.duration)
+                    .filter(|_| before.duration.is_none() && borne.area.is_none())
+                    .map(|ticks| old.tick().saturating_add(ticks.count().max(1))),
+            };
             borne.pulse = match borne.pulse {
                 _ if after.interval.is_none() => None,
                 Some(pulse) => {
