@@ -68,6 +68,6 @@ impl Resume {
         if self.current || !self.packs.is_empty() {
             game.content().warnings().iter().for_each(say);
         }
-        self.play.to_the_end(game, &format!("{file} after tick {tick}"))
+        self.play.finish(game, &format!("{file} after tick {tick}"))
     }
 }

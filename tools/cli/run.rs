@@ -81,7 +81,7 @@ pub struct Play {
 }
 
 impl Play {
-    pub fn to_the_end(self, game: Match, title: &str) -> Outcome {
+    pub fn finish(self, game: Match, title: &str) -> Outcome {
         self.paced(game, title, None)
     }
 
