@@ -1,11 +1,12 @@
 //! Orders from outside the match, by name.
 
+use quarrel_rules::Position;
 use std::sync::Arc;
 
 use quarrel_rules::{Arg, Fixed, Kind, nearest};
 use quarrel_sim::world::Renames;
 use quarrel_sim::{Target, UnitId, World};
-use quarrel_space::{MAX_COORD, Point};
+use quarrel_space::Point;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -100,7 +101,7 @@ impl Order {
         let target = match (&self.target, &self.dir, &self.path) {
             (None, None, _) => Target::None,
             (Some(Aim::Unit(name)), None, None) => Target::Unit(unit_named(world, name)?),
-            (Some(Aim::Position(position)), None, None) => Target::Point(cell(position)?),
+            (Some(Aim::Position(position)), None, None) => Target::Point(point(world, position)?),
             (None, Some(dir), None) => Target::Dir(dir.parse().map_err(Error::Unknown)?),
             _ => {
                 return Err(Error::Unknown(
@@ -115,7 +116,12 @@ impl Order {
             unit,
             ability,
             target,
-            path: self.path.iter().flatten().map(cell).collect::<Result<_, _>>()?,
+            path: self
+                .path
+                .iter()
+                .flatten()
+                .map(|position| point(world, position))
+                .collect::<Result<_, _>>()?,
             args: (!args.is_empty()).then(|| Arc::new(args)),
             repeat: self.repeat || self.path.is_some(),
         })
@@ -130,13 +136,11 @@ fn unit_named(world: &World, name: &str) -> Result<UnitId, Error> {
     })
 }
 
-fn cell(position: &[f64; 2]) -> Result<Point, Error> {
-    match position.iter().all(|n| n.fract() == 0.0 && n.abs() <= MAX_COORD.into()) {
-        true => Ok(Point::new(position[0] as i32, position[1] as i32)),
-        false => Err(Error::Unknown(format!(
-            "{position:?} is not two whole numbers within {MAX_COORD} of 0"
-        ))),
-    }
+fn point(world: &World, written: &[f64; 2]) -> Result<Point, Error> {
+    let position = Position(written.map(|along| Fixed::from_f64(along).unwrap_or(Fixed::MAX)));
+    position
+        .point(world.rules().game.space)
+        .map_err(|problem| Error::Unknown(format!("{written:?}: {problem}")))
 }
 
 fn arg(name: &str, value: &Value) -> Result<Arg, Error> {

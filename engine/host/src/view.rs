@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use quarrel_rules::{Audience, Definition, Id, Rules};
 use quarrel_sim::{Scope, TeamId, UnitId, World};
-use quarrel_space::{Point, Topology};
+use quarrel_space::{Shape, Topology};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -12,12 +12,28 @@ use serde_json::Value;
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct Map {
-    /// `square`, or `hex` with odd rows shifted right.
+    /// `square`, `hex` with odd rows shifted right, or `plane`.
     pub space: &'static str,
-    /// Terrain symbols, from the top.
+    /// Its width and height, in cells or metres.
+    pub size: [u32; 2],
+    /// The fixed shapes of the plane.
+    pub obstacles: Vec<ObstacleView>,
+    /// Terrain symbols, from the top. The plane has none.
     pub rows: Vec<String>,
     /// The name of the terrain that each symbol stands for.
     pub legend: BTreeMap<char, String>,
+}
+
+/// A fixed shape on the plane.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ObstacleView {
+    /// The name of its terrain.
+    pub terrain: String,
+    /// A polygon's corners, or a circle's centre.
+    pub corners: Vec<[f64; 2]>,
+    /// A circle's radius. 0 for a polygon.
+    pub radius: f64,
 }
 
 /// What is on the map after a tick, or the part of it that one team can know.
@@ -49,6 +65,10 @@ pub struct UnitView {
     pub team: Option<String>,
     /// Where it is.
     pub at: [f64; 2],
+    /// On the plane, the compass bearing that it faces.
+    pub heading: Option<f64>,
+    /// On the plane, the bearing of each of its mounts.
+    pub mounts: BTreeMap<String, f64>,
     /// The stats that the viewer may read. A pool shows its current value.
     pub stats: BTreeMap<String, f64>,
     /// The maximum of each of those that is a pool.
@@ -89,7 +109,9 @@ pub struct AreaView {
     pub team: Option<String>,
     /// Its centre.
     pub at: [f64; 2],
-    /// The cells that it covers.
+    /// How far it spreads from there.
+    pub radius: f64,
+    /// The cells that it covers. The plane has none.
     pub cells: Vec<[f64; 2]>,
     /// The tick of its next strike.
     pub strikes: Option<u32>,
@@ -100,12 +122,25 @@ impl Map {
         let (rules, ground) = (world.rules(), &world.scenario().ground);
         let symbol = |tile: &u8| rules[ground.palette[usize::from(*tile)]].symbol;
         let rows = ground.tiles.chunks(ground.width.max(1) as usize);
+        let on_plane = rules.game.space == Topology::Plane;
+        let shapes =
+            if on_plane { ground.shapes(&world.scenario().obstacles, rules) } else { Vec::new() };
+        let obstacle = |(shape, terrain)| {
+            let (corners, radius) = match shape {
+                Shape::Circle { centre, radius } => (vec![centre], radius),
+                Shape::Polygon(corners) => (corners, 0.0),
+            };
+            ObstacleView {
+                terrain: name(rules, terrain),
+                corners: corners.iter().map(|at| [at.x, at.y]).collect(),
+                radius,
+            }
+        };
         Self {
-            space: match rules.game.space {
-                Topology::Square => "square",
-                Topology::Hex => "hex",
-            },
-            rows: rows.map(|row| row.iter().map(symbol).collect()).collect(),
+            space: rules.game.space.name(),
+            size: [ground.width, ground.height],
+            obstacles: shapes.into_iter().map(obstacle).collect(),
+            rows: rows.filter(|_| !on_plane).map(|row| row.iter().map(symbol).collect()).collect(),
             legend: ground.palette.iter().map(|&id| (rules[id].symbol, name(rules, id))).collect(),
         }
     }
@@ -125,7 +160,7 @@ impl View {
             let (scope, target) = (&homing.scope, homing.scope.target?);
             let flown = f64::from(world.tick().saturating_sub(homing.launched) + 1);
             let part = (flown / (f64::from(lands.saturating_sub(homing.launched)) + 1.0)).min(1.0);
-            let (from, to) = (position(scope.from), position(world[target].at));
+            let (from, to) = (world.coordinates(scope.from), world.coordinates(world[target].at));
             let at = [0, 1].map(|axis| from[axis] + (to[axis] - from[axis]) * part);
             // Its place gives away where both of its ends are.
             let known = |team| {
@@ -146,8 +181,13 @@ impl View {
                     id: area.serial,
                     ability: ability(&area.scope),
                     team: side(&area.scope),
-                    at: position(area.scope.aim),
-                    cells: world.cells_of(area).into_iter().map(position).collect(),
+                    at: world.coordinates(area.scope.aim),
+                    radius: area.radius.to_f64(),
+                    cells: world
+                        .cells_of(area)
+                        .into_iter()
+                        .map(|cell| world.coordinates(cell))
+                        .collect(),
                     strikes: area.strikes().next(),
                 })
                 .collect(),
@@ -172,7 +212,14 @@ impl UnitView {
             name: world.name_of(id).to_string(),
             kind: name(rules, unit.kind),
             team: team_name(world, unit.team),
-            at: position(unit.at),
+            at: world.coordinates(unit.at),
+            heading: detail.motion.as_ref().map(|motion| motion.heading.to_f64()),
+            mounts: rules[unit.kind]
+                .body
+                .mounts
+                .keys()
+                .map(|m| (m.to_string(), world.mount(id, m).to_f64()))
+                .collect(),
             stats: known.map(|stat| (name(rules, stat), unit.stat(stat).to_f64())).collect(),
             max: pools.map(|stat| (name(rules, stat), unit.max(stat).to_f64())).collect(),
             statuses: detail
@@ -205,8 +252,4 @@ fn name<T: Definition>(rules: &Rules, id: Id<T>) -> String {
 
 fn team_name(world: &World, team: TeamId) -> Option<String> {
     world.team_name(team).map(ToString::to_string)
-}
-
-fn position(point: Point) -> [f64; 2] {
-    [point.x.into(), point.y.into()]
 }

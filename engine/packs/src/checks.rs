@@ -7,6 +7,7 @@ mod ability;
 mod numbers;
 mod orders;
 mod placement;
+mod plane;
 mod ungiven;
 
 use std::collections::BTreeSet;

@@ -103,7 +103,8 @@ pub fn load(sources: &Sources, limits: &Limits) -> Result<Loaded, Diagnostics> {
     let renamed = read_renamed(&renamed, &scope);
     let symbols = map::symbols(&drafts, &scope);
     let maps = MapReader { scope: &scope, limits, symbols: &symbols, files: &map_files };
-    let parts = drafts.scenario.map(|index| Parts::read(&drafts.all[index].tree, &maps));
+    let parts =
+        drafts.scenario.map(|index| Parts::read(&drafts.all[index].tree, drafts.rules(), &maps));
     let schedule = schedule(&drafts, &scope);
     checks::definitions(&drafts, &scope, schedule.as_deref(), &scripts);
 

@@ -1,5 +1,6 @@
 //! Reads a scenario entry by entry, so that one bad entry does not keep the rest from being checked.
 
+use quarrel_rules::{BlankMap, Obstacle};
 use std::sync::Arc;
 
 use quarrel_rules::{Block, Either, Ground, Placed, Scenario, ScriptedOrder};
@@ -20,6 +21,7 @@ pub struct Parts<'a> {
     pub ground: Option<Ground>,
     pub units: Entries<'a, Placed>,
     pub blocks: Entries<'a, Block>,
+    pub obstacles: Entries<'a, Obstacle>,
     pub orders: Entries<'a, ScriptedOrder>,
 }
 
@@ -32,10 +34,11 @@ fn all<T>(entries: Entries<T>) -> Option<Vec<T>> {
 }
 
 impl<'a> Parts<'a> {
-    pub fn read(tree: &'a Node, maps: &MapReader) -> Self {
+    /// `rules` is the `[rules]` table, whose `size` stands in for a map that is left out.
+    pub fn read(tree: &'a Node, rules: Option<&Node>, maps: &MapReader) -> Self {
         let scope = maps.scope;
         let mut rest = tree.clone();
-        for key in ["unit", "block", "order"] {
+        for key in ["unit", "block", "obstacle", "order"] {
             if let Some(node) = rest.child_mut(key).filter(|node| node.list().is_some()) {
                 node.value = Value::List(Arc::default());
             }
@@ -44,12 +47,25 @@ impl<'a> Parts<'a> {
             Either::<String, _>::Short(text) => maps.written(&text, node),
             Either::Long(blank) => maps.blank(&blank, node),
         });
+        let ground = match (tree.get("map"), rules) {
+            (None, Some(rules)) if let Some(size) = rules.get("size") => {
+                let blank =
+                    Reader::new(scope).read(size).map(|size| BlankMap { size, border: None });
+                blank.and_then(|blank| maps.blank(&blank, rules))
+            }
+            (None, Some(_)) => {
+                scope.report.error(tree.span, "this scenario needs the key `map`", None);
+                None
+            }
+            _ => ground,
+        };
         Self {
             tree,
             rest: Reader::new(scope).read(&rest),
             ground,
             units: entries(tree, "unit", scope),
             blocks: entries(tree, "block", scope),
+            obstacles: entries(tree, "obstacle", scope),
             orders: entries(tree, "order", scope),
         }
     }
@@ -60,6 +76,7 @@ impl<'a> Parts<'a> {
         Some(Scenario {
             units: all(self.units)?,
             blocks: all(self.blocks)?,
+            obstacles: all(self.obstacles)?,
             orders: all(self.orders)?,
             ground: self.ground?,
             expectation_origins: origins.collect(),

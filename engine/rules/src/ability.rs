@@ -52,12 +52,14 @@ pub struct Ability {
     /// A wind-up or burst waits while the user has any of these tags.
     #[serde(default)]
     pub paused_by: Tags,
-    /// A wind-up or burst ends if the user has any of these tags.
+    /// A wind-up, burst or channel ends if the user has any of these tags.
     #[serde(default)]
     pub broken_by: Tags,
     /// A wind-up or burst ends if what these slots hold changes.
     #[serde(default)]
     pub needs_slots: Vec<Name>,
+    /// Makes it last, and deliver only at its end.
+    pub channel: Option<crate::Channel>,
     /// How the effects get to their targets. Without one, they land at once.
     #[serde(default)]
     pub delivery: Delivery,
@@ -346,6 +348,9 @@ pub struct Auto {
     /// Each breaks the ties of the one before, and a coin breaks the last. `["nearest"]` by default.
     #[serde(default = "nearest_first")]
     pub prefer: Vec<Preference>,
+    /// It is used only when ordered, and chooses a target if the order names none.
+    #[serde(default)]
+    pub when_ordered: bool,
 }
 
 fn nearest_first() -> Vec<Preference> {

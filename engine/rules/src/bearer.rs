@@ -95,6 +95,9 @@ pub struct UnitType {
     /// Whether it keeps other solid units out of its cell. Pickups and stations do not.
     #[serde(default = "crate::yes")]
     pub solid: bool,
+    /// Its shape and motion on the plane.
+    #[serde(default)]
+    pub body: crate::Body,
     /// A team that has had vital units is out when the last of them is gone.
     #[serde(default)]
     pub vital: bool,

@@ -17,6 +17,7 @@ pub enum Delivery {
     Projectile(Projectile),
     Homing(Homing),
     Area(Area),
+    Ray(Ray),
 }
 
 /// A shot that flies straight, and hits in every cell that it crosses. The target only sets its
@@ -24,10 +25,12 @@ pub enum Delivery {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Projectile {
-    /// Cells a tick, counted along the longer axis. It flies on the tick of its launch.
+    /// Metres a tick on the plane, or cells along the longer axis. It flies on the tick of its launch.
     pub speed: Value,
     /// How far it flies. Without one, the ability's range; without that, until it meets a wall.
     pub range: Option<Value>,
+    /// On the plane: it leaves along this mount of its user, wherever the order aims.
+    pub mount: Option<crate::Name>,
     /// How often it bounces off flat walls. A corner always ends it.
     pub bounces: Option<Value>,
     /// How many units it passes through before the one that stops it. It hits each once.
@@ -38,6 +41,40 @@ pub struct Projectile {
     /// Lua to run as it flies.
     #[serde(default)]
     pub hooks: Hooks<DeliveryHook>,
+}
+
+/// A shot that crosses its whole range at once. The target only sets its direction.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Ray {
+    /// How far it goes. Without one, the ability's range; without that, until it meets a wall.
+    pub range: Option<Value>,
+    /// On the plane: it leaves along this mount of its user, wherever the order aims.
+    pub mount: Option<crate::Name>,
+    /// How many units it passes through before the one that stops it.
+    pub pierce: Option<Value>,
+    /// Whom it hits: enemies, by default. It passes through the others.
+    #[serde(default = "Filter::enemies")]
+    pub hits: Filter,
+}
+
+impl Delivery {
+    /// Whether it goes along a line, so that its target only gives it a direction.
+    #[inline]
+    pub fn is_straight(&self) -> bool {
+        matches!(self, Self::Projectile(_) | Self::Ray(_))
+    }
+
+    /// The mount that gives it its direction instead.
+    #[inline]
+    pub fn mount(&self) -> Option<&crate::Name> {
+        match self {
+            Self::Projectile(Projectile { mount, .. }) | Self::Ray(Ray { mount, .. }) => {
+                mount.as_ref()
+            }
+            _ => None,
+        }
+    }
 }
 
 /// A shot that follows its target and lands after a delay. It misses if the target dies first.

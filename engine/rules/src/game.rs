@@ -16,7 +16,7 @@ pub(crate) fn yes() -> bool {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Game {
-    /// The shape of the map's cells.
+    /// The shape of the map's cells, or the plane.
     pub space: Topology,
     /// How distance is measured on squares. On hexes it is always counted in steps.
     pub metric: Metric,
@@ -24,6 +24,8 @@ pub struct Game {
     pub cut_corners: bool,
     /// What a diagonal step costs when the engine finds a path.
     pub diagonals: Diagonals,
+    /// The width and height of the map, for scenarios that give none.
+    pub size: Option<(u32, u32)>,
     /// The movement layers, which terrain blocks separately. At most 32.
     pub layers: Vec<Name>,
     /// The pace of a match in real time.
@@ -57,6 +59,7 @@ impl Default for Game {
             space: Topology::Square,
             metric: Metric::default(),
             cut_corners: false,
+            size: None,
             diagonals: Diagonals::default(),
             layers: vec!["ground".into()],
             ticks_per_second: Fixed::whole(10),
@@ -130,6 +133,9 @@ pub struct Stat {
     pub start: Option<Steady>,
     /// What the pool gains each tick.
     pub regen: Option<Steady>,
+    /// What each tick takes from these pools, for each point that the stat is away from 0.
+    #[serde(default)]
+    pub upkeep: Table<Id<Stat>, Fixed>,
     /// Who can read it.
     #[serde(default)]
     pub audience: Audience,
@@ -203,15 +209,17 @@ pub enum Sequence {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
+    /// Bodies on the plane turn and move.
+    Physics,
     /// Projectiles fly, and homing shots land.
     Projectiles,
     /// Areas note who is inside, and strike.
     Areas,
-    /// Delayed effects, script timers and the intervals of statuses run.
+    /// Channels, the intervals of statuses, delayed effects and script timers run.
     Timers,
     /// Units with no hp leave.
     Deaths,
-    /// Pools regenerate.
+    /// Pools regenerate, and pay the upkeep of stats.
     Regeneration,
     /// Statuses that have covered their last tick end.
     Expiry,

@@ -17,6 +17,7 @@
 
 mod ability;
 mod bearer;
+mod channel;
 mod delivery;
 mod effect;
 mod fixed;
@@ -28,6 +29,7 @@ mod link;
 mod modifier;
 mod names;
 mod programs;
+mod plane;
 #[cfg(test)]
 mod reference;
 mod scenario;
@@ -37,6 +39,7 @@ mod value;
 
 pub use ability::*;
 pub use bearer::*;
+pub use channel::*;
 pub use delivery::*;
 pub use effect::*;
 pub use fixed::*;
@@ -48,6 +51,7 @@ pub use link::*;
 pub use modifier::*;
 pub use names::*;
 pub use programs::*;
+pub use plane::*;
 pub use scenario::*;
 pub use shapes::*;
 pub use tags::*;

@@ -23,6 +23,12 @@ pub struct Rules {
     pub effects: Vec<EffectEntry>,
     /// The stats that are pools, apart from [`HP`].
     pub pools: Vec<Id<Stat>>,
+    /// The stats that have an upkeep.
+    pub upkept: Vec<Id<Stat>>,
+    /// By stat: whether anything that is worked out for a unit ahead of time depends on it.
+    pub feeds_others: Vec<bool>,
+    /// Whether anything has a `touched` hook.
+    pub has_touch_hooks: bool,
     /// The abilities that every unit has.
     pub innate: Vec<Id<Ability>>,
     /// The hooks of all enabled systems, in the order in which they run.
@@ -57,12 +63,26 @@ impl Rules {
         let mut effects = Vec::new();
         for (index, ability) in definitions.abilities.iter_mut().enumerate() {
             number(&mut ability.effects, (Kind::Ability, index), "effects", &mut effects);
+            if let Some(channel) = &mut ability.channel {
+                number(
+                    &mut channel.effects,
+                    (Kind::Ability, index),
+                    "effects.(channel)",
+                    &mut effects,
+                );
+                number(
+                    &mut channel.finally,
+                    (Kind::Ability, index),
+                    "effects.(finally)",
+                    &mut effects,
+                );
+            }
             ability.plan = plan(ability, default_phase);
             ability.hooks.sort(&names);
             match &mut ability.delivery {
                 Delivery::Projectile(projectile) => projectile.hooks.sort(&names),
                 Delivery::Area(area) => area.hooks.sort(&names),
-                Delivery::Instant | Delivery::Homing(_) => {}
+                Delivery::Instant | Delivery::Homing(_) | Delivery::Ray(_) => {}
             }
         }
         for (index, status) in definitions.statuses.iter_mut().enumerate() {
@@ -80,8 +100,14 @@ impl Rules {
                 Some(Literal(Arg::Text(_))) => game.ticks_per_turn,
             };
         }
+        let touched =
+            |grants: &crate::Grants| grants.hooks.at(crate::UnitHook::Touched).next().is_some();
+        let has_touch_hooks = all_grants(&definitions).any(touched);
         let pools = ids(&definitions.stats, |stat| stat.pool).filter(|&id| id != HP).collect();
         Self {
+            has_touch_hooks,
+            upkept: ids(&definitions.stats, |stat| !stat.upkeep.is_empty()).collect(),
+            feeds_others: feeds_others(&game, &definitions),
             innate: ids(&definitions.abilities, |ability| ability.innate).collect(),
             match_hooks: system_hooks(&definitions, &names, |system| system.hooks.all()),
             event_hooks: system_hooks(&definitions, &names, |system| system.on.all()),
@@ -133,6 +159,33 @@ fn ids<T>(all: &[T], keep: impl Fn(&T) -> bool) -> impl Iterator<Item = Id<T>> {
     (0..all.len()).filter(move |&index| keep(&all[index])).map(Id::new)
 }
 
+fn all_grants(all: &Definitions) -> impl Iterator<Item = &crate::Grants> {
+    (all.units.iter().map(|unit| &unit.grants))
+        .chain(all.items.iter().map(|item| &item.grants))
+        .chain(all.styles.iter().map(|style| &style.grants))
+        .chain(all.statuses.iter().map(|status| &status.grants))
+}
+
+fn feeds_others(game: &Game, all: &Definitions) -> Vec<bool> {
+    let grants = all_grants(all);
+    let modifiers = grants.flat_map(|grants| {
+        grants.modifiers.values().chain(grants.adjust.values().map(|a| &a.modifier))
+    });
+    let values = (modifiers.flat_map(|modifier| [&modifier.set, &modifier.add, &modifier.mul]))
+        .chain(all.stats.iter().map(|stat| &stat.regen))
+        .chain(all.abilities.iter().map(|ability| &ability.cadence.per_turn))
+        .chain([&game.sight]);
+    let mut feeds: Vec<_> = all.stats.iter().map(|stat| stat.pool).collect();
+    for value in values.flatten() {
+        if let Some(crate::Input::Stat(stat)) = value.value().input()
+            && let Some(feeds) = feeds.get_mut(stat.index())
+        {
+            *feeds = true;
+        }
+    }
+    feeds
+}
+
 fn system_hooks<H: Clone>(
     definitions: &Definitions,
     names: &Names,
@@ -164,8 +217,10 @@ fn number(effects: &mut Effects, holder: (Kind, usize), prefix: &str, all: &mut 
 fn plan(ability: &Ability, default_phase: Id<Phase>) -> Plan {
     let always = |name| vec![Slot { name, moved: None, arrivals: true }];
     let instant = matches!(ability.delivery, Delivery::Instant);
-    let waits =
-        ability.windup.is_some() || ability.cadence.burst.is_some() || ability.deliver_in.is_some();
+    let waits = ability.windup.is_some()
+        || ability.cadence.burst.is_some()
+        || ability.deliver_in.is_some()
+        || ability.channel.is_some();
     let effects = || ability.effects.values();
     let plan = Plan {
         bare_move: false,

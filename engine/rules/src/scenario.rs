@@ -1,6 +1,7 @@
 //! Scenarios: a map, the units on it, their orders, and what a test expects.
 
-use quarrel_space::{Dir, Point};
+use crate::{Obstacle, Position};
+use quarrel_space::{Dir, Plane, Shape, Topology, Vec2};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -21,7 +22,11 @@ pub struct Scenario {
     /// The match ends after this tick, or sooner by its rules.
     pub ticks: Option<Tick>,
     /// Rows of terrain symbols, the name of a file in `maps/`, or the size of an empty map.
-    pub map: Either<String, BlankMap>,
+    /// Without one, an empty map of `rules.size`. On the plane, each cell is a square metre.
+    pub map: Option<Either<String, BlankMap>>,
+    /// Fixed shapes on the plane.
+    #[serde(default, rename = "obstacle")]
+    pub obstacles: Vec<Obstacle>,
     /// Units placed one by one.
     #[serde(default, rename = "unit")]
     pub units: Vec<Placed>,
@@ -75,7 +80,7 @@ pub struct Placed {
     /// Its side. A unit with none is nobody's enemy.
     pub team: Option<Name>,
     /// Where it starts.
-    pub at: Point,
+    pub at: Position,
     #[serde(rename = "*")]
     #[schemars(flatten)]
     pub outfit: Outfit,
@@ -88,11 +93,11 @@ pub struct Block {
     /// Their sides, which alternate along rows and columns.
     pub teams: Vec<Name>,
     /// Where the top left one stands.
-    pub at: Point,
+    pub at: Position,
     /// How many columns and rows of units.
     pub size: (u32, u32),
-    /// Cells from one to the next. 1 by default.
-    pub spacing: Option<u32>,
+    /// Cells or metres from one to the next. 1 by default.
+    pub spacing: Option<Fixed>,
     #[serde(rename = "*")]
     #[schemars(flatten)]
     pub outfit: Outfit,
@@ -105,6 +110,9 @@ pub struct Outfit {
     /// Its type.
     #[serde(rename = "type")]
     pub kind: Id<UnitType>,
+    /// On the plane: the compass bearing that it faces. 0 by default.
+    #[serde(default)]
+    pub heading: Fixed,
     /// Replaces base stats.
     #[serde(default)]
     pub stats: Table<Id<Stat>, Fixed>,
@@ -135,11 +143,11 @@ pub struct ScriptedOrder {
     #[serde(rename = "use")]
     pub ability: Id<Ability>,
     /// A unit's name, or a position.
-    pub target: Option<Either<Name, Point>>,
+    pub target: Option<Either<Name, Position>>,
     /// A direction.
     pub dir: Option<Dir>,
     /// Each cell to enter. It stands until the last is reached.
-    pub path: Option<Vec<Point>>,
+    pub path: Option<Vec<Position>>,
     /// The ability's `params`.
     #[serde(default)]
     pub args: Table<Name, Literal>,
@@ -149,16 +157,14 @@ pub struct ScriptedOrder {
 }
 
 impl Block {
-    /// Each unit's position and team, row by row. Positions past `i32` saturate.
-    pub fn places(&self) -> impl Iterator<Item = (Point, &Name)> {
-        let spacing = self.spacing.unwrap_or(1);
-        let along =
-            move |start: i32, i: u32| start.saturating_add_unsigned(i.saturating_mul(spacing));
+    /// Each unit's position and team, row by row.
+    pub fn places(&self) -> impl Iterator<Item = (Position, &Name)> {
+        let (spacing, [left, top]) = (self.spacing.unwrap_or(Fixed::ONE), self.at.0);
         (0..self.size.1).flat_map(move |row| {
             (0..self.size.0).filter_map(move |column| {
                 let turn = (row as usize + column as usize).checked_rem(self.teams.len())?;
                 Some((
-                    Point::new(along(self.at.x, column), along(self.at.y, row)),
+                    Position([left + spacing * column.into(), top + spacing * row.into()]),
                     &self.teams[turn],
                 ))
             })
@@ -167,18 +173,62 @@ impl Block {
 }
 
 impl Ground {
-    /// The geometry of this map under `rules`.
+    /// The cells of this map under `rules`. The plane has none.
     pub fn grid(&self, rules: &crate::Rules) -> quarrel_space::Grid {
         let kinds = self.palette.iter().map(|&id| rules.geometry(id)).collect();
-        let game = &rules.game;
-        let tiles = self.tiles.clone();
+        let (width, height, tiles) = match rules.game.space {
+            Topology::Plane => (0, 0, Vec::new()),
+            _ => (self.width, self.height, self.tiles.clone()),
+        };
         quarrel_space::Grid::new(
-            game.space,
-            self.width,
-            self.height,
+            rules.game.space,
+            width,
+            height,
             tiles,
             kinds,
-            game.cut_corners,
+            rules.game.cut_corners,
         )
+    }
+
+    /// Everything fixed on the plane: each run of cells that blocks anything, then `obstacles`.
+    pub fn shapes(
+        &self,
+        obstacles: &[Obstacle],
+        rules: &crate::Rules,
+    ) -> Vec<(Shape, Id<Terrain>)> {
+        let mut shapes = Vec::new();
+        for (y, row) in (0..).zip(self.tiles.chunks(self.width.max(1) as usize)) {
+            let mut left = 0.0;
+            for run in row.chunk_by(u8::eq) {
+                let (id, right) = (self.palette[usize::from(run[0])], left + run.len() as f64);
+                let terrain = rules.geometry(id);
+                if terrain.blocks_layers != 0 || terrain.blocks_shots || terrain.blocks_sight {
+                    shapes.push((
+                        Shape::between(
+                            Vec2::new(left, y.into()),
+                            Vec2::new(right, f64::from(y) + 1.0),
+                        ),
+                        id,
+                    ));
+                }
+                left = right;
+            }
+        }
+        let wall = rules.names.resolve("std:wall", None).unwrap_or_default();
+        shapes.extend(
+            obstacles
+                .iter()
+                .map(|obstacle| (obstacle.outline.shape(), obstacle.terrain.unwrap_or(wall))),
+        );
+        shapes
+    }
+
+    /// This map as the plane.
+    pub fn plane(&self, obstacles: &[Obstacle], rules: &crate::Rules) -> Plane {
+        let shapes = self
+            .shapes(obstacles, rules)
+            .into_iter()
+            .map(|(shape, id)| (shape, rules.geometry(id)));
+        Plane::new(Vec2::new(self.width.into(), self.height.into()), shapes.collect())
     }
 }

@@ -50,6 +50,11 @@ pub enum Action {
         dir: Dir,
         distance: u32,
     },
+    /// A step or a push on the plane, where it can go any way and any distance.
+    Shove {
+        by: quarrel_space::Vec2,
+        push: bool,
+    },
     Teleport {
         to: Point,
     },

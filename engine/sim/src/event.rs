@@ -39,6 +39,7 @@ event_kinds! {
     Used "used",
     Refused "refused",
     Interrupted "interrupted",
+    ChannelEnded "channel_ended",
     Moved "moved",
     Stopped "stopped",
     CoinToss "coin_toss",
@@ -138,7 +139,7 @@ fn summary(world: &World, id: UnitId) -> (String, Json) {
         "alive": unit.alive,
         "type": rules.name(unit.kind),
         "team": world.team_name(unit.team),
-        "at": unit.at,
+        "at": Plain::from(unit.at).to_json(world),
         "stats": stats,
         "items": items,
     });

@@ -61,6 +61,10 @@ pub enum Refusal {
     NotCarried,
     NoSlot,
     NotOffered,
+    /// A channel needs its user to be slower.
+    Moving,
+    /// Another unit's channel has claimed the target.
+    Taken,
 }
 
 impl Refusal {
@@ -82,6 +86,8 @@ impl Refusal {
             Self::CannotPay => "cannot_pay",
             Self::NotCarried => "not_carried",
             Self::NoSlot => "no_slot",
+            Self::Moving => "moving",
+            Self::Taken => "taken",
             Self::NotOffered => "not_offered",
         }
     }

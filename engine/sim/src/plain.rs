@@ -21,6 +21,8 @@ pub enum Plain {
     Unit(UnitId),
     /// `{ x = 1, y = 2 }` in Lua, and `[1, 2]` in JSON.
     Position(f64, f64),
+    /// A position as the engine stores it. Scripts and events get it as a [`Plain::Position`].
+    Point(quarrel_space::Point),
     Table(Arc<PlainTable>),
 }
 
@@ -96,6 +98,7 @@ impl Plain {
             Self::Number(value) => number(*value),
             Self::Text(text) => Json::from(&**text),
             Self::Unit(unit) => Json::from(&*world.name_of(*unit)),
+            Self::Point(point) => world.coordinates(*point).into_iter().map(number).collect(),
             Self::Position(x, y) => Json::Array(vec![number(*x), number(*y)]),
             Self::Table(table) if table.fields.is_empty() => {
                 table.list.iter().map(|item| item.to_json(world)).collect()
@@ -146,7 +149,7 @@ plain_from! {
     text: &str => Self::Text(text.into()),
     text: &Name => Self::Text(text.clone()),
     unit: UnitId => Self::Unit(unit),
-    point: quarrel_space::Point => Self::Position(point.x.into(), point.y.into()),
+    point: quarrel_space::Point => Self::Point(point),
     table: PlainTable => Self::Table(table.into()),
     arg: &Arg => match arg {
         Arg::Number(number) => (*number).into(),

@@ -12,7 +12,8 @@ pub(crate) const CELL: i64 = 1_000_000;
 /// No two allowed points are this far apart, so a longer range changes nothing.
 const MAX_RANGE: i64 = 8 * MAX_COORD as i64 * CELL;
 
-/// How distance is measured on squares. On hexes every metric counts steps.
+/// How distance is measured on squares. On hexes every metric counts steps, and on the plane
+/// every one is the straight line.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Metric {
@@ -32,6 +33,9 @@ impl Topology {
     pub fn distance(self, metric: Metric, a: Point, b: Point) -> i64 {
         let line = self.vector(a, b);
         match (self, metric) {
+            (Self::Plane, _) => {
+                squared_on_plane(line).checked_sub(1).map_or(0, |below| below.isqrt() as i64 + 1)
+            }
             (Self::Hex, _) | (_, Metric::Chebyshev) => self.steps(line) * CELL,
             (_, Metric::Manhattan) => (line.x.abs() + line.y.abs()) * CELL,
             (_, Metric::Euclidean) => {
@@ -45,6 +49,8 @@ impl Topology {
     pub fn within(self, metric: Metric, a: Point, b: Point, range_millionths: i64) -> bool {
         if (self, metric) == (Self::Square, Metric::Euclidean) {
             range_millionths >= 0 && squared_length(self.vector(a, b)) <= square(range_millionths)
+        } else if self == Self::Plane {
+            range_millionths >= 0 && squared_on_plane(self.vector(a, b)) <= square(range_millionths)
         } else {
             self.distance(metric, a, b) <= range_millionths
         }
@@ -103,4 +109,11 @@ fn square(value: i64) -> u128 {
 #[inline]
 fn squared_length(line: Vector) -> u128 {
     square(line.x * CELL) + square(line.y * CELL)
+}
+
+/// In millionths of a metre, squared.
+#[inline]
+fn squared_on_plane(line: Vector) -> u128 {
+    let scale = CELL / i64::from(crate::PER_METRE);
+    square(line.x * scale) + square(line.y * scale)
 }

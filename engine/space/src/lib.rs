@@ -1,12 +1,13 @@
 //! Geometry for the Quarrel engine: distance, sight, sweeps and paths.
 //!
-//! Everything that decides an outcome is integer arithmetic, so it is the same on every machine.
+//! On grids, everything that decides an outcome is integer arithmetic, so it is the same on every machine.
 //! Lengths are in millionths of a cell. `x` grows to the right and `y` downward. Hexes are
 //! pointy-topped and addressed by column and row, with odd rows shifted right.
 
 mod distance;
 mod grid;
 mod path;
+mod plane;
 mod point;
 mod ray;
 mod sight;
@@ -17,6 +18,7 @@ mod topology;
 pub use distance::Metric;
 pub use grid::{Blocks, Grid, Layer, Terrain};
 pub use path::Diagonals;
+pub use plane::{Buckets, Contact, Crowd, Glide, PER_METRE, Plane, Shape, Stops, Sweep, Vec2};
 pub use point::{Dir, MAX_COORD, Point};
 pub use ray::{Crossing, Face, Ray};
 pub use topology::Topology;

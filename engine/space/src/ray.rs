@@ -91,7 +91,7 @@ impl Ray {
         let aim = self.aim();
         let flown = self.topology.vector(self.origin, self.cell);
         let hop = match self.topology {
-            Topology::Square => square_hop(aim, flown),
+            Topology::Square | Topology::Plane => square_hop(aim, flown),
             Topology::Hex => hex_hop(aim, flown),
         }?;
         let limit = Time { part: limit_millionths, whole: self.topology.steps(aim) * CELL };
@@ -115,7 +115,7 @@ impl Ray {
         let reflected = self.topology.unit(face).map_or(aim, |normal| {
             let twice_along = match self.topology {
                 Topology::Hex => aim.hex_dot(normal),
-                Topology::Square => {
+                Topology::Square | Topology::Plane => {
                     2 * (aim.x * normal.x + aim.y * normal.y) / (normal.x.abs() + normal.y.abs())
                 }
             };
@@ -135,7 +135,7 @@ impl Ray {
         let (x, y) = (f64::from(self.origin.x) + along(aim.x), start_y + along(aim.y));
         let shift = |row: f64| (1.0 - (row.rem_euclid(2.0) - 1.0).abs()) / 2.0;
         match self.topology {
-            Topology::Square => (x, y),
+            Topology::Square | Topology::Plane => (x, y),
             Topology::Hex => (x + along(aim.y) / 2.0 + shift(start_y) - shift(y), y),
         }
     }

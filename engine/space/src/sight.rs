@@ -14,7 +14,7 @@ impl Grid {
     #[inline]
     pub fn clear(&self, a: Point, b: Point, what: Blocks) -> bool {
         match self.topology() {
-            Topology::Square => self.clear_on_squares(a, b, what),
+            Topology::Square | Topology::Plane => self.clear_on_squares(a, b, what),
             Topology::Hex => self.clear_on_hexes(a, b, what),
         }
     }
@@ -38,7 +38,7 @@ impl Grid {
             seen.insert(origin);
         }
         match self.topology() {
-            Topology::Square => self.cast::<false>(origin, radius, &mut seen),
+            Topology::Square | Topology::Plane => self.cast::<false>(origin, radius, &mut seen),
             Topology::Hex => self.cast::<true>(origin, radius, &mut seen),
         }
         seen.list(out);

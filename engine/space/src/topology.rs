@@ -3,9 +3,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Dir, Point};
+use crate::{Dir, Point, Vec2};
 
-/// The shape of a map's cells.
+/// The shape of a map's cells, if it has any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Topology {
@@ -13,6 +13,8 @@ pub enum Topology {
     Square,
     /// Pointy-topped hexes, each with six neighbours. Odd rows are shifted right.
     Hex,
+    /// No cells: continuous space, in metres. Every distance is a straight line.
+    Plane,
 }
 
 /// A displacement that means the same wherever it starts. On hexes that takes axial coordinates:
@@ -56,19 +58,34 @@ const SQUARE_STEPS: [(i64, i64); 8] =
     [(0, -1), (1, -1), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1)];
 
 impl Topology {
+    /// As content spells it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Square => "square",
+            Self::Hex => "hex",
+            Self::Plane => "plane",
+        }
+    }
+
     /// The directions in which a cell has neighbours, clockwise from the top.
     #[inline]
     pub fn dirs(self) -> &'static [Dir] {
         match self {
-            Self::Square => &Dir::ALL,
+            Self::Square | Self::Plane => &Dir::ALL,
             Self::Hex => &[Dir::NE, Dir::E, Dir::SE, Dir::SW, Dir::W, Dir::NW],
         }
     }
 
-    /// The neighbour of `from`, or `None` for `N` and `S` on hexes.
+    /// The neighbour of `from`, or `None` for `N` and `S` on hexes. On the plane, a metre on.
     #[inline]
     pub fn step(self, from: Point, dir: Dir) -> Option<Point> {
-        Some(self.offset(from, self.unit(dir)?))
+        let unit = self.unit(dir)?;
+        if self == Self::Plane {
+            return Some(
+                (Vec2::from(from) + Vec2::new(unit.x as f64, unit.y as f64).unit()?).point(),
+            );
+        }
+        Some(self.offset(from, unit))
     }
 
     /// The direction nearest in angle to the line from `from` to `to`, or `None` if they are
@@ -96,7 +113,9 @@ impl Topology {
     pub fn translate(self, point: Point, from: Point, to: Point) -> Point {
         let along = |point: i32, from: i32, to: i32| point.saturating_add(to.saturating_sub(from));
         match self {
-            Self::Square => Point::new(along(point.x, from.x, to.x), along(point.y, from.y, to.y)),
+            Self::Square | Self::Plane => {
+                Point::new(along(point.x, from.x, to.x), along(point.y, from.y, to.y))
+            }
             Self::Hex => self.offset(point, self.vector(from, to)),
         }
     }
@@ -132,7 +151,7 @@ impl Topology {
     pub(crate) fn steps(self, vector: Vector) -> i64 {
         let longer = vector.x.abs().max(vector.y.abs());
         match self {
-            Self::Square => longer,
+            Self::Square | Self::Plane => longer,
             Self::Hex => longer.max((vector.x + vector.y).abs()),
         }
     }
@@ -141,7 +160,7 @@ impl Topology {
     #[inline]
     pub(crate) fn shear(self, from_row: i64, to_row: i64) -> i64 {
         match self {
-            Self::Square => 0,
+            Self::Square | Self::Plane => 0,
             Self::Hex => (to_row >> 1) - (from_row >> 1),
         }
     }

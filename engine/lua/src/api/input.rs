@@ -253,10 +253,13 @@ fn cell(env: Env, table: &Table) -> Result<Point> {
             Value::Nil => table.raw_get(index as f64 + 1.0)?,
             named => named,
         };
-        let read = whole(&value, (-MAX_COORD).into(), MAX_COORD.into());
-        read.map(|it| it as i32).map_err(|error| within(["`x`", "`y`"][index], error))
+        let read = match env.world.plane() {
+            Some(_) => Fixed::read(env, value),
+            None => whole(&value, (-MAX_COORD).into(), MAX_COORD.into()).map(Fixed::whole),
+        };
+        read.map_err(|error| within(["`x`", "`y`"][index], error))
     };
-    Ok(Point::new(axis(0)?, axis(1)?))
+    quarrel_rules::Position([axis(0)?, axis(1)?]).point(env.rules().game.space).or_else(fail)
 }
 
 fn team(env: Env, name: &str) -> Result<TeamId> {

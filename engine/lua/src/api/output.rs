@@ -55,7 +55,7 @@ outputs! {
     &Name as "string" = |env, text| (&**text).write(env);
     Name as "string" = |env, text| (&*text).write(env);
     Dir as "Direction" = |env, dir| dir.name().write(env);
-    Point as "Position" = |env, cell| env.position(cell.x.into(), cell.y.into());
+    Point as "Position" = |env, cell| env.thaw(&Plain::Point(cell));
     UnitId as "Unit" = |env, unit| env.handle(unit);
     TeamId as "string" = |env, team| env.world.team_name(team).write(env);
     mlua::Table as "table" = |_, table| Ok(Value::Table(table));

@@ -60,10 +60,6 @@ impl<'a> Env<'a> {
         self.build(plain, true)
     }
 
-    pub fn position(self, x: f64, y: f64) -> Result<Value> {
-        self.thaw(&Plain::Position(x, y))
-    }
-
     fn build(self, plain: &Plain, frozen: bool) -> Result<Value> {
         let charge = |steps| if frozen { Ok(()) } else { self.charge(steps) };
         let table = match plain {
@@ -74,6 +70,12 @@ impl<'a> Env<'a> {
             Plain::Text(text) => {
                 charge(text.len() / ENTRY_BYTES as usize)?;
                 return self.lua().create_string(&**text).map(Value::String);
+            }
+            Plain::Point(point) => {
+                charge(3)?;
+                self.lua().create_table_from(
+                    self.runtime.axes.iter().zip(self.world.coordinates(*point)),
+                )?
             }
             Plain::Position(x, y) => {
                 charge(3)?;

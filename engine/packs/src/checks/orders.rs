@@ -1,9 +1,10 @@
 //! A scenario's orders and expectations.
 
+use quarrel_rules::Position;
 use std::collections::HashSet;
 
 use quarrel_rules::{Either, Rules, ScriptedOrder};
-use quarrel_space::{Dir, MAX_COORD, Point, Topology};
+use quarrel_space::{Dir, Topology};
 
 use super::numbers::{self, Bound};
 use super::placement::span_of;
@@ -43,9 +44,10 @@ pub fn check(parts: &Parts, rules: Option<&Rules>, report: &Report) {
 }
 
 fn aim(order: &ScriptedOrder, node: &Node, rules: Option<&Rules>, report: &Report) {
-    let check = |point: &Point, span| {
-        if point.x.unsigned_abs().max(point.y.unsigned_abs()) > MAX_COORD.unsigned_abs() {
-            report.error(span, format!("a coordinate must be within {MAX_COORD} of 0"), None);
+    let check = |position: &Position, span| {
+        // Without the rules, the space is unknown.
+        if let Some(Err(problem)) = rules.map(|rules| position.point(rules.game.space)) {
+            report.error(span, problem, None);
         }
     };
     if let Some(Either::Long(point)) = &order.target {

@@ -3,7 +3,10 @@
 use std::collections::{HashMap, HashSet};
 
 use quarrel_rules::{Ground, Limits, Name, Outfit, Rules};
-use quarrel_space::Point;
+use quarrel_rules::{Obstacle, Position};
+use quarrel_space::Topology;
+
+use super::plane::{self, Bodies};
 
 use crate::report::{Report, Span, suggest_or_list};
 use crate::scenario::Parts;
@@ -23,7 +26,8 @@ pub fn check(parts: &Parts, rules: Option<&Rules>, report: &Report, limits: &Lim
             return report.error(span_of(node, "size"), message, None);
         }
     }
-    let mut board = parts.ground.as_ref().map(|ground| Board::new(ground, rules));
+    let obstacles = plane::obstacles(parts, rules, report);
+    let mut board = parts.ground.as_ref().map(|ground| Board::new(ground, &obstacles, rules));
     for (node, unit) in units {
         rules.into_iter().for_each(|rules| outfit(&unit.outfit, node, rules, report));
         if let Some(Err(problem)) = board.as_mut().map(|board| board.place(unit.at, &unit.outfit)) {
@@ -69,17 +73,35 @@ struct Board<'a> {
     /// For each entry of the palette, the layers that it blocks.
     blocks: Vec<u32>,
     solid: Vec<bool>,
+    /// On the plane, these take the place of cells.
+    bodies: Option<Bodies>,
 }
 
 impl<'a> Board<'a> {
-    fn new(ground: &'a Ground, rules: Option<&'a Rules>) -> Self {
+    fn new(ground: &'a Ground, obstacles: &[Obstacle], rules: Option<&'a Rules>) -> Self {
         let blocks = |&terrain| rules.map_or(0, |rules| rules.geometry(terrain).blocks_layers);
         let blocks = ground.palette.iter().map(blocks).collect();
-        Self { ground, rules, blocks, solid: vec![false; ground.tiles.len()] }
+        let on_plane = rules.filter(|rules| rules.game.space == Topology::Plane);
+        let bodies = on_plane.map(|rules| Bodies::new(ground, obstacles, rules));
+        Self { ground, rules, blocks, bodies, solid: vec![false; ground.tiles.len()] }
     }
 
     /// The error completes a sentence about the unit.
-    fn place(&mut self, at: Point, outfit: &Outfit) -> Result<(), String> {
+    fn place(&mut self, written: Position, outfit: &Outfit) -> Result<(), String> {
+        let at = match (
+            written.point(self.rules.map_or(Topology::Square, |rules| rules.game.space)),
+            self.rules,
+        ) {
+            (Ok(at), _) => at,
+            // Without the rules, the space is unknown.
+            (Err(_), None) => return Ok(()),
+            (Err(problem), Some(_)) => return Err(format!("is at {written}, but {problem}")),
+        };
+        if let (Some(bodies), Some(rules)) = (&mut self.bodies, self.rules) {
+            return bodies
+                .place(at, outfit, rules)
+                .map_err(|problem| format!("is at {written}, {problem}"));
+        }
         let Ground { width, height, .. } = *self.ground;
         let inside =
             |along: i32, side: u32| u32::try_from(along).ok().filter(|&along| along < side);

@@ -75,9 +75,10 @@ impl Play<'_> {
     }
 
     fn read_order(&self, order: &ScriptedOrder) -> Option<Order> {
+        let point = |position: &quarrel_rules::Position| position.point(self.rules.game.space).ok();
         let target = match &order.target {
             Some(Either::Short(name)) => Target::Unit(self.world.unit_named(name)?),
-            Some(Either::Long(point)) => Target::Point(*point),
+            Some(Either::Long(position)) => Target::Point(point(position)?),
             None => order.dir.map_or(Target::None, Target::Dir),
         };
         let args = order.args.iter().map(|(name, value)| (name.clone(), value.0.clone()));
@@ -85,7 +86,7 @@ impl Play<'_> {
             unit: self.world.unit_named(&order.unit)?,
             ability: order.ability,
             target,
-            path: order.path.iter().flatten().copied().collect(),
+            path: order.path.iter().flatten().filter_map(point).collect(),
             args: (!order.args.is_empty()).then(|| Arc::new(args.collect())),
             repeat: order.repeat || order.path.is_some(),
         })
@@ -157,6 +158,10 @@ impl Play<'_> {
         let world = &*self.world;
         if !self.is_astray(id, ability, target) || world.ready_in(id, walk) != Some(0) {
             return;
+        }
+        if world.plane().is_some() {
+            // The plane has no paths, so it heads straight there.
+            return self.enqueue(id, walk, target, None, Origin::Approach);
         }
         let path = world.path_into_reach(id, (ability, target), |_| true, &mut { APPROACH_SEARCH });
         if let Some(&next) = path.as_ref().and_then(|path| path.first()) {

@@ -3,6 +3,7 @@
 mod brains;
 mod budget;
 mod calls;
+mod channels;
 mod commands;
 mod delivery;
 mod effects;
@@ -11,6 +12,7 @@ mod hooks;
 mod intake;
 mod phase;
 mod programs;
+mod physics;
 mod random;
 mod timers;
 mod usage;
@@ -164,17 +166,22 @@ impl Play<'_> {
 
     fn run_stage(&mut self, stage: Stage) {
         match stage {
+            Stage::Physics => self.run_physics(),
             Stage::Projectiles => {
                 self.fly_projectiles();
                 self.land_homing();
             }
             Stage::Areas => self.run_areas(),
             Stage::Timers => {
+                self.run_channels();
                 self.wake_statuses(Wake::Interval);
                 self.run_timers();
             }
             Stage::Deaths => self.reap(),
-            Stage::Regeneration => self.regenerate(),
+            Stage::Regeneration => {
+                self.regenerate();
+                self.pay_upkeep();
+            }
             Stage::Expiry => self.wake_statuses(Wake::End),
         }
     }

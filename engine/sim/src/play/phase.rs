@@ -104,6 +104,7 @@ impl<'a> Play<'a> {
         let (id, world) = (pending.unit, &*self.world);
         let (user, bare) = (&world[id], self.rules[pending.ability].plan.bare_move);
         if !bare
+            || world.field.is_some()
             || pending.origin != Origin::Random
             || user.moved_on == world.tick()
             || !user.profile.unhindered
@@ -171,6 +172,9 @@ impl<'a> Play<'a> {
         }
         let id = self.world.route(pending.unit, pending.ability);
         let (ability, attempt) = (&self.rules[id], self.attempt(pending, &self.rules[phase]));
+        if ability.channel.is_some() && self.keeps_up(pending, id) {
+            return;
+        }
         let mut scope =
             self.world.scope(pending.unit, id, self.args[pending.args as usize].clone());
         if let Err(refusal) = self.judge(pending, (id, ability), &mut scope, attempt) {
@@ -187,6 +191,19 @@ impl<'a> Play<'a> {
         if self.commit((id, ability), &mut scope, phase, attempt.tracked) {
             deliver(self, &mut scope);
         }
+    }
+
+    /// Whether an order only asks for the channel that its unit is keeping up already.
+    fn keeps_up(&self, pending: &Pending, ability: Id<Ability>) -> bool {
+        self.world[pending.unit].detail().channel.as_ref().is_some_and(|running| {
+            let aim = running
+                .scope
+                .target
+                .filter(|_| !running.scope.exact)
+                .map_or(Target::Point(running.scope.aim), Target::Unit);
+            running.scope.cause.ability == Some(ability)
+                && [Target::None, aim].contains(&pending.target)
+        })
     }
 
     #[inline]

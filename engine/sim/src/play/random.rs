@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use quarrel_rules::{Ability, Brain, Delivery, Fixed, Id, Phase, Slot, UnitType};
+use quarrel_rules::{Ability, Brain, Fixed, Id, Phase, Slot, UnitType};
 use quarrel_space::Point;
 
 use super::Play;
@@ -124,6 +124,9 @@ impl Play<'_> {
                 choices.push(Choice { ability, phase: slot.name, aim, seeks: def.plan.needs_unit })
             };
             match &def.reach {
+                Some(_) if topology == quarrel_space::Topology::Plane => {
+                    topology.dirs().iter().for_each(|&dir| add(Target::Dir(dir)));
+                }
                 Some(reach) if !def.plan.steps => {
                     let (metric, origin) = (self.world.metric_of(reach), Point::default());
                     let range = reach.range.as_ref().map_or(Fixed::ONE, read).min(FARTHEST);
@@ -134,7 +137,7 @@ impl Play<'_> {
                         .filter(|&to| reach.own_position || to != origin)
                         .for_each(|to| add(Target::Point(to)));
                 }
-                _ if def.plan.steps || matches!(def.delivery, Delivery::Projectile(_)) => {
+                _ if def.plan.steps || def.delivery.is_straight() => {
                     topology.dirs().iter().for_each(|&dir| add(Target::Dir(dir)));
                 }
                 _ => add(Target::None),

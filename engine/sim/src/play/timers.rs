@@ -64,6 +64,7 @@ impl Play<'_> {
             .chain(state.homing.values().map(|shot| &shot.scope))
             .chain(state.areas.iter().map(|area| &area.scope))
             .chain(state.timers.values().map(|timer| &timer.scope))
+            .chain(details().filter_map(|detail| Some(&detail.channel.as_ref()?.scope)))
             .chain(details().filter_map(|detail| Some(&detail.windup.as_ref()?.scope)));
         let use_of = |cause: &Cause| cause.use_id;
         let timed = state.timers.values().filter_map(|timer| match timer.task {

@@ -209,7 +209,7 @@ impl<'a> Play<'a> {
     /// Takes up a use that was held, from wherever its user stands by now.
     pub(super) fn take_up(&self, mut scope: Scope) -> Option<Scope> {
         let (user, ability) = (&self.world[scope.cause.source?], &self.rules[scope.cause.ability?]);
-        if ability.reach.is_none() || matches!(ability.delivery, Delivery::Projectile(_)) {
+        if ability.reach.is_none() || ability.delivery.is_straight() {
             scope.aim = self.world.grid.topology().translate(scope.aim, scope.from, user.at);
         }
         scope.from = user.at;

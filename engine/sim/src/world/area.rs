@@ -59,8 +59,8 @@ impl World {
 
     /// Whether a cell within the radius is open to the area.
     fn exposed(&self, shape: Footprint, cell: Point) -> bool {
-        !self.grid.blocks(cell, Blocks::Shots)
-            && (!shape.shielded || self.grid.clear(shape.centre, cell, Blocks::Shots))
+        !self.blocks(cell, Blocks::Shots)
+            && (!shape.shielded || self.clear(shape.centre, cell, Blocks::Shots))
     }
 
     pub(crate) fn cells_in(&self, shape: Footprint) -> Vec<Point> {

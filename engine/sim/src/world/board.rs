@@ -26,11 +26,11 @@ impl Board {
 }
 
 impl World {
-    /// The solid unit in a cell.
+    /// The solid unit in a cell, or whose body covers a place on the plane.
     #[inline(always)]
     pub fn occupant(&self, at: Point) -> Option<UnitId> {
-        let entry = self.board.solid[self.grid.index(at)?];
-        entry.checked_sub(1).map(|index| Id::new(index as usize))
+        let Some(cell) = self.grid.index(at) else { return self.body_at(at, 0.0, None) };
+        self.board.solid[cell].checked_sub(1).map(|index| Id::new(index as usize))
     }
 
     #[inline]
@@ -52,7 +52,8 @@ impl World {
     /// The living units within a distance, or all of them, in the order that they entered.
     pub fn units_within(&self, centre: Point, range: Option<Fixed>, metric: Metric) -> Vec<UnitId> {
         let Some(range) = range else { return self.living().collect() };
-        let side = range.floor().saturating_mul(2).saturating_add(1);
+        // On the plane, one list of the broad phase covers many metres.
+        let side = range.floor().saturating_mul(2) / if self.field.is_some() { 8 } else { 1 } + 1;
         if side.saturating_mul(side) > self.living.len() as i64 {
             return self
                 .living()
@@ -61,6 +62,10 @@ impl World {
         }
         let cells = self.grid.disc(metric, centre, range.millionths());
         let mut found: Vec<_> = match self.has_loose_units() {
+            _ if self.field.is_some() => {
+                let near = self.bodies_near(centre, range.to_f64());
+                near.filter(|&id| self.within(metric, centre, self[id].at, range)).collect()
+            }
             true => cells.flat_map(|cell| self.units_at(cell)).collect(),
             false => cells.filter_map(|cell| self.occupant(cell)).collect(),
         };
@@ -83,7 +88,8 @@ impl World {
         let unit = &self.state.units[id.index()];
         match self.grid.index(unit.at) {
             Some(cell) if unit.profile.solid => self.board.solid[cell] = id.index() as u32 + 1,
-            _ => drop(self.board.loose.insert((unit.at, id))),
+            Some(_) => drop(self.board.loose.insert((unit.at, id))),
+            None => self.add_body(id),
         }
     }
 
@@ -93,7 +99,8 @@ impl World {
         let unit = &self.state.units[id.index()];
         match self.grid.index(unit.at) {
             Some(cell) if unit.profile.solid => self.board.solid[cell] = 0,
-            _ => drop(self.board.loose.remove(&(unit.at, id))),
+            Some(_) => drop(self.board.loose.remove(&(unit.at, id))),
+            None => self.remove_body(id),
         }
     }
 

@@ -4,6 +4,7 @@ use quarrel_rules::{
     Ability, Arg, Condition, Definition, Effect, EffectKind, Either, Fixed, Id, Param, ParamKind,
     Pick, Tick,
 };
+use quarrel_space::Vec2;
 use quarrel_space::{Dir, Metric, Point};
 
 use super::{ClockKey, UnitId, World};
@@ -141,6 +142,9 @@ impl World {
             let rival = ability.group.is_some() && ability.group == self.rules[pending].group;
             Refusal::Busy.unless(!winds_up && !rival)?;
         }
+        Refusal::Moving.unless(
+            ability.channel.as_ref().is_none_or(|channel| self.is_still_enough(user, channel)),
+        )?;
         let given = scope.args.iter().flat_map(|args| args.iter());
         let declared = given.clone().all(|(name, _)| ability.params.contains_key(name));
         let valid = ability.params.iter().all(|(name, param)| allows(param, self.arg(scope, name)));
@@ -163,6 +167,12 @@ impl World {
         if ability.plan.conditional && !ability.cost.is_free() {
             self.bill(user, ability, scope)?;
         }
+        if ability.plan.conditional
+            && ability.channel.as_ref().is_some_and(|channel| channel.claims)
+        {
+            Refusal::Taken
+                .unless(scope.target.is_none_or(|target| !self.is_taken(target, user)))?;
+        }
         if ability.plan.gated {
             for effect in ability.effects.values().filter(|effect| effect.gates()) {
                 self.check_effect(user, effect, scope, attempt)?;
@@ -181,6 +191,10 @@ impl World {
     ) -> Result<(), Refusal> {
         match &effect.kind {
             EffectKind::Teleport => Refusal::Blocked.unless(self.has_room(user, scope.aim)),
+            EffectKind::Step { distance } if self.field.is_some() => {
+                let by = self.stride(scope, self.peek(distance, scope).unwrap_or(Fixed::MAX))?;
+                Refusal::Blocked.unless(self.shove(user, by, |_| true).0 != self[user].at)
+            }
             EffectKind::Step { distance } => {
                 let most = self.peek(distance, scope).map_or(Tick::MAX, Fixed::count);
                 let (dir, _) = self.heading(scope, most)?;
@@ -194,6 +208,15 @@ impl World {
             }
             gear => self.check_gear(scope.target.unwrap_or(user), gear, scope),
         }
+    }
+
+    /// A step of at most `most` metres on the plane. One toward a position ends there if it can.
+    pub(crate) fn stride(&self, scope: &Scope, most: Fixed) -> Result<Vec2, Refusal> {
+        let way = Vec2::from(scope.aim) - scope.from.into();
+        let most =
+            most.clamp(Fixed::ZERO, Fixed::from(self.limits.map_side) * Fixed::whole(2)).to_f64();
+        Ok(way.unit().ok_or(Refusal::BadTarget)?
+            * if scope.exact { way.length().min(most) } else { most })
     }
 
     /// The direction and the number of cells of a step of at most `most`.

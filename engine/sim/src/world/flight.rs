@@ -1,10 +1,11 @@
 //! The flight of a projectile through terrain. Forecasts fly a copy with the same code.
 
 use quarrel_rules::{Ability, Adjusted, Delivery, EffectKind, Fixed, Id, Tick, Value};
-use quarrel_space::{Blocks, Face, Grid, Metric, Point, Ray};
+use quarrel_space::{Blocks, Face, Metric, Point, Stops, Sweep, Topology, Vec2};
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
-use super::{TeamId, UnitId, World};
+use super::{Course, TeamId, UnitId, World};
 use crate::{Scope, Target, is_default};
 
 /// How many ticks ahead a forecast looks.
@@ -30,7 +31,7 @@ pub struct Projectile {
 /// Where a shot is, and how it goes on.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Flight {
-    pub ray: Ray,
+    pub ray: Course,
     /// How far it is along the ray, and how far along it may go.
     pub travelled: Fixed,
     pub range: Option<Fixed>,
@@ -52,45 +53,81 @@ pub(crate) enum Leg {
 
 impl Flight {
     /// Flies on. The caller begins each tick with the cell that the shot is already in.
-    pub(crate) fn advance(&mut self, grid: &Grid) -> Leg {
+    pub(crate) fn advance(&mut self, world: &World) -> Leg {
         let goal = (self.travelled + self.speed).min(self.range.unwrap_or(Fixed::MAX));
-        let last = self.ray.cell();
-        let Some(crossing) = self.ray.advance(goal.millionths()) else {
-            self.travelled = goal;
-            return if Some(goal) == self.range { Leg::End("range") } else { Leg::Rest };
-        };
+        let Course::Grid(ray) = &mut self.ray else { return self.advance_on_plane(world, goal) };
+        let last = ray.cell();
+        let Some(crossing) = ray.advance(goal.millionths()) else { return self.rest(goal) };
         match crossing.face {
-            _ if !grid.blocks(crossing.cell, Blocks::Shots) => Leg::Cell(crossing.cell),
+            _ if !world.grid.blocks(crossing.cell, Blocks::Shots) => Leg::Cell(crossing.cell),
             Face::Flat(side) if self.bounces > 0 => {
-                self.bounces -= 1;
-                self.turn(grid, self.ray.mirrored(last, side));
-                Leg::Bounce
+                let mirrored = Course::Grid(ray.mirrored(last, side));
+                self.bounce(world, mirrored)
             }
             _ => Leg::End("wall"),
         }
     }
 
-    /// Goes on along another ray, with the range that is left.
-    pub(crate) fn turn(&mut self, grid: &Grid, ray: Ray) {
-        let flown = grid.topology().distance(Metric::Chebyshev, self.ray.origin(), ray.origin());
-        self.range = self.range.map(|range| range - Fixed::from_millionths(flown));
-        (self.ray, self.travelled) = (ray, Fixed::ZERO);
+    /// It first goes to where this tick's flight ends, and when asked again says how it ends.
+    fn advance_on_plane(&mut self, world: &World, goal: Fixed) -> Leg {
+        /// It stops this many metres short of a wall, so that it is still outside.
+        const SHORT: f64 = 1e-3;
+        let origin = Vec2::from(self.ray.origin());
+        let (Some(plane), Some(toward)) =
+            (world.plane(), (Vec2::from(self.ray.through()) - origin).unit())
+        else {
+            return Leg::End("wall");
+        };
+        let (from, distance) =
+            (origin + toward * self.travelled.to_f64(), (goal - self.travelled).to_f64());
+        let sweep = Sweep { from, toward, distance, radius: 0.0 };
+        let wall = plane.first(&sweep, Stops::Line(Blocks::Shots));
+        let end = sweep.at(wall.map_or(distance, |wall| (wall.distance - SHORT).max(0.0))).point();
+        if end != self.ray.cell() {
+            self.ray.stop_at(end);
+            return Leg::Cell(end);
+        }
+        let Some(wall) = wall else { return self.rest(goal) };
+        let mirrored = toward - wall.normal * (2.0 * toward.dot(wall.normal));
+        let through = (Vec2::from(end) + mirrored * 1000.0).point();
+        match Course::new(Topology::Plane, end, through).filter(|_| self.bounces > 0) {
+            Some(course) => self.bounce(world, course),
+            None => Leg::End("wall"),
+        }
+    }
+
+    fn rest(&mut self, goal: Fixed) -> Leg {
+        self.travelled = goal;
+        if Some(goal) == self.range { Leg::End("range") } else { Leg::Rest }
+    }
+
+    fn bounce(&mut self, world: &World, course: Course) -> Leg {
+        self.bounces -= 1;
+        self.turn(world, course);
+        Leg::Bounce
+    }
+
+    /// Goes on along another line, with the range that is left.
+    pub(crate) fn turn(&mut self, world: &World, course: Course) {
+        let flown = world.distance(Metric::Chebyshev, self.ray.origin(), course.origin());
+        self.range = self.range.map(|range| range - flown);
+        (self.ray, self.travelled) = (course, Fixed::ZERO);
     }
 
     /// Its exact place, for drawing.
     pub fn position(&self) -> (f64, f64) {
-        self.ray.position(self.travelled.millionths())
+        self.ray.position(self.travelled)
     }
 
     /// Each cell that it will be in, with the tick, if no unit stops it and no script steers it.
     /// A cell where it rests is listed for both ticks.
-    pub fn forecast(&self, grid: &Grid, first_tick: Tick) -> Vec<(Point, Tick)> {
+    pub fn forecast(&self, world: &World, first_tick: Tick) -> Vec<(Point, Tick)> {
         let (mut flight, mut cells) = (self.clone(), Vec::new());
         for tick in first_tick..first_tick.saturating_add(HORIZON) {
             let mut leg = Leg::Cell(flight.ray.cell());
             while let Leg::Cell(cell) = leg {
                 cells.push((cell, tick));
-                leg = flight.advance(grid);
+                leg = flight.advance(world);
             }
             if matches!(leg, Leg::End(_)) || cells.len() > 100 * HORIZON as usize {
                 break;
@@ -112,6 +149,27 @@ pub struct Danger {
 }
 
 impl World {
+    /// The units that a shot meets as it goes from one place on its line to the next, in order, of
+    /// those that `counts` accepts. On the plane, at most `most` of them.
+    pub(crate) fn met_by_shot(
+        &self,
+        (from, to): (Point, Point),
+        most: u32,
+        counts: impl Fn(UnitId) -> bool,
+    ) -> SmallVec<[(UnitId, Point); 2]> {
+        if self.field.is_none() {
+            return self.units_at(to).filter(|&id| counts(id)).map(|id| (id, to)).collect();
+        }
+        let mut met = SmallVec::<[(UnitId, Point); 2]>::new();
+        while met.len() < most as usize
+            && let Some(next) = self
+                .first_on_line((from, to), |id| counts(id) && met.iter().all(|(old, _)| *old != id))
+        {
+            met.push(next);
+        }
+        met
+    }
+
     /// A flight for a use that is aimed, given the numbers of its delivery.
     pub(crate) fn aim_flight(
         &self,
@@ -120,7 +178,7 @@ impl World {
         [speed, range, bounces]: [Option<Fixed>; 3],
     ) -> Option<Flight> {
         Some(Flight {
-            ray: Ray::new(self.grid.topology(), scope.from, scope.aim)?,
+            ray: Course::new(self.grid.topology(), scope.from, scope.aim)?,
             travelled: Fixed::ZERO,
             range: range.or_else(|| self.range(ability, scope)).map(|range| range.max(Fixed::ZERO)),
             speed: self.adjusted(Adjusted::Speed, ability, scope, speed?).max(Fixed::ZERO),
@@ -144,7 +202,7 @@ impl World {
         self.point_at(ability, &mut scope, target).ok()?;
         let numbers = [Some(&shot.speed), shot.range.as_ref(), shot.bounces.as_ref()];
         let numbers = numbers.map(|value: Option<&Value>| self.peek(value?, &scope));
-        Some(self.aim_flight(ability, &scope, numbers)?.forecast(&self.grid, self.next_flight()))
+        Some(self.aim_flight(ability, &scope, numbers)?.forecast(self, self.next_flight()))
     }
 
     /// The next tick on which projectiles fly.
@@ -176,12 +234,14 @@ impl World {
             if team.is_none_or(|team| {
                 shot.scope.cause.team != team && self.sees_projectile(team, shot)
             }) {
-                add(&shot.scope, shot.flight.forecast(&self.grid, self.next_flight()));
+                add(&shot.scope, shot.flight.forecast(self, self.next_flight()));
             }
         }
         for area in self.state.areas.iter().filter(|area| !area.spent) {
             if team.is_none_or(|team| area.scope.cause.team != team && self.sees_area(team, area)) {
-                let cells = self.cells_of(area);
+                // The plane has no cells, so there an area is listed by its centre.
+                let cells =
+                    if self.field.is_some() { vec![area.scope.aim] } else { self.cells_of(area) };
                 let strikes = area.strikes().take(1 + 100 * HORIZON as usize / cells.len().max(1));
                 add(
                     &area.scope,

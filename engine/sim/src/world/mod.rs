@@ -3,13 +3,16 @@
 mod area;
 mod board;
 mod cadence;
+mod channel;
 mod check;
+mod course;
 mod flight;
 mod gear;
 mod migrate;
 mod numbers;
 mod paths;
 mod perception;
+mod plane;
 mod profile;
 mod reach;
 mod setup;
@@ -28,9 +31,12 @@ use quarrel_space::Grid;
 pub use self::area::*;
 use self::board::Board;
 pub(crate) use self::cadence::*;
+pub use self::channel::Channelling;
 pub(crate) use self::check::Attempt;
+pub use self::course::Course;
 pub use self::flight::*;
 pub use self::migrate::{Renames, Rescaled};
+pub use self::plane::*;
 pub use self::profile::*;
 pub use self::snapshot::*;
 pub use self::state::*;
@@ -46,6 +52,11 @@ pub struct World {
     pub(crate) grid: Arc<Grid>,
     pub(crate) state: State,
     pub(crate) board: Board,
+    /// On the plane, this takes the place of the grid and the board, which are then empty.
+    pub(crate) field: Option<Field>,
+    /// The units that are keeping up a channel, and who has claimed each unit.
+    pub(crate) channellers: BTreeSet<UnitId>,
+    pub(crate) claims: BTreeMap<UnitId, UnitId>,
     /// In the order that they entered. Those that died on this tick may still be listed.
     pub(crate) living: Vec<UnitId>,
     pub(crate) by_name: BTreeMap<Name, UnitId>,

@@ -2,6 +2,7 @@
 
 use quarrel_rules::{Ability, Fixed, Id, Outcome, UnitType};
 use quarrel_space::{Dir, Layer, Metric, Point};
+use quarrel_space::{Stops, Vec2};
 
 use super::{UnitId, World};
 use crate::{Report, Target};
@@ -22,18 +23,44 @@ impl World {
     /// Whether a unit could stand in a cell.
     #[inline(always)]
     pub fn has_room(&self, id: UnitId, at: Point) -> bool {
+        if self.field.is_some() {
+            std::hint::cold_path();
+            return self.has_room_on_plane(self[id].kind, at, Some(id));
+        }
         self.in_the_way(id, at).is_none() && self.grid.passable(at, self[id].profile.layer())
     }
 
     /// Whether a new unit could stand in a cell.
     pub fn has_room_for(&self, kind: Id<UnitType>, at: Point) -> bool {
         let def = &self.rules[kind];
+        if self.field.is_some() {
+            return self.has_room_on_plane(kind, at, None);
+        }
         self.grid.passable(at, Layer(def.layer_index))
             && (!def.solid || self.occupant(at).is_none())
     }
 
+    fn has_room_on_plane(&self, kind: Id<UnitType>, at: Point, but: Option<UnitId>) -> bool {
+        let def = &self.rules[kind];
+        let (radius, stops) = (def.body.radius.to_f64(), Stops::Movement(Layer(def.layer_index)));
+        self.plane().is_some_and(|plane| plane.fits(at.into(), radius, stops))
+            && (!def.solid || self.body_at(at, radius, but).is_none())
+    }
+
     /// The nearest cell with room for a new unit, looking at most 64 cells away.
     pub fn room_near(&self, kind: Id<UnitType>, at: Point, within: Fixed) -> Option<Point> {
+        if self.field.is_some() {
+            // Rings half a metre apart, each tried at every 15 degrees.
+            let rings = (0..=128)
+                .map(|ring| f64::from(ring) / 2.0)
+                .take_while(|&ring| ring <= within.to_f64().max(0.0));
+            let around = |ring| {
+                (0..24).map(move |step| {
+                    (Vec2::from(at) + Vec2::along(f64::from(step * 15)) * ring).point()
+                })
+            };
+            return rings.flat_map(around).find(|&place| self.has_room_for(kind, place));
+        }
         // Widening by halves finds a near cell without looking at the far ones.
         [0, 1, 2, 4, 8, 16, 32, 64].into_iter().find_map(|most| {
             let range = within.min(Fixed::whole(most)).max(Fixed::ZERO);
@@ -43,8 +70,16 @@ impl World {
         })
     }
 
+    /// So many metres in a direction.
+    pub fn metres(&self, dir: Dir, distance: u32) -> Vec2 {
+        Vec2::along(f64::from(dir as u8) * 45.0) * distance.into()
+    }
+
     /// Where a step or a push would end, and what would stop it.
     pub fn slide(&self, id: UnitId, dir: Dir, distance: u32) -> (Point, Report) {
+        if self.field.is_some() {
+            return self.shove(id, self.metres(dir, distance), |_| true);
+        }
         let (mut at, mut report) = (self[id].at, Report::DONE);
         for _ in 0..distance {
             let Some(next) = self.walkable(id, at, dir) else {

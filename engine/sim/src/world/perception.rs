@@ -12,7 +12,7 @@ impl World {
         let unit = &self[id];
         unit.profile.sight.is_none_or(|sight| {
             self.within(self.rules.game.metric, unit.at, place, sight)
-                && self.grid.clear(unit.at, place, Blocks::Sight)
+                && self.clear(unit.at, place, Blocks::Sight)
         })
     }
 

@@ -130,7 +130,9 @@ impl Profile {
         profile.unhindered = profile.blocks.is_empty() && profile.adjustments.is_empty();
         profile.listeners.sort_by_key(|(_, hook, _)| hook.rank(&rules.names));
         let all = profile.abilities.iter().chain(&rules.innate).copied();
-        profile.automatic = all.filter(|&id| rules[id].auto.is_some()).collect();
+        profile.automatic = all
+            .filter(|&id| rules[id].auto.as_ref().is_some_and(|auto| !auto.when_ordered))
+            .collect();
         Self { stats, holders, ..profile }
     }
 }
@@ -183,16 +185,17 @@ fn stats<'a>(
     let base = |stat| base_stat(rules, kind, detail, stat);
     let modifiers = grants.flat_map(|grants| &grants.modifiers);
     let terms: Vec<_> = modifiers.map(|(&stat, modifier)| (stat, modifier.term(base))).collect();
-    let definitions = rules.definitions.stats.iter().enumerate();
-    definitions
-        .map(|(index, stat)| {
-            let id = Id::new(index);
-            let own = terms.iter().filter(|(of, _)| *of == id).map(|(_, term)| term);
-            let value = modify(base(id), own).rounded(stat.round);
-            let value = stat.max.map_or(value, |max| value.min(max));
-            stat.min.map_or(value, |min| value.max(min))
-        })
+    let own = |id| terms.iter().filter(move |(of, _)| *of == id).map(|(_, term)| term);
+    (0..rules.definitions.stats.len())
+        .map(Id::new)
+        .map(|id| bounded(&rules[id], modify(base(id), own(id))))
         .collect()
+}
+
+fn bounded(stat: &Stat, value: Fixed) -> Fixed {
+    let value = value.rounded(stat.round);
+    let value = stat.max.map_or(value, |max| value.min(max));
+    stat.min.map_or(value, |min| value.max(min))
 }
 
 impl World {
@@ -218,6 +221,20 @@ impl World {
             true => self.type_profile(kind),
             false => Arc::new(Profile::new(&self.rules, kind, detail)),
         };
+    }
+
+    /// Works out again one stat that nothing else in the profile depends on. Settings such as a
+    /// throttle change all the time, and this spares them the rest.
+    pub(crate) fn refresh_stat(&mut self, id: UnitId, stat: Id<Stat>) {
+        let base = |stat| self.base_stat(id, stat);
+        let modifiers = self[id]
+            .profile
+            .holders
+            .iter()
+            .filter_map(|holder| holder.grants(&self.rules).modifiers.get(&stat));
+        let terms: Vec<_> = modifiers.map(|modifier| modifier.term(base)).collect();
+        let value = bounded(&self.rules[stat], modify(base(stat), &terms));
+        Arc::make_mut(&mut self[id].profile).stats[stat.index()] = value;
     }
 
     /// Brings a unit in line with a change to its stats, items, style or statuses.

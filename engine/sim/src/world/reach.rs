@@ -18,9 +18,10 @@ impl World {
     ) -> Result<(), Refusal> {
         self.point_at(ability, scope, target)?;
         let (from, aim) = (scope.from, scope.aim);
-        let flies = matches!(ability.delivery, Delivery::Projectile(_));
+        let flies = ability.delivery.is_straight();
         Refusal::BadTarget.unless(!flies || aim != from)?;
-        let Some(reach) = &ability.reach else { return Ok(()) };
+        let mounted = flies && self.field.is_some() && ability.delivery.mount().is_some();
+        let Some(reach) = ability.reach.as_ref().filter(|_| !mounted) else { return Ok(()) };
         Refusal::BadTarget.unless(target != Target::None && (reach.own_position || aim != from))?;
         if let Target::Unit(id) = target {
             Refusal::Dead.unless(self[id].alive)?;
@@ -33,9 +34,9 @@ impl World {
             Refusal::BadTarget.unless(scope.target.is_some_and(fits))?;
         }
         Refusal::OutOfRange.unless(self.in_range(ability, reach, scope, aim))?;
-        Refusal::Blocked.unless(!reach.open || !self.grid.blocks(aim, Blocks::Shots))?;
-        Refusal::Blocked.unless(!reach.clear_shot || self.grid.clear(from, aim, Blocks::Shots))?;
-        Refusal::NotVisible.unless(!reach.sight || self.grid.clear(from, aim, Blocks::Sight))?;
+        Refusal::Blocked.unless(!reach.open || !self.blocks(aim, Blocks::Shots))?;
+        Refusal::Blocked.unless(!reach.clear_shot || self.clear(from, aim, Blocks::Shots))?;
+        Refusal::NotVisible.unless(!reach.sight || self.clear(from, aim, Blocks::Sight))?;
         Refusal::NotVisible.unless(!reach.seen || self.perceives_aim(scope))
     }
 
@@ -56,6 +57,15 @@ impl World {
             }
             Target::None => scope.from,
         };
+        if let (Some(mount), Some(user), true) =
+            (ability.delivery.mount(), scope.cause.source, self.field.is_some())
+        {
+            // Far enough that rounding the place hardly bends the line.
+            let way = quarrel_space::Vec2::along(self.mount(user, mount).to_f64()) * 1000.0;
+            (scope.aim, scope.exact, scope.target) =
+                ((way + scope.from.into()).point(), false, None);
+            return Ok(());
+        }
         scope.target = match target {
             _ if ability.reach.is_none() => scope.cause.source,
             Target::Unit(id) => Some(id),

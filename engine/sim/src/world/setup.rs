@@ -1,5 +1,8 @@
 //! Making a world from a scenario, and putting units into it.
 
+use super::{Field, Motion, compass};
+use quarrel_rules::Position;
+use quarrel_space::Topology;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
@@ -73,7 +76,12 @@ impl World {
         for (index, order) in scenario.orders.iter().enumerate() {
             script.entry(order.tick).or_default().push(index);
         }
+        let plane = (rules.game.space == Topology::Plane)
+            .then(|| scenario.ground.plane(&scenario.obstacles, &rules));
         Self {
+            field: plane.map(|plane| Field::new(plane, &rules)),
+            channellers: BTreeSet::new(),
+            claims: BTreeMap::new(),
             board: Board::new(&grid),
             grid: Arc::new(grid),
             living: Vec::new(),
@@ -97,7 +105,8 @@ impl World {
         })
     }
 
-    fn place(&mut self, outfit: &Outfit, name: Option<Name>, team: TeamId, at: Point) {
+    fn place(&mut self, outfit: &Outfit, name: Option<Name>, team: TeamId, at: Position) {
+        let at = at.point(self.rules.game.space).unwrap_or_default();
         let set = |value: &Fixed| Change { set: Some(*value), add: Fixed::ZERO };
         let mut detail = Detail {
             name,
@@ -114,8 +123,12 @@ impl World {
             && detail.changes.is_empty()
             && detail.items.is_empty()
             && detail.style.is_none();
-        let id =
-            self.add_unit(outfit.kind, (team, at), outfit.brain, (!bare).then(|| detail.into()));
+        let id = self.add_unit(
+            outfit.kind,
+            (team, at, outfit.heading),
+            outfit.brain,
+            (!bare).then(|| detail.into()),
+        );
         for (&pool, &value) in &outfit.pools {
             self[id].set_pool(pool, value);
         }
@@ -128,7 +141,7 @@ impl World {
     pub(crate) fn add_unit(
         &mut self,
         kind: Id<UnitType>,
-        (team, at): (TeamId, Point),
+        (team, at, heading): (TeamId, Point, Fixed),
         brain: Option<Id<Brain>>,
         detail: Option<Box<Detail>>,
     ) -> UnitId {
@@ -149,6 +162,18 @@ impl World {
             detail,
             profile: Profile::placeholder(),
         });
+        if self.field.is_some() {
+            let (mounts, heading) = (&self.rules[kind].body.mounts, compass(heading));
+            let detail = self.state.units[id.index()].detail_mut();
+            for mount in mounts.values() {
+                detail
+                    .changes
+                    .entry(mount.aim)
+                    .or_insert(Change { set: Some(heading), add: Fixed::ZERO });
+            }
+            let mounts = mounts.keys().map(|name| (name.clone(), heading)).collect();
+            detail.motion = Some(Motion { heading, mounts, ..Motion::default() });
+        }
         self.refresh(id);
         let unit = &mut self.state.units[id.index()];
         for &pool in self.rules.pools.iter().chain(&[HP]) {
@@ -176,6 +201,7 @@ impl World {
             team.vital += u32::from(vital);
             team.had_vital |= vital;
             self.living.push(id);
+            self.note_channel(id);
             self.set_down(id);
         }
     }

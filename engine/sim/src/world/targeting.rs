@@ -22,7 +22,9 @@ impl World {
         found.retain(|&id| {
             self.fits(sort, &scope.cause, id)
                 && self.check_aim(user, ability, scope, Target::Unit(id), attempt).is_ok()
-                && (self.unit_sees(user, self[id].at) || self.sees_unit(team, id))
+                && (auto.when_ordered
+                    || self.unit_sees(user, self[id].at)
+                    || self.sees_unit(team, id))
         });
         for preference in &auto.prefer {
             let score = |id: &UnitId| match (preference, &self[*id]) {

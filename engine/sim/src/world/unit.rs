@@ -76,6 +76,11 @@ pub struct Detail {
     pub standing: Vec<Order>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub windup: Option<Box<Windup>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub channel: Option<Box<super::Channelling>>,
+    /// Every unit on the plane has one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub motion: Option<super::Motion>,
 }
 
 /// A change to a base stat: `set`, or else the type's own, plus `add`.
@@ -106,7 +111,7 @@ pub struct Borne {
     pub until: Option<Tick>,
     /// The next tick of its interval.
     pub pulse: Option<Tick>,
-    /// The area that it lasts inside.
+    /// The area that it lasts inside, or the channel that it lasts along with.
     pub area: Option<u64>,
 }
 

@@ -11,14 +11,14 @@ pub type Fraction = (i64, i64);
 fn centre(topology: Topology, cell: Point) -> (i64, i64) {
     let (x, y) = (i64::from(cell.x), i64::from(cell.y));
     match topology {
-        Topology::Square => (2 * x, 2 * y),
+        Topology::Square | Topology::Plane => (2 * x, 2 * y),
         Topology::Hex => (2 * x + y.rem_euclid(2), 3 * y),
     }
 }
 
 fn corners(topology: Topology) -> &'static [(i64, i64)] {
     match topology {
-        Topology::Square => &[(1, -1), (1, 1), (-1, 1), (-1, -1)],
+        Topology::Square | Topology::Plane => &[(1, -1), (1, 1), (-1, 1), (-1, -1)],
         Topology::Hex => &[(0, -2), (1, -1), (1, 1), (0, 2), (-1, 1), (-1, -1)],
     }
 }

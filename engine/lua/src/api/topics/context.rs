@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use mlua::{Result, Value};
 use quarrel_rules::{Data, Name, Tags};
 use quarrel_sim::{Plain, StateKey, TeamId};
-use quarrel_space::Topology;
 
 use super::{ByName, by_name};
 use crate::api::declare::{Member, Topic, members, record};
@@ -19,11 +18,11 @@ pub const TOPIC: Topic = Topic { title: "Context", methods: &[], classes: &[Map:
 record! {
     /// The size and the shape of the map.
     struct Map {
-        /// Its columns.
+        /// Its columns, or metres.
         width: u32,
-        /// Its rows.
+        /// Its rows, or metres.
         height: u32,
-        /// `square` or `hex`.
+        /// `square`, `hex` or `plane`.
         space: &'static str,
     }
 }
@@ -166,10 +165,6 @@ fn data(env: Env) -> Result<Value> {
 }
 
 fn map(env: Env) -> Map {
-    let grid = env.world.grid();
-    let space = match grid.topology() {
-        Topology::Square => "square",
-        Topology::Hex => "hex",
-    };
-    Map { width: grid.width(), height: grid.height(), space }
+    let ground = &env.world.scenario().ground;
+    Map { width: ground.width, height: ground.height, space: env.rules().game.space.name() }
 }

@@ -26,7 +26,9 @@ record! {
         from: Point,
         /// A cell that its present line passes through.
         toward: Point,
-        /// Cells in a tick.
+        /// On the plane, the bearing that it flies along.
+        bearing: Option<Fixed>,
+        /// Cells or metres in a tick.
         speed: Fixed,
         /// How many more times it may bounce.
         bounces: u32,
@@ -124,7 +126,7 @@ fn known_areas(env: Env<'_>) -> Result<impl Iterator<Item = &world::Area>> {
 fn charge_forecasts(env: Env) -> Result<()> {
     let foreign = |team| env.frame.side != Some(team);
     for shot in known_shots(env)?.filter(|shot| foreign(shot.scope.cause.team)) {
-        env.charge(shot.flight.forecast(env.world.grid(), env.world.next_flight()).len())?;
+        env.charge(shot.flight.forecast(env.world, env.world.next_flight()).len())?;
     }
     for area in known_areas(env)?.filter(|area| foreign(area.scope.cause.team)) {
         let strikes = area.strikes().count();
@@ -143,6 +145,10 @@ fn projectile(env: Env, shot: &world::Projectile) -> Result<Projectile> {
         at: flight.ray.cell(),
         from: flight.ray.origin(),
         toward: flight.ray.through(),
+        bearing: env
+            .world
+            .plane()
+            .map(|_| super::plane::bearing(flight.ray.origin(), flight.ray.through())),
         speed: flight.speed,
         bounces: flight.bounces,
         damage: env.world.threat(&shot.scope),

@@ -11,6 +11,7 @@ mod messages;
 mod movement;
 mod orders;
 mod paths;
+mod plane;
 mod space;
 mod state;
 pub mod unit;
@@ -28,6 +29,7 @@ pub static TOPICS: &[Topic] = &[
     chance::TOPIC,
     units::TOPIC,
     space::TOPIC,
+    plane::TOPIC,
     abilities::TOPIC,
     paths::TOPIC,
     hazards::TOPIC,

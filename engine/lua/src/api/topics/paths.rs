@@ -89,7 +89,12 @@ fn search<T>(env: Env, run: impl FnOnce(&mut u64) -> T) -> Result<T> {
 }
 
 fn push(env: Env, unit: UnitId, dir: Dir, distance: u32) -> Result<Push> {
-    let (at, report) = env.world.slide(unit, dir, distance);
+    let (at, report) = match env.world.plane() {
+        Some(_) => {
+            env.world.shove(unit, env.world.metres(dir, distance), |other| known(env, other))
+        }
+        None => env.world.slide(unit, dir, distance),
+    };
     let (outcome, other, amount) = (report.outcome.name(), report.other, report.amount.count());
     env.charge(amount as usize)?;
     if env.if_seen(other)? == other {

@@ -4,6 +4,7 @@ use mlua::Result;
 use quarrel_rules::{Fixed, Id, Terrain};
 use quarrel_sim::UnitId;
 use quarrel_space::{Blocks, Dir, Layer, MAX_COORD, Metric, Point};
+use quarrel_space::{Plane, Stops};
 
 use crate::api::Env;
 use crate::api::declare::{Class, Topic, field, methods};
@@ -11,10 +12,10 @@ use crate::api::input::Place;
 
 const POSITION: Class = Class {
     name: "Position",
-    doc: "A cell. Each one that a script is given is its own copy.",
+    doc: "A cell, or metres on the plane. Each one that a script is given is its own copy.",
     fields: &[
-        field!(x, ["The column, from 0 at the left."], || "integer".into()),
-        field!(y, ["The row, from 0 at the top."], || "integer".into()),
+        field!(x, ["The column, from 0 at the left."], || "number".into()),
+        field!(y, ["The row, from 0 at the top."], || "number".into()),
     ],
 };
 
@@ -35,7 +36,8 @@ pub const TOPIC: Topic = Topic {
         /// The next cell in a direction, on the map or off it. Nil for `N` and `S` on hexes.
         Anyone fn step_from(env, place: Point, dir: Dir) -> Option<Point> {
             let next = env.world.grid().topology().step(place, dir);
-            Ok(next.filter(|cell| cell.x.abs().max(cell.y.abs()) <= MAX_COORD))
+            let bounded = |cell: &Point| cell.x.abs().max(cell.y.abs()) <= MAX_COORD;
+            Ok(next.filter(|cell| env.world.plane().is_some() || bounded(cell)))
         }
 
         /// The cells of the map that touch a place, clockwise from the top, walls included.
@@ -64,11 +66,17 @@ pub const TOPIC: Topic = Topic {
         /// Whether terrain lets a unit stand in a cell. Without a unit, for the first layer.
         Anyone fn passable(env, place: Point, unit: Option<UnitId>) -> bool {
             let layer = unit.map_or(Layer(0), |unit| env.world[unit].profile.layer());
-            Ok(env.world.grid().passable(place, layer))
+            let radius = unit.map_or(0.0, |unit| env.world.radius(unit));
+            let on_plane = |plane: &Plane| plane.fits(place.into(), radius, Stops::Movement(layer));
+            Ok(env.world.plane().map_or_else(|| env.world.grid().passable(place, layer), on_plane))
         }
 
         /// Whether terrain and other units let a unit stand in a cell.
         Anyone fn has_room(env, unit: UnitId, place: Point) -> bool {
+            if env.world.plane().is_some() {
+                env.refuse_brains("has_room on the plane")?;
+                return Ok(env.world.has_room(unit, place));
+            }
             let passable = env.world.grid().passable(place, env.world[unit].profile.layer());
             Ok(passable && env.obstacle(unit, place)?.is_none())
         }
@@ -105,7 +113,7 @@ pub const TOPIC: Topic = Topic {
 fn clear(env: Env, a: Place, b: Place, what: Blocks) -> Result<bool> {
     let (Some(a), Some(b)) = (env.locate(a)?, env.locate(b)?) else { return Ok(false) };
     env.charge_line(a, b)?;
-    Ok(env.world.grid().clear(a, b, what))
+    Ok(env.world.clear(a, b, what))
 }
 
 impl Env<'_> {
@@ -126,6 +134,9 @@ impl Env<'_> {
     }
 
     pub fn charge_line(self, a: Point, b: Point) -> Result<()> {
+        if self.world.plane().is_some() {
+            return self.charge(10);
+        }
         let (cells, grid) = (a.x.abs_diff(b.x) + a.y.abs_diff(b.y), self.world.grid());
         self.charge(cells.min(grid.width() + grid.height()) as usize / 8)
     }

@@ -91,6 +91,21 @@ pub static MEMBERS: &[Member] = members! { |env, id|
     winding_up: "string?" = {
         env.world[id].detail().windup.as_ref().and_then(|windup| windup.scope.cause.ability)
     };
+    /// The ability whose channel it is keeping up.
+    channelling: "string?" = {
+        env.world[id].detail().channel.as_ref().and_then(|channel| channel.scope.cause.ability)
+    };
+    /// On the plane, the compass bearing that it faces.
+    heading: "number" = env.world[id].detail().motion.as_ref().map(|motion| motion.heading);
+    /// Metres or cells a second, as of its last tick. Below 0 in reverse.
+    speed: "number" = env.world.speed(id);
+    /// On the plane, the radius of its body.
+    radius: "number" = env.world.radius(id);
+    /// On the plane, the bearing of each of its mounts.
+    mounts: "table<string, number>" = {
+        let mounts = env.rules()[env.world[id].kind].body.mounts.keys();
+        Map(mounts.map(|name| (name, env.world.mount(id, name))).collect())
+    };
     /// Whether the effects of others pass it by.
     untouchable: "boolean" = env.world[id].profile.untouchable;
 };

@@ -3,6 +3,7 @@
 mod area;
 mod homing;
 mod projectile;
+mod ray;
 
 use quarrel_rules::{
     Ability, AbilityHook, Adjusted, Delivery, DeliveryHook, EffectKind, Hooks, Input, ReadAt,
@@ -17,7 +18,7 @@ use crate::{Call, EventKind, Scope, StateKey, UnitId};
 /// A use that is about to land, with its targets fixed.
 pub(super) struct Landing {
     scope: Scope,
-    /// For an area: whom it hits, and where each stood.
+    /// For an area or a ray: whom it hits, and where each stood.
     victims: Option<Vec<(UnitId, Point)>>,
 }
 
@@ -42,7 +43,16 @@ impl<'a> Play<'a> {
 
     /// Sends a use on its way. If it arrives at once, returns its landing.
     #[inline(never)]
-    pub(super) fn launch(&mut self, mut scope: Scope) -> Option<Landing> {
+    pub(super) fn launch(&mut self, scope: Scope) -> Option<Landing> {
+        let Some(channel) = &self.rules[scope.cause.ability?].channel else {
+            return self.send(scope);
+        };
+        self.start_channel(channel, scope);
+        None
+    }
+
+    /// Launches a use that has no channel, or has come to the end of it.
+    pub(super) fn send(&mut self, mut scope: Scope) -> Option<Landing> {
         let ability = &self.rules[scope.cause.ability?];
         let spreads = matches!(ability.delivery, Delivery::Area(_));
         let at_once = matches!(&ability.delivery, Delivery::Area(area) if !area.lingers());
@@ -66,6 +76,7 @@ impl<'a> Play<'a> {
             );
         }
         match &ability.delivery {
+            Delivery::Ray(ray) => return self.launch_ray(ability, ray, scope),
             Delivery::Instant => return Some(Landing { scope, victims: None }),
             Delivery::Area(area) => return self.launch_area(ability, area, scope),
             Delivery::Projectile(projectile) => self.launch_projectile(ability, projectile, scope),
@@ -81,7 +92,7 @@ impl<'a> Play<'a> {
     }
 
     fn read_amounts(&mut self, ability: &Ability, scope: &mut Scope) {
-        let finds_targets = matches!(ability.delivery, Delivery::Projectile(_) | Delivery::Area(_));
+        let finds_targets = !matches!(ability.delivery, Delivery::Instant | Delivery::Homing(_));
         for effect in ability.effects.values() {
             let (amount, tags) = match &effect.kind {
                 EffectKind::Damage { amount, tags } => (amount, Some(tags)),

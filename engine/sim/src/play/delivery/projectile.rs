@@ -1,13 +1,12 @@
 //! Shots that fly straight, and hit in every cell that they cross.
 
 use quarrel_rules::{Ability, Delivery, DeliveryHook, Fixed};
-use quarrel_space::{Point, Ray};
-use smallvec::SmallVec;
+use quarrel_space::Point;
 
 use super::Steering;
 use crate::event::fields;
 use crate::play::Play;
-use crate::world::{Leg, Projectile};
+use crate::world::{Course, Leg, Projectile};
 use crate::{EventKind, Scope};
 
 impl<'a> Play<'a> {
@@ -79,11 +78,14 @@ impl<'a> Play<'a> {
                 None => {}
             }
         }
+        let mut last = shot.flight.ray.cell();
         while let Leg::Cell(cell) = leg {
-            leg = match self.hit_in(cell, shot, (ability, def)) {
-                true => Leg::End("hit"),
-                false => shot.flight.advance(&self.world.grid),
-            };
+            leg =
+                match self.hit_in((std::mem::replace(&mut last, cell), cell), shot, (ability, def))
+                {
+                    true => Leg::End("hit"),
+                    false => shot.flight.advance(self.world),
+                };
         }
         let (cause, at, id) = (shot.scope.cause, shot.flight.ray.cell(), shot.serial);
         let about = |world: &crate::World| {
@@ -114,45 +116,42 @@ impl<'a> Play<'a> {
         false
     }
 
-    /// Hits whoever is in a cell. Returns whether that stops the shot.
+    /// Hits whoever is in the cell that it has entered, or on the stretch that it has flown. Returns whether that stops the shot.
     fn hit_in(
         &mut self,
-        cell: Point,
+        stretch: (Point, Point),
         shot: &mut Projectile,
         (ability, def): (&'a Ability, &quarrel_rules::Projectile),
     ) -> bool {
         let (world, cause) = (&*self.world, shot.scope.cause);
-        if world.occupant(cell).is_none() && !world.has_loose_units() {
-            return false;
-        }
+
         // A shot leaves its user's cell freely, and can hit the user only after turning.
         let leaving = |id| {
             cause.source == Some(id)
                 && shot.flight.ray.origin() == shot.scope.from
                 && !cause.ricochet
         };
-        let open = |&id: &_| world.fits(&def.hits, &cause, id) && !world[id].profile.untouchable;
-        let victims: SmallVec<[_; 2]> = world
-            .units_at(cell)
-            .filter(open)
-            .filter(|&id| !leaving(id) && !shot.struck.contains(&id))
-            .collect();
-        for victim in victims {
+        let open = |id| world.fits(&def.hits, &cause, id) && !world[id].profile.untouchable;
+        let fresh = |id| open(id) && !leaving(id) && !shot.struck.contains(&id);
+        for (victim, at) in world.met_by_shot(stretch, shot.pierce.saturating_add(1), fresh) {
+            shot.flight.ray.stop_at(at);
             self.strike(ability, &Scope { target: Some(victim), ..here(shot) });
             let Some(pierce) = shot.pierce.checked_sub(1) else { return true };
             shot.pierce = pierce;
             shot.struck.push(victim);
         }
+        shot.flight.ray.stop_at(stretch.1);
         false
     }
 
     fn steer(&mut self, shot: &mut Projectile, to: Point) {
         let (grid, old) = (&self.world.grid, &shot.flight.ray);
-        let Some(ray) = Ray::new(grid.topology(), old.cell(), to).filter(|_| to != old.through())
+        let Some(ray) =
+            Course::new(grid.topology(), old.cell(), to).filter(|_| to != old.through())
         else {
             return;
         };
-        let along = |ray: &Ray| {
+        let along = |ray: &Course| {
             let (from, to) = (ray.origin(), ray.through());
             (i64::from(to.x) - i64::from(from.x), i64::from(to.y) - i64::from(from.y))
         };
@@ -160,7 +159,7 @@ impl<'a> Play<'a> {
         if before.0 * after.0 + before.1 * after.1 < 0 {
             shot.struck.clear();
         }
-        shot.flight.turn(grid, ray);
+        shot.flight.turn(self.world, ray);
     }
 }
 

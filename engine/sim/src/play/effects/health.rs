@@ -124,6 +124,24 @@ impl Play<'_> {
         Report::done(moved.abs())
     }
 
+    pub(in crate::play) fn pay_upkeep(&mut self) {
+        let rules = self.rules;
+        for index in 0..if rules.upkept.is_empty() { 0 } else { self.world.living.len() } {
+            let id = self.world.living[index];
+            for (&stat, (&pool, &each)) in rules
+                .upkept
+                .iter()
+                .flat_map(|stat| rules[*stat].upkeep.iter().map(move |cost| (stat, cost)))
+            {
+                let level = self.world[id].stat(stat).abs();
+                if level > Fixed::ZERO && self.world[id].alive {
+                    self.change_pool(id, pool, -(level * each), &Cause::default());
+                    self.settle();
+                }
+            }
+        }
+    }
+
     pub(in crate::play) fn regenerate(&mut self) {
         if self.rules.definitions.stats.iter().all(|stat| stat.regen.is_none()) {
             return;
@@ -169,6 +187,9 @@ impl Play<'_> {
         }
         change.add += add;
         let after = self.world.base_stat(id, stat);
+        if after == before {
+            return Report::DONE;
+        }
         self.emit(EventKind::StatChanged, Some(id), |world| {
             fields![
                 "unit" = id,
@@ -177,7 +198,10 @@ impl Play<'_> {
                 "change" = after - before
             ]
         });
-        self.refresh(id, cause);
+        match self.rules.feeds_others[stat.index()] {
+            true => self.refresh(id, cause),
+            false => self.world.refresh_stat(id, stat),
+        }
         Report::done(after - before)
     }
 }

@@ -22,7 +22,8 @@ impl Play<'_> {
         };
         let owner = cause.source.map(|source| self.world.owner_of(source));
         let detail = owner.map(|_| Box::new(Detail { owner, ..Detail::default() }));
-        let id = self.world.add_unit(kind, (team, at), None, detail);
+        let heading = cause.source.map_or(Fixed::ZERO, |source| self.world.mount(source, ""));
+        let id = self.world.add_unit(kind, (team, at, heading), None, detail);
         self.emit(EventKind::Spawned, Some(id), |world| {
             let (kind, team) = (world.rules.name(kind), world.team_name(team));
             fields!["unit" = id, "type" = kind, "team" = team, "at" = at, "source" = cause.source]
@@ -88,6 +89,7 @@ impl Play<'_> {
 
     /// Drops what only a living unit needs. Its name, stats and items stay readable.
     fn clear_out(&mut self, id: UnitId) {
+        self.end_channel(id, Some(crate::Refusal::Dead.name()));
         let Some(detail) = &mut self.world[id].detail else { return };
         (detail.standing, detail.clocks, detail.windup) = (Vec::new(), Vec::new(), None);
         if !std::mem::take(&mut detail.statuses).is_empty() {

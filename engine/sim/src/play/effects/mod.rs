@@ -176,6 +176,10 @@ impl<'a> Play<'a> {
             EffectKind::Cooldown { ability, ticks } => {
                 Some(Action::Cooldown { ability: *ability, ticks: self.value(ticks, scope)? })
             }
+            EffectKind::Step { distance } if self.world.plane().is_some() => {
+                let most = self.value(distance, scope)?;
+                self.world.stride(scope, most).ok().map(|by| Action::Shove { by, push: false })
+            }
             EffectKind::Step { distance } => {
                 let most = self.value(distance, scope)?.count();
                 self.world
@@ -191,6 +195,13 @@ impl<'a> Play<'a> {
                 } else {
                     (scope.from, struck)
                 };
+                if self.world.plane().is_some() {
+                    let way = (quarrel_space::Vec2::from(to) - from.into()).unit();
+                    return Some(way.map(|way| Action::Shove {
+                        by: way * distance.abs().to_f64(),
+                        push: true,
+                    }));
+                }
                 let dir = self.world.grid.topology().direction(from, to);
                 dir.map(|dir| Action::Push { dir, distance: distance.abs().count() })
             }
@@ -238,6 +249,13 @@ impl<'a> Play<'a> {
             }
             Action::Cleanse { status, tags } => self.cleanse(id, status, &tags),
             Action::Cooldown { ability, ticks } => self.set_cooldown(id, ability, ticks),
+            Action::Shove { by, push } => self.shove(id, by, push, cause),
+            Action::Step { dir, distance } if self.world.plane().is_some() => {
+                self.shove(id, self.world.metres(dir, distance), false, cause)
+            }
+            Action::Push { dir, distance } if self.world.plane().is_some() => {
+                self.shove(id, self.world.metres(dir, distance), true, cause)
+            }
             Action::Step { dir, distance } => self.slide(id, (dir, distance), "step", cause),
             Action::Push { dir, distance } => self.push(id, dir, distance, cause),
             Action::Teleport { to } => self.teleport(id, to, cause),
@@ -253,6 +271,7 @@ impl<'a> Play<'a> {
                     queue.orders.retain(|pending| pending.unit != id || !pending.origin.stands());
                 }
                 self.interrupt(id, "cancelled");
+                self.end_channel(id, Some("cancelled"));
                 Report::DONE
             }
         }

@@ -1,5 +1,6 @@
 //! Steps, pushes and teleports, one at a time or all at once.
 
+use quarrel_space::Vec2;
 use std::collections::BTreeMap;
 
 use quarrel_rules::{Effect, Fixed, Id, Outcome, Tags, UnitHook};
@@ -53,14 +54,60 @@ impl Play<'_> {
     }
 
     pub(super) fn push(&mut self, id: UnitId, dir: Dir, distance: u32, cause: &Cause) -> Report {
-        if self.world[id].profile.immune.has_any(&self.world.tags_of(cause, &Tags::default())) {
-            return Report::FAILED;
-        }
-        let distance =
-            self.amend(id, UnitHook::BeforePush, News::to(id, cause, Some(distance.into())));
-        match distance.filter(|_| self.world[id].alive) {
+        match self.resist(id, distance.into(), cause) {
             Some(distance) => self.slide(id, (dir, distance.count()), "push", cause),
             None => Report::FAILED,
+        }
+    }
+
+    /// How far a push moves a unit, after its immunities and hooks.
+    fn resist(&mut self, id: UnitId, distance: Fixed, cause: &Cause) -> Option<Fixed> {
+        if self.world[id].profile.immune.has_any(&self.world.tags_of(cause, &Tags::default())) {
+            return None;
+        }
+        let distance = self.amend(id, UnitHook::BeforePush, News::to(id, cause, Some(distance)));
+        distance.filter(|_| self.world[id].alive).map(|distance| distance.max(Fixed::ZERO))
+    }
+
+    /// A step or a push on the plane.
+    pub(super) fn shove(&mut self, id: UnitId, by: Vec2, push: bool, cause: &Cause) -> Report {
+        let length = Fixed::from_f64(by.length()).unwrap_or_default();
+        let Some(length) = (if push { self.resist(id, length, cause) } else { Some(length) })
+        else {
+            return Report::FAILED;
+        };
+        let (to, report) =
+            self.world.shove(id, by.unit().unwrap_or_default() * length.to_f64(), |_| true);
+        let reason = if push { "push" } else { "step" };
+        self.glide_to(id, to, reason, cause);
+        self.report_stop(id, to, report, reason);
+        report
+    }
+
+    /// Moves a body to a place on the plane that it has been found to reach.
+    pub(in crate::play) fn glide_to(&mut self, id: UnitId, to: Point, reason: &str, cause: &Cause) {
+        let from = self.world[id].at;
+        if from != to {
+            self.world.lift(id);
+            self.world.set_down_at(id, to);
+            let brushed =
+                if self.rules.has_touch_hooks { self.world.brushed(id, from) } else { Vec::new() };
+            self.arrived(id, from, reason, cause);
+            self.tell_touched(id, brushed, cause);
+        }
+    }
+
+    fn report_stop(&mut self, id: UnitId, at: Point, report: Report, reason: &str) {
+        if report.outcome != Outcome::Done {
+            self.emit(EventKind::Stopped, Some(id), |_| {
+                fields![
+                    "unit" = id,
+                    "at" = at,
+                    "reason" = reason,
+                    "by" = report.outcome.name(),
+                    "other" = report.other
+                ]
+            });
         }
     }
 
@@ -93,17 +140,7 @@ impl Play<'_> {
         if report.amount > Fixed::ZERO {
             self.arrived(id, from, reason, cause);
         }
-        if report.outcome != Outcome::Done {
-            self.emit(EventKind::Stopped, Some(id), |_| {
-                fields![
-                    "unit" = id,
-                    "at" = to,
-                    "reason" = reason,
-                    "by" = report.outcome.name(),
-                    "other" = report.other
-                ]
-            });
-        }
+        self.report_stop(id, to, report, reason);
         if self.world.has_loose_units() {
             let topology = self.world.grid.topology();
             let cells = std::iter::successors(Some(from), |&at| topology.step(at, dir));
@@ -134,7 +171,11 @@ impl Play<'_> {
 
     /// Tells the units that are not solid in a cell that another has entered it.
     fn touch(&mut self, id: UnitId, cell: Point, cause: &Cause) {
-        for other in self.world.loose_at(cell).filter(|&other| other != id).collect::<Vec<_>>() {
+        self.tell_touched(id, self.world.loose_at(cell).collect(), cause);
+    }
+
+    fn tell_touched(&mut self, id: UnitId, others: Vec<UnitId>, cause: &Cause) {
+        for other in others.into_iter().filter(|&other| other != id) {
             if self.world[id].alive && self.world[other].alive {
                 self.notify(
                     other,

@@ -62,6 +62,7 @@ impl World {
             detail.equipped.retain(|_, id| alive || survivors.has(*id));
             detail.selection.take_if(|selection| !alive && !survivors.has(selection.ability));
             detail.statuses.iter_mut().for_each(|borne| survivors.forget_ability(&mut borne.cause));
+            detail.channel.iter_mut().for_each(|channel| prune_scope(&mut channel.scope));
             detail.windup.iter_mut().for_each(|windup| prune_scope(&mut windup.scope));
             detail.clocks.retain_mut(|(key, clock)| {
                 let running = match clock {

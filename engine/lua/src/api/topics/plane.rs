@@ -1,0 +1,87 @@
+//! Bearings, rays and beams on the plane. A brain's rays and beams find only the units that it sees.
+
+use mlua::Result;
+use quarrel_rules::Fixed;
+use quarrel_sim::UnitId;
+use quarrel_sim::world::compass;
+use quarrel_space::{Blocks, Point, Vec2};
+
+use crate::api::declare::{Topic, methods, options, record};
+use crate::api::{Env, fail};
+
+/// What one ray or beam costs, besides the units that it looks at.
+const RAY_STEPS: usize = 10;
+
+options! {
+    /// What a ray meets.
+    struct RayOptions {
+        /// Solid units stop it too.
+        units: bool,
+        /// A unit that it passes through, such as the one that it starts in.
+        ignore: UnitId,
+        /// It meets terrain that blocks shots, rather than sight.
+        shot: bool,
+    }
+}
+
+record! {
+    /// What a ray has met.
+    struct Echo {
+        /// How far away it is.
+        distance: Fixed,
+        /// Where the ray met it.
+        at: Point,
+        /// The unit, or nil for a wall or an obstacle.
+        unit: Option<UnitId>,
+    }
+}
+
+pub const TOPIC: Topic = Topic {
+    title: "The plane",
+    classes: &[RayOptions::CLASS, Echo::CLASS],
+    methods: methods! {
+        /// The compass bearing from one place to another: 0 is up, and 90 is right.
+        Anyone fn bearing(env, from: Point, to: Point) -> Fixed {
+            on_plane(env)?;
+            Ok(bearing(from, to))
+        }
+
+        /// The first wall, obstacle or unit along a bearing. Nil if there is none in range.
+        Anyone fn ray(
+            env, from: Point, bearing: Fixed, range: Fixed, options: RayOptions,
+        ) -> Option<Echo> {
+            on_plane(env)?;
+            env.charge(RAY_STEPS)?;
+            let blocks = if options.shot == Some(true) { Blocks::Shots } else { Blocks::Sight };
+            let counts = |unit| {
+                let wanted = options.units == Some(true) && options.ignore != Some(unit);
+                wanted && env.sees(unit).unwrap_or(false)
+            };
+            let line = (compass(bearing).to_f64(), range.to_f64());
+            Ok(env.world.cast(from, line, blocks, counts).map(|echo| {
+                let distance = Fixed::from_f64(echo.distance).unwrap_or_default();
+                Echo { distance, at: echo.at, unit: echo.unit }
+            }))
+        }
+
+        /// The units whose centres are in range, in sight, and within half of `width` degrees of
+        /// a bearing, nearest first. One that stands at `from` is among them.
+        Anyone fn beam(
+            env, from: Point, bearing: Fixed, range: Fixed, width: Fixed,
+        ) -> Vec<UnitId> {
+            on_plane(env)?;
+            env.charge(RAY_STEPS)?;
+            env.charge_scans(1)?;
+            let found = env.world.beam(from, (bearing, range), width).into_iter();
+            found.filter_map(|unit| env.if_seen(Some(unit)).transpose()).collect()
+        }
+    },
+};
+
+pub fn bearing(from: Point, to: Point) -> Fixed {
+    compass(Fixed::from_f64((Vec2::from(to) - from.into()).bearing()).unwrap_or_default())
+}
+
+fn on_plane(env: Env) -> Result<()> {
+    env.world.plane().map_or_else(|| fail("this needs `space = \"plane\"`"), |_| Ok(()))
+}

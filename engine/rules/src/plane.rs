@@ -1,0 +1,126 @@
+//! Positions as content writes them, and what exists only on the plane: bodies and obstacles.
+
+use std::fmt;
+
+use quarrel_space::{MAX_COORD, PER_METRE, Point, Shape, Topology, Vec2};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use crate::{Fixed, Id, Name, Steady, Table, Terrain};
+
+/// `[x, y]`, from the top left: a cell on a grid, and metres on the plane.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(transparent)]
+#[schemars(inline)]
+pub struct Position(pub [Fixed; 2]);
+
+impl Position {
+    /// The point that it stands for in a space, or what is wrong with it.
+    pub fn point(self, space: Topology) -> Result<Point, String> {
+        let (most, scale) = match space {
+            Topology::Plane => (MAX_COORD / 20, PER_METRE),
+            _ => (MAX_COORD, 1),
+        };
+        if self.0.iter().any(|along| along.abs() > Fixed::whole(most.into())) {
+            return Err(format!("a coordinate must be within {most} of 0"));
+        } else if scale == 1 && !self.0.iter().all(|along| along.is_whole()) {
+            return Err("a position on a grid is two whole numbers".into());
+        }
+        let stored =
+            |along: Fixed| (along.millionths() * i64::from(scale) + 500_000).div_euclid(1_000_000);
+        Ok(Point::new(stored(self.0[0]) as i32, stored(self.0[1]) as i32))
+    }
+
+    pub fn metres(self) -> Vec2 {
+        Vec2::new(self.0[0].to_f64(), self.0[1].to_f64())
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "[{}, {}]", self.0[0], self.0[1])
+    }
+}
+
+/// A unit's shape and motion on the plane. Read its numbers from stats, and orders can steer it by
+/// setting those. Angles are compass degrees: 0 is up, and 90 is right.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Body {
+    /// It is a circle of this many metres. 0.5 by default.
+    pub radius: Fixed,
+    /// The speed that it tends to along its heading, in metres a second. Below 0 it reverses.
+    pub speed: Option<Steady>,
+    /// How fast its speed can change, in metres a second each second. Without it, at once.
+    pub acceleration: Option<Steady>,
+    /// How fast it is turning clockwise, in degrees a second.
+    pub turn: Option<Steady>,
+    /// Parts that point independently of its heading. Each starts along it.
+    pub mounts: Table<Name, Mount>,
+}
+
+impl Default for Body {
+    fn default() -> Self {
+        let radius = Fixed::from_millionths(500_000);
+        Self { radius, speed: None, acceleration: None, turn: None, mounts: Table::default() }
+    }
+}
+
+/// A part that turns, such as a turret.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Mount {
+    /// The stat that holds the bearing which it turns to, the short way round. Unless the scenario
+    /// gives that stat, it starts as the unit's heading.
+    pub aim: Id<crate::Stat>,
+    /// Degrees a second. Without it, it turns at once.
+    pub turn_rate: Option<Steady>,
+}
+
+/// Something fixed on the plane.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Obstacle {
+    /// The terrain that says what it blocks, and how it looks. `wall` by default.
+    pub terrain: Option<Id<Terrain>>,
+    #[serde(rename = "*")]
+    #[schemars(flatten)]
+    pub outline: Outline,
+}
+
+/// The shape of an obstacle, in metres.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+#[schemars(tag = "type")]
+pub enum Outline {
+    Circle {
+        /// Its centre.
+        at: Position,
+        /// Its radius.
+        radius: Fixed,
+    },
+    Box {
+        /// Its top left corner.
+        at: Position,
+        /// Its width and height.
+        size: Position,
+    },
+    Polygon {
+        /// From 3 to 256 corners, in order. It need not be convex.
+        corners: Vec<Position>,
+    },
+}
+
+impl Outline {
+    pub fn shape(&self) -> Shape {
+        match self {
+            Self::Circle { at, radius } => {
+                Shape::Circle { centre: at.metres(), radius: radius.to_f64() }
+            }
+            Self::Box { at, size } => Shape::between(at.metres(), at.metres() + size.metres()),
+            Self::Polygon { corners } => {
+                Shape::Polygon(corners.iter().map(|at| at.metres()).collect())
+            }
+        }
+    }
+}

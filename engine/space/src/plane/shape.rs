@@ -1,0 +1,136 @@
+//! Shapes, and a circle swept against them.
+
+use super::Vec2;
+
+/// The outline of an obstacle.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Shape {
+    Circle {
+        centre: Vec2,
+        radius: f64,
+    },
+    /// Its corners in order, either way round. It need not be convex.
+    Polygon(Vec<Vec2>),
+}
+
+/// A circle, or with no radius a point, moving in a straight line.
+#[derive(Clone, Copy, Debug)]
+pub struct Sweep {
+    pub from: Vec2,
+    /// One metre in its direction.
+    pub toward: Vec2,
+    pub distance: f64,
+    pub radius: f64,
+}
+
+/// Where a sweep first meets something.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Contact {
+    /// How far it has come.
+    pub distance: f64,
+    /// One metre straight out of what it met.
+    pub normal: Vec2,
+}
+
+impl Contact {
+    /// The earliest of some contacts. Of equals, the first.
+    pub fn first(contacts: impl IntoIterator<Item = Self>) -> Option<Self> {
+        contacts.into_iter().min_by(|a, b| a.distance.total_cmp(&b.distance))
+    }
+}
+
+impl Sweep {
+    pub fn at(&self, distance: f64) -> Vec2 {
+        self.from + self.toward * distance
+    }
+
+    /// A sweep that starts in touch with something meets it at once if it heads inward, and
+    /// otherwise not at all.
+    pub fn meets_circle(&self, centre: Vec2, radius: f64) -> Option<Contact> {
+        let (offset, reach) = (centre - self.from, radius + self.radius);
+        let ahead = offset.dot(self.toward);
+        let aside = offset - self.toward * ahead;
+        let half_chord = reach * reach - aside.dot(aside);
+        if ahead <= 0.0 || half_chord <= 0.0 {
+            return None;
+        }
+        let distance = (ahead - half_chord.sqrt()).max(0.0);
+        let normal = (self.at(distance) - centre).unit().unwrap_or(self.toward * -1.0);
+        (distance <= self.distance).then_some(Contact { distance, normal })
+    }
+
+    /// Against everything on the far side of a line through `on`.
+    pub fn meets_wall(&self, on: Vec2, normal: Vec2) -> Option<Contact> {
+        let (gap, closing) = ((self.from - on).dot(normal) - self.radius, -self.toward.dot(normal));
+        let distance = (closing > 0.0).then(|| (gap / closing).max(0.0))?;
+        (distance <= self.distance).then_some(Contact { distance, normal })
+    }
+
+    fn meets_edge(&self, a: Vec2, b: Vec2) -> Option<Contact> {
+        // The ends overlap a little, so that a ray cannot slip between two edges at their corner.
+        const OVERLAP: f64 = 1e-9;
+        let along = (b - a).unit()?;
+        let across = Vec2::new(-along.y, along.x);
+        let normal = if (self.from - a).dot(across) < 0.0 { across * -1.0 } else { across };
+        let within = |contact: &Contact| {
+            (-OVERLAP..=(b - a).length() + OVERLAP)
+                .contains(&(self.at(contact.distance) - a).dot(along))
+        };
+        self.meets_wall(a, normal).filter(within)
+    }
+}
+
+impl Shape {
+    /// A box with its sides along the axes.
+    pub fn between(min: Vec2, max: Vec2) -> Self {
+        Self::Polygon(vec![min, Vec2::new(max.x, min.y), max, Vec2::new(min.x, max.y)])
+    }
+
+    /// The corners of the least such box that holds it.
+    pub(super) fn bounds(&self) -> (Vec2, Vec2) {
+        match self {
+            Self::Circle { centre, radius } => super::around(*centre, *centre, *radius),
+            Self::Polygon(corners) => {
+                let first = corners.first().copied().unwrap_or_default();
+                corners.iter().fold((first, first), |(min, max), &corner| {
+                    (super::around(min, corner, 0.0).0, super::around(max, corner, 0.0).1)
+                })
+            }
+        }
+    }
+
+    pub(super) fn contact(&self, sweep: &Sweep) -> Option<Contact> {
+        match self {
+            Self::Circle { centre, radius } => sweep.meets_circle(*centre, *radius),
+            Self::Polygon(corners) => {
+                let sides = edges(corners).filter_map(|(a, b)| sweep.meets_edge(a, b));
+                let tips = corners.iter().filter(|_| sweep.radius > 0.0);
+                Contact::first(sides.chain(tips.filter_map(|&tip| sweep.meets_circle(tip, 0.0))))
+            }
+        }
+    }
+
+    /// Whether a circle has any part inside it.
+    pub(super) fn overlaps(&self, at: Vec2, reach: f64) -> bool {
+        match self {
+            Self::Circle { centre, radius } => (at - *centre).length() < radius + reach,
+            Self::Polygon(corners) => {
+                let crosses = |&(a, b): &(Vec2, Vec2)| {
+                    (a.y > at.y) != (b.y > at.y)
+                        && at.x < a.x + (at.y - a.y) / (b.y - a.y) * (b.x - a.x)
+                };
+                edges(corners).filter(crosses).count() % 2 == 1
+                    || edges(corners).any(|(a, b)| distance_to_edge(at, a, b) < reach)
+            }
+        }
+    }
+}
+
+fn edges(corners: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> + '_ {
+    corners.iter().copied().zip(corners.iter().copied().cycle().skip(1))
+}
+
+fn distance_to_edge(at: Vec2, a: Vec2, b: Vec2) -> f64 {
+    let along = (b - a).unit().unwrap_or_default();
+    (at - (a + along * (at - a).dot(along).clamp(0.0, (b - a).length()))).length()
+}
