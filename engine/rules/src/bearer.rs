@@ -85,6 +85,9 @@ pub struct UnitType {
     /// Base stats. For a pool, its maximum.
     #[serde(default)]
     pub stats: Table<Id<Stat>, Fixed>,
+    /// Items that it starts with, and their counts. A scenario's `carry` changes each that it names.
+    #[serde(default)]
+    pub carry: Table<Id<Item>, u32>,
     /// The slots that it can equip items in.
     #[serde(default)]
     pub slots: Vec<Name>,

@@ -114,7 +114,8 @@ impl World {
             style: outfit.style.clone(),
             ..Detail::default()
         };
-        detail.items.extend(outfit.equip.iter().map(|&item| (item, 1)));
+        detail.items.extend(&self.rules[outfit.kind].carry);
+        outfit.equip.iter().for_each(|&item| _ = detail.items.entry(item).or_insert(1));
         detail.items.extend(outfit.carry.iter().map(|(&item, &count)| (item, count)));
         detail.items.retain(|_, count| *count > 0);
         let carried = outfit.equip.iter().filter(|item| detail.items.contains_key(item));

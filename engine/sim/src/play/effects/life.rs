@@ -21,7 +21,13 @@ impl Play<'_> {
             return Report::FAILED;
         };
         let owner = cause.source.map(|source| self.world.owner_of(source));
-        let detail = owner.map(|_| Box::new(Detail { owner, ..Detail::default() }));
+        let carried = self.rules[kind].carry.iter().filter(|(_, count)| **count > 0);
+        let detail = Detail {
+            owner,
+            items: carried.map(|(&item, &count)| (item, count)).collect(),
+            ..Detail::default()
+        };
+        let detail = (owner.is_some() || !detail.items.is_empty()).then(|| Box::new(detail));
         let heading = cause.source.map_or(Fixed::ZERO, |source| self.world.mount(source, ""));
         let id = self.world.add_unit(kind, (team, at, heading), None, detail);
         self.emit(EventKind::Spawned, Some(id), |world| {

@@ -1,0 +1,40 @@
+local command = require("library.command")
+local program = require("std.program")
+
+local missiles = {}
+
+--- A setting: the bearing that the turret turns to.
+---@param bearing number
+function missiles.aim(bearing)
+  command.give("aim", { bearing = command.number("bearing", bearing) % 360 })
+end
+
+--- Fires along the turret as it points now.
+function missiles.fire()
+  command.give("fire")
+end
+
+--- Asks the supply crate in reach to refill the launcher.
+function missiles.reload()
+  command.give("reload")
+end
+
+--- The bearing that the turret points along.
+---@return number
+function missiles.turret()
+  return program.context().unit.mounts.turret
+end
+
+---@return integer
+function missiles.ammo()
+  return program.context().unit.stats.ammo
+end
+
+--- Whether a shot could be fired now. A scan in the same update may still take its energy.
+---@return boolean
+function missiles.ready()
+  local ctx = program.context()
+  return (ctx:can_use(ctx.unit, "fire"))
+end
+
+return missiles
