@@ -31,10 +31,27 @@ pub fn parse(file: u32, report: &Report, limits: &Limits) -> Option<Node> {
                 deep if deep.contains("recurs") => too_deep(limits.nesting),
                 other => format!("invalid TOML: {other}"),
             };
-            report.error(Span::new(file, at..at), message, None);
+            report.error(Span::new(file, at..at), message, look_alike(text, at));
         }
     }
     None
+}
+
+/// Help for a line with a character that was pasted from a document, and only looks like TOML's.
+fn look_alike(text: &str, at: usize) -> Option<String> {
+    let start = text.get(..at)?.rfind('\n').map_or(0, |end| end + 1);
+    text[start..].lines().next()?.chars().filter(|c| !c.is_ascii()).find_map(|c| {
+        let (what, cure) = match c {
+            '‘' | '’' | '“' | '”' | '„' => ("a curly quote", "write a straight one"),
+            '–' | '—' | '−' => ("a long dash", "write `-`"),
+            '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => {
+                ("an invisible character", "delete it")
+            }
+            _ if c.is_whitespace() => ("a special space", "write a plain one"),
+            _ => return None,
+        };
+        Some(format!("this line has {what}, U+{:04X}: {cure}", u32::from(c)))
+    })
 }
 
 fn too_deep(limit: u32) -> String {
