@@ -59,6 +59,7 @@ impl Flight {
         let last = ray.cell();
         let Some(crossing) = ray.advance(goal.millionths()) else { return self.rest(goal) };
         match crossing.face {
+            Face::Corner if runs_along_a_seam(&world.grid, last, crossing.cell) => Leg::End("wall"),
             _ if !world.grid.blocks(crossing.cell, Blocks::Shots) => Leg::Cell(crossing.cell),
             Face::Flat(side) if self.bounces > 0 => {
                 let mirrored = Course::Grid(ray.mirrored(last, side));
@@ -135,6 +136,16 @@ impl Flight {
         }
         cells
     }
+}
+
+/// Whether a shot between two hexes runs along the edge that two walls share. It crosses the inside
+/// of neither, but would pass through an unbroken wall.
+fn runs_along_a_seam(grid: &Grid, from: Point, to: Point) -> bool {
+    let topology = grid.topology();
+    let touch = |a, b| topology.distance(Metric::Chebyshev, a, b) == Fixed::ONE.millionths();
+    let around = topology.dirs().iter().filter_map(|&dir| topology.step(from, dir));
+    !touch(from, to)
+        && around.filter(|&side| touch(side, to)).all(|side| grid.blocks(side, Blocks::Shots))
 }
 
 /// A cell that a shot or an area will hit.
