@@ -1,10 +1,22 @@
 //! The limits that keep one order, and one tick, from running without end.
 
-use quarrel_rules::{Limits, Origin};
+use std::collections::BTreeMap;
+
+use quarrel_rules::{Limits, Name, Origin};
 
 use super::Play;
 use crate::event::fields;
 use crate::{Callee, Cause, EventKind, Fault, UnitId};
+
+/// What counts as one order once it is under way: a use, or else the timers of one function.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Chain(u64, Option<Name>);
+
+impl Chain {
+    fn of(cause: &Cause, function: Option<&Name>) -> Self {
+        Self(cause.use_id, function.filter(|_| cause.use_id == 0).cloned())
+    }
+}
 
 /// What is left to spend.
 pub(super) struct Budget {
@@ -18,9 +30,11 @@ pub(super) struct Budget {
     per_order: u64,
     /// Script steps left on this tick.
     pub steps: u64,
-    /// The count of effects at which the order that last met a limit had to stop. One order's
-    /// limit is reported once.
-    reported: Option<u64>,
+    /// Whether this order has met a limit, which is reported once; and whether any has met the tick's.
+    reported: bool,
+    tick_reported: bool,
+    /// The effects that each chain has had on this tick, and whether it has met a limit.
+    chains: BTreeMap<Chain, (u64, bool)>,
     /// The scripts whose commands are running, outermost first.
     pub trail: Vec<(Callee, Option<UnitId>)>,
 }
@@ -35,7 +49,9 @@ impl Budget {
             tick_stops_at: limits.effects_per_tick,
             per_order: limits.effects_per_order.into(),
             steps: limits.script_steps_per_tick,
-            reported: None,
+            reported: false,
+            tick_reported: false,
+            chains: BTreeMap::new(),
             trail: Vec::new(),
         };
         budget.next_order();
@@ -45,10 +61,46 @@ impl Budget {
     #[inline]
     pub fn next_order(&mut self) {
         self.order_stops_at = (self.effects + self.per_order).min(self.tick_stops_at);
+        self.reported = self.tick_reported;
+    }
+
+    pub fn has_runaways(&self) -> bool {
+        self.chains.values().any(|&(spent, met)| met && spent >= self.per_order)
+    }
+
+    pub fn ran_away(&self, cause: &Cause, function: Option<&Name>) -> bool {
+        self.chains
+            .get(&Chain::of(cause, function))
+            .is_some_and(|&(spent, met)| met && spent >= self.per_order)
     }
 }
 
 impl Play<'_> {
+    /// Takes up an order where a shot, area or timer carries it on, with what it has left of this
+    /// tick. Otherwise each would have a budget of its own, and their number could double for ever.
+    #[inline]
+    pub(super) fn resume(&mut self, cause: &Cause, function: Option<&Name>) -> (Chain, u64) {
+        let (budget, chain) = (&mut self.budget, Chain::of(cause, function));
+        if let Some(&(spent, met)) = budget.chains.get(&chain) {
+            let left = budget.per_order.saturating_sub(spent);
+            budget.order_stops_at = (budget.effects + left).min(budget.tick_stops_at);
+            budget.reported |= met;
+        }
+        (chain, budget.effects)
+    }
+
+    /// Settles what [`Play::resume`] took up, and notes what it cost.
+    #[inline]
+    pub(super) fn suspend(&mut self, (chain, began_at): (Chain, u64)) {
+        self.finish_business();
+        let budget = &mut self.budget;
+        if budget.effects > began_at || budget.reported {
+            let (spent, met) = budget.chains.entry(chain).or_default();
+            (*spent, *met) = (*spent + (budget.effects - began_at), budget.reported);
+        }
+        budget.next_order();
+    }
+
     /// Runs one effect inside whatever is running, unless that would pass a limit.
     #[inline(always)]
     pub(super) fn nested<R>(
@@ -86,10 +138,10 @@ impl Play<'_> {
     #[cold]
     pub(super) fn limit_reached(&mut self, cause: &Cause, message: String) {
         const SHOWN: usize = 6;
-        let stop = Some(self.budget.order_stops_at);
-        if std::mem::replace(&mut self.budget.reported, stop) == stop {
+        if std::mem::replace(&mut self.budget.reported, true) {
             return;
         }
+        self.budget.tick_reported = self.budget.effects >= self.budget.tick_stops_at;
         let trail = &self.budget.trail;
         let links = trail.iter().skip(trail.len().saturating_sub(SHOWN)).map(|(callee, actor)| {
             let name = self.callee_name(callee);

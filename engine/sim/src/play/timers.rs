@@ -25,6 +25,10 @@ impl Play<'_> {
         let now = self.world.tick();
         while let Some(entry) = self.world.state.timers.first_entry().filter(|e| e.key().0 <= now) {
             let Timer { scope, task } = entry.remove();
+            if self.budget.ran_away(&scope.cause, task.function()) {
+                continue;
+            }
+            let chain = self.resume(&scope.cause, task.function());
             match task {
                 Task::Effect(effect) => self.run_effect(self.rules.effect(effect), &scope),
                 Task::Script { function, payload, state, source } => {
@@ -45,7 +49,15 @@ impl Play<'_> {
                     self.invoke(&call, scope.cause);
                 }
             }
-            self.settle();
+            self.suspend(chain);
+        }
+        if self.budget.has_runaways() {
+            // Those that it has set for later ticks would only run away again.
+            let budget = &self.budget;
+            self.world
+                .state
+                .timers
+                .retain(|_, timer| !budget.ran_away(&timer.scope.cause, timer.task.function()));
         }
     }
 

@@ -151,7 +151,9 @@ impl<'a> Play<'a> {
 
     /// Takes the delivery that is due from a wind-up, and checks it again.
     pub(super) fn finish_windup(&mut self, user: UnitId) -> Option<Scope> {
-        let mut windup = self.world[user].detail_mut().windup.take()?;
+        // The one that was queued may have been ended since, and another begun.
+        let now = self.world.tick();
+        let mut windup = self.world[user].detail_mut().windup.take_if(|w| w.due <= now)?;
         let mut scope = windup.scope.clone();
         let ability = &self.rules[scope.cause.ability?];
         if windup.shots > 1 {
@@ -181,6 +183,16 @@ impl<'a> Play<'a> {
             return None;
         }
         self.release(ability, &scope).then_some(scope)
+    }
+
+    /// Ends a unit's wind-up or burst if it now has a tag that breaks it.
+    pub(super) fn check_windup(&mut self, id: UnitId) {
+        let unit = &self.world[id];
+        let winding = unit.detail().windup.as_ref().and_then(|windup| windup.scope.cause.ability);
+        if winding.is_some_and(|ability| unit.profile.tags.has_any(&self.rules[ability].broken_by))
+        {
+            self.interrupt(id, Refusal::InvalidState.name());
+        }
     }
 
     /// Ends a unit's wind-up or burst.

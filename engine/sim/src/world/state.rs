@@ -119,6 +119,16 @@ pub enum Task {
     Script { function: Callee, payload: Plain, state: Option<StateKey>, source: Option<UnitId> },
 }
 
+impl Task {
+    /// The name of the function that it calls, if a script set it.
+    pub(crate) fn function(&self) -> Option<&Name> {
+        match self {
+            Self::Script { function: Callee::Named(name), .. } => Some(name),
+            _ => None,
+        }
+    }
+}
+
 /// A value that a script shows to brains and clients.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Published {

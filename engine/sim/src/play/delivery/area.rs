@@ -72,6 +72,7 @@ impl<'a> Play<'a> {
     pub(in crate::play) fn run_areas(&mut self) {
         let mut index = 0;
         while let Some(mut area) = self.world.state.areas.get(index).cloned() {
+            let chain = self.resume(&area.scope.cause, None);
             let def = area.scope.cause.ability.and_then(|id| match &self.rules[id].delivery {
                 Delivery::Area(def) => Some(def),
                 _ => None,
@@ -81,7 +82,7 @@ impl<'a> Play<'a> {
                 self.end_area(&mut area, def, reason);
             }
             self.world.state.areas[index] = area;
-            self.settle();
+            self.suspend(chain);
             index += 1;
         }
         self.world.state.areas.retain(|area| !area.spent);
@@ -103,7 +104,12 @@ impl<'a> Play<'a> {
         let (shape, now) =
             (self.world.footprint(def, area.scope.aim, area.radius), self.world.tick());
         if def.status.is_some() || !def.hooks.is_empty() || !area.inside.is_empty() {
-            let inside = self.world.units_in(shape, &def.hits, &area.scope.cause);
+            let mut inside = self.world.units_in(shape, &def.hits, &area.scope.cause);
+            // Those already inside stay so, or a status that hides its bearer would end itself.
+            inside.retain(|id| {
+                self.world.touchable(*id, &area.scope.cause)
+                    || area.inside.binary_search(id).is_ok()
+            });
             self.note_inside(area, Some(def), inside);
         }
         if area.strikes_on.is_some_and(|tick| tick <= now) {

@@ -37,7 +37,7 @@ impl Play<'_> {
             let (Some(target), Some(ability)) = (scope.target, scope.cause.ability) else {
                 continue;
             };
-            let ability = &self.rules[ability];
+            let (ability, chain) = (&self.rules[ability], self.resume(&scope.cause, None));
             scope.aim = self.world[target].at;
             if !self.world[target].alive {
                 self.miss(ability, &scope, Refusal::Dead.name());
@@ -46,7 +46,13 @@ impl Play<'_> {
             } else {
                 self.strike(ability, &scope);
             }
-            self.settle();
+            self.suspend(chain);
+        }
+        if self.budget.has_runaways() {
+            self.world
+                .state
+                .homing
+                .retain(|_, shot| !self.budget.ran_away(&shot.scope.cause, None));
         }
     }
 }

@@ -50,9 +50,10 @@ impl<'a> Play<'a> {
         let mut index = 0;
         // Each stays in the world while a copy flies, so that its hooks see all of them.
         while let Some(mut shot) = self.world.state.projectiles.get(index).cloned() {
+            let chain = self.resume(&shot.scope.cause, None);
             shot.spent = !self.fly(&mut shot);
             self.world.state.projectiles[index] = shot;
-            self.settle();
+            self.suspend(chain);
             index += 1;
         }
         self.world.state.projectiles.retain(|shot| !shot.spent);

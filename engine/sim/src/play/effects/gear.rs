@@ -12,6 +12,7 @@ impl Play<'_> {
     pub(in crate::play) fn refresh(&mut self, id: UnitId, cause: &Cause) {
         let (before, hp) = (self.world[id].profile.clone(), self.world[id].hp);
         self.world.refresh(id);
+        self.check_windup(id);
         let after = self.world[id].profile.clone();
         for (own, others, moment) in
             [(&before, &after, UnitHook::Ended), (&after, &before, UnitHook::Added)]
