@@ -2,12 +2,13 @@
 
 use std::sync::{Arc, Mutex, OnceLock, Weak};
 
-use quarrel_lua::{Compiled, ScriptError, Source, Vm};
+use quarrel_lua::{Compiled, Vm};
 pub use quarrel_packs::Library;
-use quarrel_packs::{Diagnostics, Loaded, PlayerSource, Request, Script, Sources};
+use quarrel_packs::{Diagnostics, Loaded, PlayerSource, Request, Sources};
 use quarrel_rules::{Kind, Rules, Scenario};
 use serde_json::Value;
 
+use crate::link::{link, script_errors};
 use crate::{Diagnostic, Error, Limits};
 
 /// Finds and loads packs. A pack is named by its folder, or by its name in the [`Library`].
@@ -151,52 +152,6 @@ impl Loader {
     }
 }
 
-/// Loads sources, compiles their scripts, and checks that every function they name exists.
-fn link(sources: &Sources, limits: &Limits) -> Result<(Loaded, Compiled, Vm), Error> {
-    let loaded = quarrel_packs::load(sources, limits)?;
-    let source = |script: &Script| Source {
-        pack: loaded.rules.names.packs[script.pack.index()].name.to_string(),
-        module: script.module.to_string(),
-        file: script.file.to_string(),
-        text: script.text.clone(),
-    };
-    let scripts = loaded.scripts.iter().map(source);
-    let programs =
-        loaded.programs.iter().map(|(id, all)| (id.clone(), all.iter().map(source).collect()));
-    let failed = |errors| script_errors(errors, &loaded);
-    let compiled = Compiled::new(&loaded.rules, scripts.collect()).map_err(failed)?;
-    let compiled = compiled.with_programs(programs).map_err(failed)?;
-    let vm = Vm::new(&compiled, limits).map_err(failed)?;
-    let missing = vm.missing().into_iter().map(|(id, nearest)| {
-        let function = &loaded.rules.names.functions[id.index()];
-        let message =
-            format!("the script `{}` has no function `{}`", function.module, function.name);
-        let help = nearest.map(|nearest| format!("did you mean `{nearest}`?"));
-        loaded.function_sites[id.index()].error(message, help)
-    });
-    let missing: Vec<_> = missing.collect();
-    if !missing.is_empty() {
-        return Err(Error::Content(missing));
-    }
-    vm.check_programs().map_err(failed)?;
-    Ok((loaded, compiled, vm))
-}
-
-fn script_errors(errors: Vec<ScriptError>, loaded: &Loaded) -> Error {
-    let scripts = || loaded.scripts.iter().chain(loaded.programs.values().flatten());
-    let place = |error: ScriptError| match scripts().find(|script| *script.file == *error.file) {
-        Some(script) => Diagnostic::at_line(
-            &script.file,
-            &script.text,
-            error.line.unwrap_or(1),
-            error.message,
-            None,
-        ),
-        None => Diagnostic::error(error.message, None),
-    };
-    Error::Content(errors.into_iter().map(place).collect())
-}
-
 impl From<Diagnostics> for Error {
     fn from(found: Diagnostics) -> Self {
         Self::Content(found.0)
@@ -288,6 +243,6 @@ impl Content {
             return Ok(vm);
         }
         Vm::new(&self.0.compiled, self.limits())
-            .map_err(|errors| script_errors(errors, &self.0.loaded))
+            .map_err(|errors| Error::Content(script_errors(errors, &self.0.loaded.scripts)))
     }
 }

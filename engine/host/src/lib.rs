@@ -54,6 +54,7 @@ mod event;
 mod expect;
 mod game;
 mod history;
+mod link;
 mod order;
 mod pacer;
 mod reload;

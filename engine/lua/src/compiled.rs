@@ -7,7 +7,7 @@ use quarrel_rules::{Id, Kind, Name, Pack, Rules, Stat};
 use rustc_hash::FxHashMap;
 
 use crate::player::STATE_NAMES;
-use crate::sandbox::{Program, ScriptError, Source};
+use crate::sandbox::{Dependencies, Program, ScriptError, Source};
 
 /// The compiled scripts of a set of rules. A clone shares them.
 #[derive(Clone)]
@@ -23,11 +23,7 @@ pub struct Compiled {
 impl Compiled {
     /// Compiles every module, and reports the errors of them all.
     pub fn new(rules: &Arc<Rules>, sources: Vec<Source>) -> Result<Self, Vec<ScriptError>> {
-        let packs = &rules.names.packs;
-        let name = |id: &Id<Pack>| packs[id.index()].name.to_string();
-        let dependencies =
-            packs.iter().map(|pack| (pack.name.to_string(), pack.sees.iter().map(name).collect()));
-        let program = Program::compile(sources, dependencies.collect())?;
+        let program = Program::compile(sources, dependencies(&rules.names.packs))?;
         let labels = rules.names.labels(Kind::Stat).iter().enumerate();
         let stats = labels.map(|(index, label)| (label.shown.as_bytes().into(), Id::new(index)));
         Ok(Self {
@@ -52,4 +48,9 @@ impl Compiled {
         }
         if errors.is_empty() { Ok(Self { players: players.into(), ..self }) } else { Err(errors) }
     }
+}
+
+pub(crate) fn dependencies(packs: &[Pack]) -> Dependencies {
+    let name = |id: &Id<Pack>| packs[id.index()].name.to_string();
+    packs.iter().map(|pack| (pack.name.to_string(), pack.sees.iter().map(name).collect())).collect()
 }

@@ -5,6 +5,7 @@
 //! be thrown away and remade between any two calls.
 
 mod api;
+mod audit;
 mod compiled;
 mod player;
 pub mod sandbox;
@@ -13,6 +14,7 @@ mod tests;
 mod vm;
 
 pub use api::{reference, stubs};
+pub use audit::{Audit, audit};
 pub use compiled::Compiled;
 pub use sandbox::{ScriptError, Source};
 pub use vm::Vm;

@@ -4,7 +4,7 @@ use std::collections::hash_map::Entry;
 use std::time::Duration;
 
 use mlua::Value;
-use quarrel_rules::{Brain, Function, Id, Limits, Origin, Pack, WHOLE, nearest};
+use quarrel_rules::{Brain, Function, Id, Limits, Origin, Pack, WHOLE};
 use quarrel_sim::{Call, Callee, Fault, Plain, Scripts, TeamId, Transaction, UnitId, World};
 use rustc_hash::FxHashMap;
 
@@ -28,9 +28,7 @@ pub struct Vm {
 impl Vm {
     /// Runs and seals every module, and reports the errors of them all.
     pub fn new(compiled: &Compiled, limits: &Limits) -> Result<Self, Vec<ScriptError>> {
-        let memory = limits.script_memory.try_into().unwrap_or(usize::MAX);
-        let bounds = sandbox::Limits { steps: limits.script_steps, memory, watchdog: WATCHDOG };
-        let sandbox = Sandbox::with_globals(&compiled.program, bounds, api::add_natives)?;
+        let sandbox = Sandbox::with_globals(&compiled.program, bounds(limits), api::add_natives)?;
         let names = &compiled.rules.names;
         let find = |function: &Function| {
             let pack = &names.packs[function.pack.index()].name;
@@ -72,22 +70,13 @@ impl Vm {
         player.update(world, (call, unit), transaction)
     }
 
-    /// The functions that content names and no script has, each with the `module.function` that
-    /// was most likely meant.
-    pub fn missing(&self) -> Vec<(Id<Function>, Option<String>)> {
-        let Runtime { compiled, sandbox, .. } = &self.runtime;
-        let names = &compiled.rules.names;
-        let suggest = |function: &Function| {
-            let pack = &*names.packs[function.pack.index()].name;
-            let modules = compiled.program.sources().filter(|source| source.pack == pack);
-            let module = nearest(&function.module, modules.map(|source| &*source.module))?;
-            let exported = sandbox.function_names(pack, module);
-            let name = nearest(&function.name, exported.iter().map(String::as_str))?;
-            Some(format!("{module}.{name}"))
-        };
-        let absent = (0..self.linked.len()).filter(|&index| self.linked[index].is_none());
-        let absent = absent.filter(|&index| &*names.functions[index].name != WHOLE);
-        absent.map(|index| (Id::new(index), suggest(&names.functions[index]))).collect()
+    /// Whether the scripts have every function that content names. [`crate::audit`] tells which they lack.
+    pub fn is_linked(&self) -> bool {
+        let wanted = &self.runtime.compiled.rules.names.functions;
+        self.linked
+            .iter()
+            .zip(wanted)
+            .all(|(found, wanted)| found.is_some() || &*wanted.name == WHOLE)
     }
 
     /// Whether a script has this function.
@@ -186,6 +175,11 @@ impl Scripts for Vm {
             Origin { pack: pack.into(), file, line: source.is_some().into() }
         })
     }
+}
+
+pub(crate) fn bounds(limits: &Limits) -> sandbox::Limits {
+    let memory = limits.script_memory.try_into().unwrap_or(usize::MAX);
+    sandbox::Limits { steps: limits.script_steps, memory, watchdog: WATCHDOG }
 }
 
 fn origin(error: &ScriptError) -> Origin {

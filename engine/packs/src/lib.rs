@@ -43,7 +43,7 @@ pub use explain::{Explanation, Step};
 pub use folder::{is_content, is_hidden};
 pub use gather::{Request, gather};
 pub use library::Library;
-pub use load::{Loaded, Script, Site, load};
+pub use load::{Loaded, Script, Scripting, Site, load, load_noting};
 pub use programs::PlayerSource;
 pub use renamed::Renamed;
 pub use sources::{PackSource, ScenarioSource, Sources};

@@ -15,7 +15,7 @@ use crate::manifest::Manifest;
 use crate::map::{self, MapReader};
 use crate::read::Reader;
 use crate::renamed::read_renamed;
-use crate::report::{File, locate};
+use crate::report::{File, Span, locate};
 use crate::scenario::Parts;
 use crate::schedule::schedule;
 use crate::scope::{SCENARIO, Scope};
@@ -53,6 +53,16 @@ pub struct Script {
     pub text: Arc<str>,
 }
 
+/// The Lua of some content, as far as it could be read. It is known even if the TOML has errors.
+#[derive(Clone, Debug, Default)]
+pub struct Scripting {
+    pub packs: Vec<Pack>,
+    pub scripts: Vec<Script>,
+    /// The functions that content names, and where it first names each.
+    pub functions: Vec<Function>,
+    pub sites: Vec<Site>,
+}
+
 /// A place in content.
 #[derive(Clone, Debug)]
 pub struct Site {
@@ -82,6 +92,15 @@ impl Loaded {
 
 /// Builds rules, and the scenario if there is one. It depends on nothing but its arguments.
 pub fn load(sources: &Sources, limits: &Limits) -> Result<Loaded, Diagnostics> {
+    load_noting(sources, limits, &mut Scripting::default())
+}
+
+/// Like [`load`], but notes the Lua that it meets, so that the caller can report those errors too.
+pub fn load_noting(
+    sources: &Sources,
+    limits: &Limits,
+    lua: &mut Scripting,
+) -> Result<Loaded, Diagnostics> {
     let mut scope = open(sources, limits)?;
     let scripts = scripts(sources);
     for script in &scripts {
@@ -126,21 +145,26 @@ pub fn load(sources: &Sources, limits: &Limits) -> Result<Loaded, Diagnostics> {
     let scenario = parts.and_then(|parts| parts.finish(&scope));
     let scenario = scenario.map(|scenario| Scenario { players, ..scenario });
     scenario.iter().for_each(|scenario| programs::check_sides(&choices, scenario, &scope));
+    let site =
+        |span: &Span| Site { file: scope.report.files.get(span.file).clone(), offset: span.start };
+    *lua = Scripting {
+        packs: scope.names.packs.clone(),
+        scripts: scripts.clone(),
+        functions: functions(&scope),
+        sites: scope.functions.borrow().values().map(site).collect(),
+    };
     let (Some(rules), false) = (rules, scope.report.has_errors()) else {
         return Err(scope.report.finish());
     };
     tracing::debug!(packs = sources.packs.len(), definitions = drafts.all.len(), "loaded");
     let warnings = scope.report.finish().0;
-    let Scope { report, written, functions, .. } = scope;
-    let sites = functions.into_inner().into_values();
-    let sites =
-        sites.map(|span| Site { file: report.files.get(span.file).clone(), offset: span.start });
+    let Scope { report, written, .. } = scope;
     Ok(Loaded {
         rules: Arc::new(rules),
         scenario: scenario.map(Arc::new),
         scripts,
         programs: programs.unwrap_or_default(),
-        function_sites: sites.collect(),
+        function_sites: lua.sites.clone(),
         renamed,
         warnings,
         record: Arc::new(Record { drafts, files: report.files, written }),
@@ -212,6 +236,11 @@ fn read_definitions(drafts: &Drafts, scope: &Scope) -> Option<Definitions> {
     sound.then_some(definitions)
 }
 
+fn functions(scope: &Scope) -> Vec<Function> {
+    let met = scope.functions.borrow();
+    met.keys().cloned().map(|(pack, module, name)| Function { pack, module, name }).collect()
+}
+
 /// Adds what reading has met to the names: tags, functions, and the brains that are only a function.
 fn finish_names(drafts: &Drafts, scope: &Scope, definitions: &mut Definitions) -> Option<Names> {
     let mut names = scope.names.clone();
@@ -221,9 +250,7 @@ fn finish_names(drafts: &Drafts, scope: &Scope, definitions: &mut Definitions) -
         }
     }
     names.tags = scope.tags.borrow().iter().cloned().collect();
-    let functions: Vec<_> = scope.functions.borrow().keys().cloned().collect();
-    names.functions =
-        functions.into_iter().map(|(pack, module, name)| Function { pack, module, name }).collect();
+    names.functions = functions(scope);
     for (function, node) in scope.brains.take() {
         let Function { pack, module, name } = names.functions[function].clone();
         let prefix = if pack.index() == 0 { "std." } else { "" };

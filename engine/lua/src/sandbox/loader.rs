@@ -40,7 +40,8 @@ struct Progress {
 impl Loader {
     pub fn new(program: &Program, budget: &Budget) -> Arc<Self> {
         let count = program.modules().len();
-        let (results, scopes) = (vec![None; count], vec![Value::Nil; count]);
+        let results = program.modules().iter().map(|module| module.flaw.clone().map(Err)).collect();
+        let scopes = vec![Value::Nil; count];
         let progress = Progress { results, running: vec![], scopes, welcome: None };
         Arc::new(Self {
             program: program.clone(),
@@ -70,20 +71,25 @@ impl Loader {
         self.progress().scopes.clone()
     }
 
-    /// Returns what each module returned, in the program's order. Guests wait to be admitted.
-    pub fn load_all(&self, lua: &Lua) -> Result<Vec<Value>, Vec<ScriptError>> {
-        let mut exports = Vec::new();
+    /// Whether each module has run to its end, in the program's order.
+    pub fn loaded(&self) -> Vec<bool> {
+        self.progress().results.iter().map(|result| matches!(result, Some(Ok(_)))).collect()
+    }
+
+    /// Returns what each module returned, in the program's order, and the errors of those that
+    /// failed. Guests wait to be admitted.
+    pub fn load_all(&self, lua: &Lua) -> (Vec<Value>, Vec<ScriptError>) {
+        let mut exports = vec![Value::Nil; self.program.modules().len()];
         let mut errors = Vec::new();
-        for index in 0..self.program.modules().len() {
+        for (index, export) in exports.iter_mut().enumerate() {
             if self.program.modules()[index].source.pack == GUEST
                 && self.progress().welcome.is_none()
             {
-                exports.push(Value::Nil);
                 continue;
             }
             self.budget.reset();
             match self.load(lua, index) {
-                Ok(value) => exports.push(value),
+                Ok(value) => *export = value,
                 // Each further module could take as long again.
                 Err(error) if error.machine_dependent => {
                     errors.push(error);
@@ -95,7 +101,7 @@ impl Loader {
         // A module that requires a broken one fails with the same error.
         errors.sort();
         errors.dedup();
-        if errors.is_empty() { Ok(exports) } else { Err(errors) }
+        (exports, errors)
     }
 
     fn read_name(&self, name: &LuaString) -> mlua::Result<String> {

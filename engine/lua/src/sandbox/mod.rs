@@ -36,6 +36,8 @@ pub struct Sandbox {
     program: Program,
     /// What each module returned, in the program's order.
     exports: Vec<Value>,
+    /// Whether each ran to its end.
+    loaded: Vec<bool>,
     budget: Budget,
     host: Arc<Host>,
     lua: Lua,
@@ -64,6 +66,18 @@ impl Sandbox {
         add: impl FnOnce(&Lua, &Budget) -> mlua::Result<()>,
         welcome: impl FnOnce(&Lua, &Exports) -> mlua::Result<Option<Welcome>>,
     ) -> Result<Self, Vec<ScriptError>> {
+        let (sandbox, errors) = Self::despite_errors(program, limits, add, welcome)?;
+        if errors.is_empty() { Ok(sandbox) } else { Err(errors) }
+    }
+
+    /// A VM with the packs' modules that load, and the errors of all. With any errors, it is fit
+    /// only for finding more.
+    pub(crate) fn despite_errors(
+        program: &Program,
+        limits: Limits,
+        add: impl FnOnce(&Lua, &Budget) -> mlua::Result<()>,
+        welcome: impl FnOnce(&Lua, &Exports) -> mlua::Result<Option<Welcome>>,
+    ) -> Result<(Self, Vec<ScriptError>), Vec<ScriptError>> {
         let budget = Budget::new(limits);
         let host = Arc::new(Host::default());
         let loader = Loader::new(program, &budget);
@@ -81,11 +95,14 @@ impl Sandbox {
         let meter = budget.clone();
         lua.set_interrupt(move |lua| meter.step(lua).map(|()| VmState::Continue));
 
-        let mut exports = loader.load_all(&lua)?;
-        sealer.seal(&lua, program, &exports)?;
+        let (mut exports, mut errors) = loader.load_all(&lua);
+        if !errors.iter().any(|error| error.machine_dependent) {
+            errors.extend(sealer.seal(&lua, program, &exports).err().into_iter().flatten());
+        }
         budget.reset();
-        if let Some(welcome) =
-            welcome(&lua, &Exports { program, values: &exports }).map_err(explain)?
+        if errors.is_empty()
+            && let Some(welcome) =
+                welcome(&lua, &Exports { program, values: &exports }).map_err(explain)?
         {
             loader.admit(&lua, &welcome).map_err(explain)?;
             sealer.trust(Value::Table(welcome.globals.clone())).map_err(explain)?;
@@ -93,13 +110,17 @@ impl Sandbox {
             // While this flag is up, Luau binds any chunk's globals to the VM's own as it loads,
             // which would hand guests the packs' `require`.
             lua.globals().set_safeenv(false);
-            exports = loader.load_all(&lua)?;
+            (exports, errors) = loader.load_all(&lua);
+            if !errors.is_empty() {
+                return Err(errors);
+            }
             lua.globals().set_safeenv(true);
             sealer.seal(&lua, program, &exports)?;
             sealer.seal(&lua, program, &loader.scopes())?;
         }
         host.resume_collector(&lua);
-        Ok(Self { program: program.clone(), exports, budget, host, lua })
+        let loaded = loader.loaded();
+        Ok((Self { program: program.clone(), exports, loaded, budget, host, lua }, errors))
     }
 
     /// The VM, for making the values that calls take. Call into it only inside [`Sandbox::run`].
@@ -123,6 +144,11 @@ impl Sandbox {
             .collect();
         names.sort();
         names
+    }
+
+    /// Whether a module ran to its end.
+    pub(crate) fn has_loaded(&self, pack: &str, module: &str) -> bool {
+        self.program.find(pack, module).is_some_and(|index| self.loaded[index])
     }
 
     fn exported_table(&self, pack: &str, module: &str) -> Option<&Table> {

@@ -51,6 +51,8 @@ pub(super) struct Module {
     /// `pack:module`, its name inside the VM.
     pub chunk: String,
     pub code: Scanned,
+    /// Why it must not be run, if it must not.
+    pub flaw: Option<ScriptError>,
 }
 
 impl Program {
@@ -59,8 +61,17 @@ impl Program {
         sources: impl IntoIterator<Item = Source>,
         dependencies: Dependencies,
     ) -> Result<Self, Vec<ScriptError>> {
-        let modules = compile_aside(sources.into_iter().collect(), None)?;
-        Ok(Self(Arc::new(Compiled { modules, dependencies })))
+        let (program, errors) = Self::compile_despite_errors(sources, dependencies)?;
+        if errors.is_empty() { Ok(program) } else { Err(errors) }
+    }
+
+    /// Like [`Program::compile`], but keeps the modules that have errors, as ones that fail to load.
+    pub(crate) fn compile_despite_errors(
+        sources: impl IntoIterator<Item = Source>,
+        dependencies: Dependencies,
+    ) -> Result<(Self, Vec<ScriptError>), Vec<ScriptError>> {
+        let (modules, errors) = compile_aside(sources.into_iter().collect(), None)?;
+        Ok((Self(Arc::new(Compiled { modules, dependencies })), errors))
     }
 
     /// These modules and some guests, which may define any global but the `reserved`.
@@ -70,7 +81,10 @@ impl Program {
         reserved: &'static [&str],
     ) -> Result<Self, Vec<ScriptError>> {
         guests.iter_mut().for_each(|source| source.pack = GUEST.into());
-        let mut modules = compile_aside(guests, Some(reserved))?;
+        let (mut modules, errors) = compile_aside(guests, Some(reserved))?;
+        if !errors.is_empty() {
+            return Err(errors);
+        }
         modules.extend_from_slice(self.modules());
         modules.sort_by(|a, b| a.chunk.cmp(&b.chunk));
         let mut dependencies = self.0.dependencies.clone();
@@ -160,24 +174,21 @@ fn unknown_module<'a>(name: &str, visible: impl Iterator<Item = &'a Module>) -> 
 /// The globals that modules may not assign. `None` stands for all.
 type Reserved = Option<&'static [&'static str]>;
 
+/// Modules, flawed ones included, and their errors.
+type Batch = (Vec<Arc<Module>>, Vec<ScriptError>);
+
 /// Compiles on a thread with enough stack.
-fn compile_aside(
-    mut sources: Vec<Source>,
-    reserved: Reserved,
-) -> Result<Vec<Arc<Module>>, Vec<ScriptError>> {
+fn compile_aside(mut sources: Vec<Source>, reserved: Reserved) -> Result<Batch, Vec<ScriptError>> {
     sources.sort_by_cached_key(|source| chunk_name(&source.pack, &source.module));
     let compiler = thread::Builder::new().stack_size(COMPILER_STACK_BYTES);
     let compiler = compiler.spawn(move || compile_all(sources, reserved)).map_err(|error| {
         let message = format!("the script compiler could not start: {error}");
         vec![ScriptError { message, machine_dependent: true, ..ScriptError::default() }]
     })?;
-    compiler.join().unwrap_or_else(|bug| panic::resume_unwind(bug))
+    Ok(compiler.join().unwrap_or_else(|bug| panic::resume_unwind(bug)))
 }
 
-fn compile_all(
-    sources: Vec<Source>,
-    reserved: Reserved,
-) -> Result<Vec<Arc<Module>>, Vec<ScriptError>> {
+fn compile_all(sources: Vec<Source>, reserved: Reserved) -> Batch {
     let mut modules: Vec<Arc<Module>> = Vec::new();
     let mut errors = Vec::new();
     for source in sources {
@@ -186,28 +197,25 @@ fn compile_all(
             let message = format!("{} is also the module `{}`", twin.source.file, source.module);
             errors.push(ScriptError::at(&source, None, message));
         }
-        match compile_one(&source) {
-            Ok(code) => {
-                errors.extend(code.global_writes.iter().filter_map(|(line, name)| {
-                    let message = match reserved {
-                        None => format!(
-                            "`{name}` is a global, and globals are read-only: declare it with \
+        let earlier = errors.len();
+        let code = compile_one(&source).map_err(|error| errors.push(error)).unwrap_or_default();
+        errors.extend(code.global_writes.iter().filter_map(|(line, name)| {
+            let message = match reserved {
+                None => format!(
+                    "`{name}` is a global, and globals are read-only: declare it with \
                              `local`, or keep what changes in `ctx.state`"
-                        ),
-                        Some(names) if names.contains(&name.as_str()) => {
-                            format!("`{name}` cannot be replaced: set its fields inside `update`")
-                        }
-                        Some(_) => return None,
-                    };
-                    Some(ScriptError::at(&source, Some(*line), message))
-                }));
-                modules.push(Arc::new(Module { source, chunk, code }));
-            }
-            Err(error) => errors.push(error),
-        }
+                ),
+                Some(names) if names.contains(&name.as_str()) => {
+                    format!("`{name}` cannot be replaced: set its fields inside `update`")
+                }
+                Some(_) => return None,
+            };
+            Some(ScriptError::at(&source, Some(*line), message))
+        }));
+        modules.push(Arc::new(Module { source, chunk, code, flaw: errors.get(earlier).cloned() }));
     }
     errors.sort();
-    if errors.is_empty() { Ok(modules) } else { Err(errors) }
+    (modules, errors)
 }
 
 fn compile_one(source: &Source) -> Result<Scanned, ScriptError> {

@@ -80,7 +80,7 @@ fn a_slip_names_what_was_meant() {
 fn functions_are_found_by_link_and_by_stored_name() {
     let world = world(Limits::default());
     let (mut vm, mut done) = (vm(&world, "ctx:after(1, 'main.run') return 7"), transaction());
-    assert_eq!(vm.missing(), [(Id::new(1), Some("main.run".into()))]);
+    assert!(!vm.is_linked());
     vm.call(&world, &hook(), &mut done).unwrap();
     let Some(Command::After { function, .. }) = done.commands.pop() else { panic!("no timer") };
     assert_eq!(function, Callee::Named("game:main.run".into()));
