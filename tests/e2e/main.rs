@@ -2,7 +2,11 @@
 
 mod archery;
 mod arena;
+mod chance;
+mod command;
+mod extremes;
 mod guide;
+mod packs;
 mod programs;
 mod reload;
 mod reload_watch;
