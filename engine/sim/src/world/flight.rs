@@ -1,7 +1,7 @@
 //! The flight of a projectile through terrain. Forecasts fly a copy with the same code.
 
 use quarrel_rules::{Ability, Adjusted, Delivery, EffectKind, Fixed, Id, Tick, Value};
-use quarrel_space::{Blocks, Face, Metric, Point, Stops, Sweep, Topology, Vec2};
+use quarrel_space::{Blocks, Face, Grid, Metric, Point, Stops, Sweep, Topology, Vec2};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
