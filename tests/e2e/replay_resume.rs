@@ -1,12 +1,14 @@
 //! Saving, resuming under the same or edited rules, forking and rewinding.
 
 use std::fs;
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
 
 use quarrel_host::Order;
 use serde_json::Value;
 
 use crate::replay_support::*;
-use crate::support::{quarrel, write};
+use crate::support::{command, quarrel, write};
 
 fn json(gym: &Gym, args: &[&str]) -> Vec<Value> {
     quarrel(gym, &[args, &["--json"]].concat()).events()
@@ -176,4 +178,27 @@ fn a_rewind_undoes_orders_and_reloads_as_far_back_as_the_history_reaches() {
     assert_eq!(play_to(&mut game, 90), events);
     game.record(std::io::sink());
     assert!(game.rewind(89).unwrap_err().to_string().contains("being recorded"));
+}
+
+#[test]
+fn a_resumed_match_follows_its_files_and_its_recording_survives_a_kill() {
+    let gym = Gym::new();
+    json(&gym, &["run", BOUT, "--ticks=5", "--save=s"]);
+    let args = ["resume", "s", "--ticks=1200", "--watch", "--json", "--record=match.replay"];
+    let mut child =
+        command(&gym).args(args).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+    let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+    let mut events = lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+    events.find(|event| event["ability"] == "jab").unwrap();
+    gym.edit("rules.toml", "amount = 4", "amount = 9");
+    let harder = events.find(|event| event["ability"] == "jab" && event["amount"] == 9).unwrap();
+    let is_written =
+        || gym.replay().events(0).any(|it| Some(it.unwrap().fields()) == harder.as_object());
+    let written = events.any(|event| event["event"] != "ended" && is_written());
+    child.kill().unwrap();
+    child.wait().unwrap();
+    let verified = quarrel(&gym, &["replay", "match.replay", "--verify", "--json"]);
+    assert!(
+        written && verified.events().contains(&harder) && verified.stderr.contains("cut short")
+    );
 }

@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use quarrel_host::{Loader, Orders};
+use quarrel_host::{Loader, Orders, Watcher};
 
 use crate::outcome::{Failure, Outcome, say};
 use crate::run::Play;
+use crate::watch::Pace;
 use crate::{replay, shipped};
 
 /// Play on from a save or a replay, as it was or under edited rules
@@ -33,6 +34,8 @@ pub struct Resume {
     #[arg(long, conflicts_with = "live")]
     recorded_orders: bool,
     #[command(flatten)]
+    pace: Pace,
+    #[command(flatten)]
     play: Play,
 }
 
@@ -50,7 +53,7 @@ impl Resume {
         };
         let how = quarrel_host::Resume::default().from_tick(self.from).with_ticks(self.ticks);
         let (mut how, loader) = (how.with_orders(orders), Loader::new(shipped::library()));
-        if self.current {
+        if self.current || self.pace.watch {
             how = how.with_current(loader.clone());
         }
         if !self.packs.is_empty() {
@@ -68,6 +71,9 @@ impl Resume {
         if self.current || !self.packs.is_empty() {
             game.content().warnings().iter().for_each(say);
         }
-        self.play.finish(game, &format!("{file} after tick {tick}"))
+        let title = format!("{file} after tick {tick}");
+        let watcher = || Watcher::resumed(&loader, game.content());
+        let live = self.pace.start(&title, self.play.json, watcher);
+        self.play.finish(game, &title, live)
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use clap::Args;
-use quarrel_host::{Error, Loader, Match, Options};
+use quarrel_host::{Error, Loader, Match, Options, Watcher};
 
 use crate::account::Account;
 use crate::keep::Keep;
@@ -61,9 +61,10 @@ pub struct Run {
 
 impl Run {
     pub fn execute(self) -> Outcome {
-        let (game, json) = (self.setup.start()?, self.play.json);
-        let live = self.pace.start(&self.setup, &game, json);
-        self.play.paced(game, &self.setup.scenario, live)
+        let (game, scenario) = (self.setup.start()?, &self.setup.scenario);
+        let watcher = || Watcher::new(&self.setup.loader(), scenario, game.content());
+        let live = self.pace.start(scenario, self.play.json, watcher);
+        self.play.finish(game, scenario, live)
     }
 }
 
@@ -72,7 +73,7 @@ impl Run {
 pub struct Play {
     /// Print each event as a line of JSON
     #[arg(long)]
-    json: bool,
+    pub json: bool,
     /// Play every tick again from a snapshot, in a fresh Lua VM, and fail if the two differ
     #[arg(long)]
     sync_test: bool,
@@ -81,11 +82,7 @@ pub struct Play {
 }
 
 impl Play {
-    pub fn finish(self, game: Match, title: &str) -> Outcome {
-        self.paced(game, title, None)
-    }
-
-    fn paced(mut self, mut game: Match, title: &str, mut live: Option<Live>) -> Outcome {
+    pub fn finish(mut self, mut game: Match, title: &str, mut live: Option<Live>) -> Outcome {
         self.keep.start(&mut game)?;
         let mut out = BufWriter::new(io::stdout().lock());
         let mut account = (!self.json).then(|| Account::new(&mut game));

@@ -8,7 +8,6 @@ use clap::Args;
 use quarrel_host::{Content, Error, Event, Match, Severity, Watcher};
 
 use crate::outcome::say;
-use crate::run::Setup;
 use crate::watch_screen::{Notice, Screen};
 
 /// The longest wait without a look for Ctrl-C, or for a frame that is owed.
@@ -25,7 +24,7 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 pub struct Pace {
     /// Play in real time, and reload the packs and the scenario whenever they are saved
     #[arg(long)]
-    watch: bool,
+    pub watch: bool,
     /// Play in real time, this many times as fast
     #[arg(long, value_name = "X", value_parser = speed, allow_negative_numbers = true)]
     speed: Option<f64>,
@@ -47,10 +46,14 @@ pub struct Live {
 
 impl Pace {
     /// `None` if the match is to be played flat out.
-    pub fn start(&self, setup: &Setup, game: &Match, json: bool) -> Option<Live> {
+    pub fn start(
+        &self,
+        scenario: &str,
+        json: bool,
+        watcher: impl FnOnce() -> Result<Watcher, Error>,
+    ) -> Option<Live> {
         let speed = self.speed.or(self.watch.then_some(1.0))?;
-        let scenario = &setup.scenario;
-        let watcher = self.watch.then(|| Watcher::new(&setup.loader(), scenario, game.content()));
+        let watcher = self.watch.then(watcher);
         let (watcher, note) = match watcher {
             None => (None, String::new()),
             Some(Ok(watcher)) => {

@@ -51,7 +51,11 @@ impl Loader {
     /// For content out of a replay, folders are relative to the working folder, as diagnostics
     /// showed them.
     pub fn load_again(&self, content: &Content) -> Result<Content, Error> {
-        let stored = content.sources();
+        Content::from_sources(self.read_again(content.sources())?, content.limits().clone())
+    }
+
+    /// The half of [`load_again`](Self::load_again) that reads files.
+    pub(crate) fn read_again(&self, stored: &Sources) -> Result<Sources, Error> {
         let mut request = Request::default();
         for pack in stored.packs.iter().skip(1) {
             let list = if pack.requested { &mut request.packs } else { &mut request.available };
@@ -61,10 +65,10 @@ impl Loader {
             Some(pack) => format!("{pack}/{}", scenario.path),
             None => scenario.file.clone(),
         });
-        let mut sources = quarrel_packs::gather(&request, &self.library, content.limits())?;
+        let mut sources = quarrel_packs::gather(&request, &self.library, &self.limits)?;
         for player in &stored.players {
-            sources.players.push(player.read_again(content.limits())?);
+            sources.players.push(player.read_again(&self.limits)?);
         }
-        Content::from_sources(sources, content.limits().clone())
+        Ok(sources)
     }
 }

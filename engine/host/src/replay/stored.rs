@@ -1,7 +1,7 @@
 //! What chunks hold. These are stored formats: a new field needs a default.
 
 use std::collections::{BTreeMap, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use quarrel_packs::{PackSource, PlayerSource, ScenarioSource, Sources};
@@ -115,13 +115,13 @@ impl Set {
         let text = |number: usize| read.get(number).cloned();
         let packs = self.packs.into_iter().map(|Pack { name, root, on_disk, requested, files }| {
             let files = files.into_iter().map(|(path, number)| Some((path, text(number)?)));
-            let folder = on_disk.then(|| Path::new(".").join(&root));
+            let folder = on_disk.then(|| located(&root));
             Some(PackSource { name, root, folder, requested, files: files.collect::<Option<_>>()? })
         });
         let Scenario { pack, path, file, text: number } = self.scenario?;
-        let folder = Path::new(".").join(&file).parent().filter(|_| pack.is_none()).map(Into::into);
+        let folder = located(&file).parent().filter(|_| pack.is_none()).map(Into::into);
         let players = self.players.into_iter().map(|Player { side, name, files }| {
-            let place = Path::new(".").join(&name);
+            let place = located(&name);
             let folder = if files.contains_key("") { place.parent() } else { Some(&*place) };
             let folder = folder.filter(|_| !files.is_empty()).map(Into::into);
             let files = files.into_iter().map(|(path, number)| Some((path, text(number)?)));
@@ -135,4 +135,10 @@ impl Set {
             warnings: Vec::new(),
         })
     }
+}
+
+/// Where a path that diagnostics showed leads from the working folder.
+fn located(shown: &str) -> PathBuf {
+    let path = Path::new(".").join(shown);
+    path.canonicalize().unwrap_or(path)
 }

@@ -57,6 +57,15 @@ impl Watcher {
     /// It is an [`Error::Watch`] if the content has no files, as when all of it comes from the
     /// [`Library`](crate::Library), or if the system refuses.
     pub fn new(loader: &Loader, scenario: &str, running: &Content) -> Result<Self, Error> {
+        Self::start(loader, Some(scenario), running)
+    }
+
+    /// As [`new`](Self::new), for a resumed match: it loads as [`Loader::load_again`] does.
+    pub fn resumed(loader: &Loader, running: &Content) -> Result<Self, Error> {
+        Self::start(loader, None, running)
+    }
+
+    fn start(loader: &Loader, scenario: Option<&str>, running: &Content) -> Result<Self, Error> {
         let ((signals, inbox), outbox) = (mpsc::channel(), Arc::<Outbox>::default());
         let worker = Worker::new(loader, scenario, running, (signals.clone(), inbox))?;
         let results = outbox.clone();

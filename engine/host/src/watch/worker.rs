@@ -21,7 +21,9 @@ const BASES: usize = 3;
 
 pub struct Worker {
     loader: Loader,
-    scenario: String,
+    /// `None` if the files are those that `first` came from.
+    scenario: Option<String>,
+    first: Sources,
     signals: Sender<Signal>,
     inbox: Receiver<Signal>,
     places: Places,
@@ -42,14 +44,15 @@ struct Stopped;
 impl Worker {
     pub fn new(
         loader: &Loader,
-        scenario: &str,
+        scenario: Option<&str>,
         running: &Content,
         (signals, inbox): (Sender<Signal>, Receiver<Signal>),
     ) -> Result<Self, Error> {
         let mut places = Places::default();
         places.add(running.sources());
         if places.is_empty() {
-            let message = format!("`{scenario}` is built in, so it has no files to watch");
+            let scenario = scenario.map_or("the scenario".into(), |name| format!("`{name}`"));
+            let message = format!("{scenario} is built in, so it has no files to watch");
             return Err(Error::Watch(message));
         }
         let present = places.present();
@@ -58,7 +61,8 @@ impl Worker {
             .map_err(|error| Error::Watch(format!("cannot watch files: {error}")))?;
         Ok(Self {
             loader: loader.clone(),
-            scenario: scenario.into(),
+            scenario: scenario.map(Into::into),
+            first: running.sources().clone(),
             signals,
             inbox,
             places,
@@ -109,9 +113,16 @@ impl Worker {
         Ok(())
     }
 
+    fn gather(&self) -> Result<Sources, Error> {
+        match &self.scenario {
+            Some(scenario) => self.loader.sources(scenario),
+            None => self.loader.read_again(&self.first),
+        }
+    }
+
     /// Reads the files, and watches the places that they turn out to lie in.
     fn read(&mut self) -> Result<Sources, Error> {
-        let mut sources = self.loader.sources(&self.scenario);
+        let mut sources = self.gather();
         sources.iter().for_each(|sources| self.places.add(sources));
         let present = self.places.present();
         if std::mem::take(&mut self.burst.uprooted) || present != self.watched.0 {
@@ -123,7 +134,7 @@ impl Worker {
                 }
             }
             // They may have changed before the new watch began.
-            sources = self.loader.sources(&self.scenario);
+            sources = self.gather();
             sources.iter().for_each(|sources| self.places.add(sources));
         }
         self.blind = sources.is_err() || self.places != self.watched.0;
