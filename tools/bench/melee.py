@@ -5,17 +5,23 @@ The two sides take turns, and each round gives one ratio of unit-steps per CPU
 second, so that a machine whose speed drifts slows both alike.
 """
 
-import argparse
-import json
-import os
 import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parent.parent
+from common import (
+    HERE,
+    arguments,
+    build_quarrel,
+    prepare,
+    ratio_cell,
+    run_side,
+    table_row,
+    target_folder,
+)
+
 PEER_VERSION = "0.3.4"
 # The side of the peer's map for each scenario. The peer has no scripts, so the
 # Lua scenario is set against its plain melee.
@@ -44,24 +50,6 @@ class Rounds:
     peer: list[Sample]
 
 
-def target_folder() -> Path:
-    """Where Cargo builds."""
-    named = os.environ.get("CARGO_TARGET_DIR")
-    return Path(named).resolve() if named else ROOT / "target"
-
-
-def prepare(*command: str | Path) -> None:
-    """Runs a step of the set-up, keeping stdout for the table."""
-    subprocess.run(command, cwd=ROOT, stdout=sys.stderr, check=True)
-
-
-def build_quarrel() -> Path:
-    """Builds the release binary."""
-    target = target_folder()
-    prepare("cargo", "build", "--release", "--locked", "--target-dir", target)
-    return target / "release" / "quarrel"
-
-
 def install_peer() -> Path:
     """Returns a Python that has MAgent2, installing it the first time."""
     venv = target_folder() / f"magent2-{PEER_VERSION}"
@@ -74,16 +62,8 @@ def install_peer() -> Path:
 
 
 def measure(*command: str | Path) -> Sample:
-    """Runs one side, whose last line of output is its report."""
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as child:
-        output = child.stdout.read() if child.stdout else ""
-        # Unlike `wait`, this gives the peak memory of this child alone.
-        _, status, usage = os.wait4(child.pid, 0)
-        child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode != 0:
-        raise subprocess.CalledProcessError(child.returncode, command)
-    report = json.loads(output.splitlines()[-1])
-    process_mib = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    """Runs one side."""
+    report, process_mib = run_side(*command)
     return Sample(
         rate=report["unit_steps"] / report["cpu_seconds"],
         alive=report["alive"],
@@ -112,12 +92,12 @@ def row(name: str, rounds: Rounds) -> str:
     sides = (rounds.ours, rounds.peer)
     cells = [
         f"`horde/{name}`",
-        f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})",
+        ratio_cell(ratios),
         *(f"{rate(side) / 1e6:.1f}M" for side in sides),
         " / ".join(f"{side[0].alive:,}" for side in sides),
         " / ".join(f"{max(sample.mib for sample in side):.0f}" for side in sides),
     ]
-    return f"| {' | '.join(cells)} |"
+    return table_row(cells)
 
 
 def print_table(results: dict[str, Rounds]) -> None:
@@ -144,10 +124,7 @@ def print_table(results: dict[str, Rounds]) -> None:
 
 def main() -> None:
     """Sets up both sides, measures them and reports."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--quarrel", type=Path, metavar="PATH", help="a binary to use, not building one"
-    )
+    parser = arguments(__doc__)
     parser.add_argument(
         "--python", type=Path, metavar="PATH", help="a Python that already has MAgent2"
     )
@@ -159,10 +136,7 @@ def main() -> None:
         type=lambda name: name.removeprefix("horde/"),
         help="the scenarios to run (default: all)",
     )
-    parser.add_argument("--rounds", type=int, default=5, help="turns for each side (default: 5)")
     args = parser.parse_args()
-    if args.rounds < 1:
-        parser.error("--rounds must be at least 1")
     try:
         quarrel = args.quarrel.absolute() if args.quarrel else build_quarrel()
         python = args.python or install_peer()

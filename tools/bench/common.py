@@ -1,0 +1,72 @@
+"""What the benchmark scripts share: their flags, the build, and running a side."""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+ROOT = HERE.parent.parent
+
+
+def count(text: str) -> int:
+    """Reads a flag's whole number, which is at least 1."""
+    number = int(text)
+    if number < 1:
+        raise argparse.ArgumentTypeError("must be at least 1")
+    return number
+
+
+def arguments(description: str | None) -> argparse.ArgumentParser:
+    """A parser with the flags that every benchmark has."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument(
+        "--quarrel", type=Path, metavar="PATH", help="a binary to use, not building one"
+    )
+    parser.add_argument("--rounds", type=count, default=5, help="turns for each side (default: 5)")
+    return parser
+
+
+def target_folder() -> Path:
+    """Where Cargo builds."""
+    named = os.environ.get("CARGO_TARGET_DIR")
+    return Path(named).resolve() if named else ROOT / "target"
+
+
+def prepare(*command: str | Path) -> None:
+    """Runs a step of the set-up, keeping stdout for the table."""
+    subprocess.run(command, cwd=ROOT, stdout=sys.stderr, check=True)
+
+
+def build_quarrel() -> Path:
+    """Builds the release binary."""
+    target = target_folder()
+    prepare("cargo", "build", "--release", "--locked", "--target-dir", target)
+    return target / "release" / "quarrel"
+
+
+def run_side(*command: str | Path, cwd: Path | None = None) -> tuple[dict[str, Any], float]:
+    """Runs one side, and returns the JSON on its last line of output and its peak MiB."""
+    with subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE, text=True) as child:
+        output = child.stdout.read() if child.stdout else ""
+        # Unlike `wait`, this gives the peak memory of this child alone.
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
+    if child.returncode != 0:
+        raise subprocess.CalledProcessError(child.returncode, command)
+    mib = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    return json.loads(output.splitlines()[-1]), mib
+
+
+def ratio_cell(ratios: list[float]) -> str:
+    """The median of the rounds' ratios, and their range."""
+    return f"{median(ratios):.2f}x ({min(ratios):.2f} to {max(ratios):.2f})"
+
+
+def table_row(cells: list[str]) -> str:
+    """A line of a Markdown table."""
+    return f"| {' | '.join(cells)} |"
