@@ -37,7 +37,8 @@ local function go(place, near)
   return false
 end
 
---- Reads the last echo and sends the next beam: at the opponent, or else onwards in a sweep.
+--- Reads the last echo and sends the next beam: at the opponent, back along a missile's path, or
+--- else onwards in a sweep.
 ---@param contact Contact?
 local function look(contact)
   if state.time < vars.scan_at then
@@ -48,9 +49,15 @@ local function look(contact)
     map.note(echo)
     vars.crate = vars.crate or echo.supply and echo.supply.position
   end
-  -- Uneven steps put the centre line on new ground in each sweep.
-  vars.beam = contact and map.towards(state.position, predict(contact, 0))
-    or vars.beam + math.random(16, 20)
+  local threat = warning.threat()
+  if contact then
+    vars.beam = map.towards(state.position, predict(contact, 0))
+  elseif threat then
+    vars.beam = threat.direction + 180
+  else
+    -- Uneven steps put the centre line on new ground in each sweep.
+    vars.beam = vars.beam + math.random(16, 20)
+  end
   vars.scan_at = state.time + (contact and contact.distance > 45 and 0.35 or 0.15)
   radar.scan(vars.beam)
 end
@@ -119,7 +126,7 @@ function update()
   elseif state.time < vars.hide_until then
     go(vars.cover, 2)
   elseif contact then
-    go(contact.position, 15)
+    go(contact.position, 25)
   elseif not vars.goal or go(vars.goal, 12) then
     vars.goal = { x = math.random(50, 150), y = math.random(35, 115) }
   end

@@ -57,7 +57,9 @@ function update()
     pilot.go(geometry.along(contact.position, bearing + 130, 32))
     vars.goal = contact.position
   else
-    scan((vars.beam or math.random(360)) + 20)
+    -- A missile from an unseen opponent shows where to look.
+    local threat = warning.threat()
+    scan(threat and threat.direction + 180 or (vars.beam or math.random(360)) + 20)
     if not vars.goal or geometry.distance(state.position, vars.goal) < 15 then
       vars.goal = { x = math.random(40, 160), y = math.random(30, 120) }
     end

@@ -9,9 +9,10 @@ function pilot.go(place)
   if state.speed > 1.5 or not memory.moving_at then
     memory.moving_at = state.time
   elseif state.time - memory.moving_at > 1 then
-    local side = math.random(2) == 1 and 1 or -1
-    memory.detour = geometry.along(state.position, state.heading + side * 110, 30)
-    memory.detour_until, memory.moving_at = state.time + 3, state.time + 2
+    -- Keeping to one side takes it round an obstacle, and not to and fro in front of it.
+    memory.side = memory.side or (math.random(2) == 1 and 1 or -1)
+    memory.detour = geometry.along(state.position, state.heading + memory.side * 100, 40)
+    memory.detour_until, memory.moving_at = state.time + 3.5, state.time + 2
   end
   local goal = state.time < (memory.detour_until or 0) and memory.detour or place
   local turn = geometry.turn(state.heading, geometry.bearing(state.position, goal))

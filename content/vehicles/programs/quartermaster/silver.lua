@@ -45,7 +45,6 @@ local function choose_errand()
   for _, service in ipairs(SERVICES) do
     local name = low[service.kind] and nearest(service.kind)
     if name then
-      log("off to the", service.kind, "at", name)
       return { station = name, seconds = service.seconds, rest = service.rest }
     end
   end
@@ -79,7 +78,10 @@ end
 function update()
   vars.stations = vars.stations or {}
   note_stations()
-  vars.errand = vars.errand or choose_errand()
+  -- Until a service begins, a more urgent need can replace the errand.
+  if not (vars.errand and vars.errand.leave_at) then
+    vars.errand = choose_errand()
+  end
   if vars.errand then
     run(vars.errand)
   end
