@@ -1,6 +1,14 @@
 --- Losing power, charging and mending.
 local power = {}
 
+--- A battery that starts flat never empties, so it would otherwise drive for nothing.
+---@param ctx Context
+function power.start(ctx)
+  if ctx.target.stats.energy == 0 then
+    ctx:add_status(ctx.target, "power_out")
+  end
+end
+
 ---@param ctx Context
 function power.emptied(ctx)
   if ctx.stat == "energy" then
