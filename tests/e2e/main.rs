@@ -18,3 +18,4 @@ mod replay_support;
 mod runes;
 mod shipped;
 mod support;
+mod vehicles;
