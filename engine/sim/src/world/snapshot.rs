@@ -107,11 +107,8 @@ impl World {
             world.rebuild_profile(id);
             let unit = &world[id];
             if unit.alive && !world.has_room(id, unit.at) {
-                return Err(RestoreError(format!(
-                    "{} would have no room at {}",
-                    world.name_of(id),
-                    unit.at
-                )));
+                let (name, [x, y]) = (world.name_of(id), world.coordinates(unit.at));
+                return Err(RestoreError(format!("{name} would have no room at [{x}, {y}]")));
             }
             world.enrol(id);
         }

@@ -4,16 +4,20 @@
 //! would be. Before that, what merely mentions a removed definition is dropped; after it, timers
 //! and pools are fitted to the new numbers.
 
-mod follow;
+mod brains;
+mod clocks;
+mod flight;
 mod prune;
-mod rescale;
+mod scale;
+mod units;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use quarrel_rules::{Kind, Name, Rules, Scenario};
 
-pub use self::rescale::Rescaled;
+use self::scale::Fitter;
+pub use self::scale::Rescaled;
 use super::{RestoreError, World};
 
 /// For each kind, old full ids and those that have taken their place.
@@ -47,8 +51,11 @@ impl World {
         if old.state.length == length(&old) {
             new.state.length = length(&new);
         }
-        rescale::fit(&old, &mut new, renames).map_err(RestoreError)?;
-        follow::brains(&old, &mut new);
+        let mut fitter = Fitter { old: &old, memos: BTreeMap::new() };
+        fitter.units(&mut new, renames).map_err(RestoreError)?;
+        fitter.deliveries(&mut new).map_err(RestoreError)?;
+        new.state.rescaled = fitter.memos;
+        brains::follow(&old, &mut new);
         new.rebuild_wakes();
         Ok(new)
     }

@@ -57,7 +57,10 @@ impl World {
             unit.brain.take_if(|id| !alive && !survivors.has(*id));
             let Some(detail) = &mut unit.detail else { continue };
             detail.pools.retain(|&id, _| survivors.has(id));
-            detail.changes.retain(|&id, _| alive || survivors.has(id));
+            // A mount's aim is set from the start, and goes with the mount.
+            let mounts = &survivors.old[unit.kind].body.mounts;
+            let is_aim = |id| mounts.values().any(|mount| mount.aim == id);
+            detail.changes.retain(|&id, _| (alive && !is_aim(id)) || survivors.has(id));
             detail.items.retain(|&id, _| alive || survivors.has(id));
             detail.equipped.retain(|_, id| alive || survivors.has(*id));
             detail.selection.take_if(|selection| !alive && !survivors.has(selection.ability));
