@@ -1,11 +1,12 @@
 //! `--watch` and `--speed`: a match in real time, which follows its files.
 
+use std::collections::BTreeSet;
 use std::io::{self, IsTerminal};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 use clap::Args;
-use quarrel_host::{Content, Error, Event, Match, Severity, Watcher};
+use quarrel_host::{Content, Diagnostic, Error, Event, Match, Severity, Watcher};
 
 use crate::outcome::say;
 use crate::watch_screen::{Notice, Screen};
@@ -22,7 +23,7 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 /// How fast to play.
 #[derive(Args)]
 pub struct Pace {
-    /// Play in real time, and reload the packs and the scenario whenever they are saved
+    /// Play in real time, and reload the packs, the scenario and programs whenever they are saved
     #[arg(long)]
     pub watch: bool,
     /// Play in real time, this many times as fast
@@ -42,6 +43,8 @@ pub struct Live {
     last_due: Instant,
     watcher: Option<Watcher>,
     screen: Option<Screen>,
+    /// The warnings that this run has shown.
+    warned: BTreeSet<[Option<String>; 3]>,
 }
 
 impl Pace {
@@ -69,7 +72,8 @@ impl Pace {
         });
         let drawn = !json && io::stdout().is_terminal();
         let screen = drawn.then(|| Screen::new(scenario, speed));
-        let mut live = Live { speed, last_due: Instant::now(), watcher, screen };
+        let mut live =
+            Live { speed, last_due: Instant::now(), watcher, screen, warned: BTreeSet::new() };
         if !note.is_empty() {
             live.tell(Notice::Plain(note));
         }
@@ -86,6 +90,19 @@ fn unwatched(error: &Error, scenario: &str) -> String {
         ),
         None => format!("warning: {error}"),
     }
+}
+
+/// What tells one warning from another. Its line does not, since an edit above it moves that.
+fn gist(warning: &Diagnostic) -> [Option<String>; 3] {
+    [Some(warning.message.clone()), warning.file.clone(), warning.text.clone()]
+}
+
+/// Warnings would crowd out what stops a load.
+fn without_warnings(mut error: Error) -> Error {
+    if let Error::Content(found) = &mut error {
+        found.retain(|it| it.severity == Severity::Error);
+    }
+    error
 }
 
 impl Live {
@@ -121,26 +138,25 @@ impl Live {
 
     fn reload(&mut self, game: &mut Match, loaded: Result<Content, Error>) {
         let (old, tick) = (game.content().clone(), game.tick());
+        // Those of the content that the match began with were shown as it loaded.
+        self.warned.extend(old.warnings().iter().map(gist));
+        let loaded = loaded.map_err(without_warnings);
         // Only the lists are kept, so that the old content is freed off this thread.
         let told = loaded.inspect_err(|error| game.reload_failed(error)).and_then(|new| {
             let mut lines = new.changes_since(&old);
             if lines.is_empty() {
                 lines.push("the files load, and no rule has changed".into());
             }
-            let warnings = new.warnings().iter().filter(|it| !old.warnings().contains(it));
-            let warnings: String = warnings.map(|warning| format!("\n{warning}")).collect();
             drop(old);
             game.reload(&new)?;
+            let warnings = new.warnings().iter().filter(|it| self.warned.insert(gist(it)));
+            let warnings: String = warnings.map(|warning| format!("\n{warning}")).collect();
             Ok(format!("Reloaded after tick {tick}:\n  {}{warnings}", lines.join("\n  ")))
         });
         let failed = format!("Not reloaded after tick {tick}. The old rules play on.");
         self.tell(match told {
             Ok(text) => Notice::Good(text),
-            Err(Error::Content(mut found)) => {
-                // Warnings would crowd out what stops the load.
-                found.retain(|it| it.severity == Severity::Error);
-                Notice::Bad(format!("{failed}\n{}", Error::Content(found)))
-            }
+            Err(error @ Error::Content(_)) => Notice::Bad(format!("{failed}\n{error}")),
             Err(error) => Notice::Bad(format!("{failed}\nerror: {error}")),
         });
     }

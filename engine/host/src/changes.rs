@@ -1,6 +1,7 @@
 //! What differs between two sets of content, in words.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use quarrel_rules::{Kind, Label};
 use serde_json::{Map, Value};
@@ -54,17 +55,8 @@ impl List {
         self.0.extend(added.map(|Label { shown, .. }| format!("{key}.{shown} added")));
     }
 
-    /// Files are named from their pack, so that the list is the same wherever packs lie.
     fn scripts(&mut self, old: &Content, new: &Content) {
-        let [before, after] = [old, new].map(|content| {
-            let packs = &content.rules().names.packs;
-            let named = content.loaded().scripts.iter().map(|script| {
-                let (pack, path) =
-                    (&packs[script.pack.index()].name, script.module.replace('.', "/"));
-                (format!("{pack}/scripts/{path}.lua"), &script.text)
-            });
-            named.collect::<BTreeMap<_, _>>()
-        });
+        let [before, after] = [old, new].map(lua_files);
         for file in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
             match (before.get(file), after.get(file)) {
                 (None, _) => self.0.push(format!("{file} added")),
@@ -77,18 +69,16 @@ impl List {
 
     /// The loader's limit on nesting bounds the recursion.
     fn values(&mut self, path: &str, old: Option<&Value>, new: Option<&Value>) {
+        if let (Some(old), Some(new)) = (rows(old), rows(new))
+            && !(old.is_empty() && new.is_empty())
+        {
+            return self.rows(path, old, new);
+        }
         let none = Map::new();
         match (old, new) {
             (Some(Value::Object(old)), Some(Value::Object(new))) => self.tables(path, old, new),
             (Some(Value::Object(old)), None) if !old.is_empty() => self.tables(path, old, &none),
             (None, Some(Value::Object(new))) if !new.is_empty() => self.tables(path, &none, new),
-            (Some(Value::Array(old)), Some(Value::Array(new)))
-                if old.len() == new.len() && old.iter().all(Value::is_object) =>
-            {
-                for (index, (old, new)) in old.iter().zip(new).enumerate() {
-                    self.values(&format!("{path}[{}]", index + 1), Some(old), Some(new));
-                }
-            }
             (Some(old), Some(new)) if same(old, new) => {}
             (None, None) => {}
             _ => {
@@ -97,6 +87,20 @@ impl List {
                     true => format!("{path} changed"),
                     false => format!("{path} {old} -> {new}"),
                 });
+            }
+        }
+    }
+
+    /// Rows that end both lists alike are left out, so that one taken from the middle is one change.
+    fn rows(&mut self, path: &str, old: &[Value], new: &[Value]) {
+        let alike = old.iter().rev().zip(new.iter().rev()).take_while(|(a, b)| a == b).count();
+        let (old, new) = (&old[..old.len() - alike], &new[..new.len() - alike]);
+        for index in 0..old.len().max(new.len()) {
+            let path = format!("{path}[{}]", index + 1);
+            match (old.get(index), new.get(index)) {
+                (None, _) => self.0.push(format!("{path} added")),
+                (_, None) => self.0.push(format!("{path} removed")),
+                (old, new) => self.values(&path, old, new),
             }
         }
     }
@@ -113,6 +117,34 @@ impl List {
             self.0.push(format!("{path} reordered"));
         }
     }
+}
+
+/// The text of each script and program, named so that the list is the same wherever they lie.
+fn lua_files(content: &Content) -> BTreeMap<String, &str> {
+    let (packs, mut files) = (&content.rules().names.packs, BTreeMap::new());
+    for script in &content.loaded().scripts {
+        let (pack, path) = (&packs[script.pack.index()].name, script.module.replace('.', "/"));
+        files.insert(format!("{pack}/scripts/{path}.lua"), &*script.text);
+    }
+    for pack in &content.sources().packs {
+        let samples = pack.files.iter().filter(|(path, _)| path.starts_with("programs/"));
+        files.extend(samples.map(|(path, text)| (format!("{}/{path}", pack.name), &**text)));
+    }
+    for player in &content.sources().players {
+        let name =
+            Path::new(&player.name).file_name().map_or(".".into(), |it| it.to_string_lossy());
+        for (path, text) in &player.files {
+            let slash = if path.is_empty() { "" } else { "/" };
+            files.insert(format!("{}'s program {name}{slash}{path}", player.side), &**text);
+        }
+    }
+    files
+}
+
+/// A list of tables, such as a scenario's obstacles. One that is unset is empty.
+fn rows(value: Option<&Value>) -> Option<&[Value]> {
+    let rows = value.map_or(Some(&[][..]), |value| value.as_array().map(Vec::as_slice));
+    rows.filter(|rows| rows.iter().all(Value::is_object))
 }
 
 /// Equality, under which `3` is `3.0`.
@@ -134,5 +166,7 @@ fn same_map(old: &Content, new: &Content) -> bool {
         let terrain = |&tile: &u8| &names.label(ground.palette[usize::from(tile)]).full;
         ground.tiles.iter().map(terrain)
     });
-    old.scenario().ground.width == new.scenario().ground.width && before.eq(after)
+    let size =
+        |content: &Content| (content.scenario().ground.width, content.scenario().ground.height);
+    size(old) == size(new) && before.eq(after)
 }

@@ -10,10 +10,11 @@ use quarrel_packs::{Sources, is_content, is_hidden};
 
 use super::Signal;
 
-/// Pack folders, and the scenario's file if it lies outside them.
+/// The folders of packs and of players' programs, and the files that lie outside them.
 #[derive(Clone, Default, PartialEq)]
 pub struct Places {
     packs: BTreeSet<PathBuf>,
+    programs: BTreeSet<PathBuf>,
     files: BTreeSet<PathBuf>,
 }
 
@@ -24,7 +25,7 @@ pub enum Role {
     File,
     /// One of the places themselves, or a folder above one.
     Root,
-    /// Anything else in a pack, which matters only if it is a folder.
+    /// Anything else in a pack or a program, which matters only if it is a folder.
     Other,
 }
 
@@ -34,29 +35,40 @@ impl Places {
         self.packs.extend(sources.packs.iter().filter_map(|pack| pack.folder.clone()));
         let scenario = sources.scenario.as_ref();
         self.files.extend(scenario.and_then(|it| Some(it.folder.as_ref()?.join(&it.path))));
+        for player in &sources.players {
+            let Some(folder) = &player.folder else { continue };
+            if player.files.contains_key("") {
+                self.files.extend(Path::new(&player.name).file_name().map(|it| folder.join(it)));
+            } else {
+                self.programs.insert(folder.clone());
+            }
+        }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.packs.is_empty() && self.files.is_empty()
+        self.all().next().is_none()
     }
 
     /// Those that exist now.
     pub fn present(&self) -> Self {
         let present =
             |all: &BTreeSet<PathBuf>| all.iter().filter(|p| p.exists()).cloned().collect();
-        Self { packs: present(&self.packs), files: present(&self.files) }
+        Self {
+            packs: present(&self.packs),
+            programs: present(&self.programs),
+            files: present(&self.files),
+        }
     }
 
     pub fn role(&self, path: &Path) -> Option<Role> {
-        let within = self.packs.iter().filter_map(|pack| path.strip_prefix(pack).ok());
-        let inner = within.min_by_key(|inner| inner.as_os_str().len());
-        let parts: Option<Vec<_>> =
-            inner.map(|inner| inner.iter().map(|part| part.to_string_lossy()).collect());
-        match parts {
+        // A program's files are picked as those in a pack's `programs/` are.
+        let in_program = within(&self.programs, path).map(|inner| format!("programs/{inner}"));
+        let inner: Vec<_> = within(&self.packs, path).into_iter().chain(in_program).collect();
+        match () {
             _ if self.files.contains(path) => Some(Role::File),
             _ if self.all().any(|place| place.starts_with(path)) => Some(Role::Root),
-            Some(parts) if is_content(&parts.join("/")) => Some(Role::File),
-            Some(parts) if !parts.iter().any(|part| is_hidden(part)) => Some(Role::Other),
+            _ if inner.iter().any(|inner| is_content(inner)) => Some(Role::File),
+            _ if inner.iter().any(|inner| !inner.split('/').any(is_hidden)) => Some(Role::Other),
             _ => None,
         }
     }
@@ -77,19 +89,30 @@ impl Places {
         // A watch follows a file or a folder when it is renamed, so only the folder above sees
         // another take its place.
         for place in self.all() {
-            let covered = |above: &&Path| self.packs.iter().any(|pack| above.starts_with(pack));
+            let covered = |above: &&Path| self.folders().any(|it| above.starts_with(it));
             let Some(above) = place.parent().filter(|above| !covered(above)) else { continue };
             match watcher.watch(above, RecursiveMode::NonRecursive) {
                 Err(error) if self.files.contains(place) => return Err(error),
-                // A pack can be watched even where the folder above it cannot be read.
+                // A folder can be watched even where the one above it cannot be read.
                 _ => {}
             }
         }
-        self.packs.iter().try_for_each(|pack| watcher.watch(pack, RecursiveMode::Recursive))?;
+        self.folders().try_for_each(|folder| watcher.watch(folder, RecursiveMode::Recursive))?;
         Ok(watcher)
     }
 
     fn all(&self) -> impl Iterator<Item = &PathBuf> {
-        self.packs.iter().chain(&self.files)
+        self.folders().chain(&self.files)
     }
+
+    fn folders(&self) -> impl Iterator<Item = &PathBuf> {
+        self.packs.iter().chain(&self.programs)
+    }
+}
+
+/// The way to `path` from the nearest of `folders` that holds it, with `/` between its parts.
+fn within(folders: &BTreeSet<PathBuf>, path: &Path) -> Option<String> {
+    let ways = folders.iter().filter_map(|folder| path.strip_prefix(folder).ok());
+    let shortest = ways.min_by_key(|way| way.as_os_str().len())?;
+    Some(shortest.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
 }
