@@ -10,7 +10,7 @@ abstract = true
 stats.hp = 100
 [unit.monk]
 extends = "base"
-abilities = ["jab", "slow", "dart", "bomb", "hex", "ring", "grow"]
+abilities = ["jab", "slow", "dart", "bomb", "hex", "ring", "grow", "echo", "mark", "bolt"]
 [unit.ox]
 extends = "base"
 stats.hp = 7
@@ -40,6 +40,17 @@ converts = true
 effects.ring = { type = "script", lua = "bell.wind" }
 [ability.grow]
 effects.grow = { type = "set_stat", stat = "hp", add = 20 }
+[ability.echo]
+reach = { range = 9 }
+effects.hit = { type = "damage", amount = 4, delay = 10 }
+[ability.mark]
+reach = { range = 9 }
+effects.mark = { type = "status", status = "marked" }
+[status.marked]
+[ability.bolt]
+reach = { range = 9 }
+delivery = { type = "projectile", speed = 0.125 }
+effects.hit = { type = "damage", amount = 5 }
 [system.bell]
 hooks.migrate = "bell.mend"
 "#;
@@ -58,13 +69,19 @@ unit = [
 
 /// The pack above, with each piece of text replaced.
 fn content(edits: &[(&str, &str)]) -> Content {
+    edited([RULES, SCRIPT, SCENARIO], edits)
+}
+
+/// A pack of these rules, `bell.lua` and a scenario, with each piece of text replaced.
+pub fn edited(texts @ [rules, script, scenario]: [&str; 3], edits: &[(&str, &str)]) -> Content {
+    edits.iter().for_each(|(old, _)| assert!(texts.concat().contains(old), "no {old}"));
     let edit = |text: &str| edits.iter().fold(text.to_owned(), |text, (a, b)| text.replace(a, b));
     let mut library = Library::default();
     library.add_pack([
         ("pack.toml", edit("name = 'spar'\nversion = '1.0.0'")),
-        ("rules.toml", edit(RULES)),
-        ("scripts/bell.lua", edit(SCRIPT)),
-        ("scenarios/bout.toml", edit(SCENARIO)),
+        ("rules.toml", edit(rules)),
+        ("scripts/bell.lua", edit(script)),
+        ("scenarios/bout.toml", edit(scenario)),
     ]);
     Loader::new(library).load("spar/bout").unwrap()
 }
@@ -79,7 +96,7 @@ fn halfway(ability: &str) -> Match {
     game
 }
 
-fn next(game: &mut Match, name: &str) -> Event {
+pub fn next(game: &mut Match, name: &str) -> Event {
     (0..99).flat_map(|_| game.step_checked().unwrap()).find(|event| event.name() == name).unwrap()
 }
 
@@ -123,11 +140,65 @@ fn waits_keep_their_fraction() {
         ("slow", "windup = 10", "windup = 20", "damage"),
         ("dart", "delay = 10", "delay = 20", "damage"),
         ("bomb", "fuse = 10", "fuse = 20", "damage"),
+        ("echo", "4, delay = 10", "4, delay = 20", "damage"),
         ("hex", "duration = 11", "duration = 22", "status_ended"),
     ] {
         let mut game = halfway(ability);
         game.reload(&content(&[(from, to)])).unwrap();
         assert_eq!(next(&mut game, event).tick(), 6 + 2 * 5, "{ability}");
+    }
+}
+
+#[test]
+fn a_status_that_gains_a_duration_lasts_that_long_from_now() {
+    let mut game = halfway("mark");
+    game.reload(&content(&[("[status.marked]", "[status.marked]\nduration = 3")])).unwrap();
+    assert_eq!(next(&mut game, "status_ended").tick(), 6 + 3);
+}
+
+#[test]
+fn a_straight_shot_takes_the_new_speed_and_effects_but_keeps_the_amount_read_at_launch() {
+    let mut game = halfway("bolt");
+    let more = ("amount = 5 }", "amount = 6 }\neffects.burn = { type = 'damage', amount = 1 }");
+    game.reload(&content(&[("speed = 0.125", "speed = 2"), more])).unwrap();
+    let hits = game.step().into_iter().filter(|event| event.name() == "damage");
+    let hits: Vec<_> = hits.map(|hit| json!([hit["target"], hit["amount"]])).collect();
+    assert_eq!(hits, [json!(["ox", 5]), json!(["ox", 1])]);
+}
+
+#[test]
+fn a_new_wall_stops_a_shot_in_flight() {
+    let mut game = Match::new(&content(&[]), Options::default().with_ticks(40)).unwrap();
+    game.order(Order::new("ash", "bolt").at_unit("birch")).unwrap();
+    game.step();
+    game.reload(&content(&[(".....", ".#...")])).unwrap();
+    assert_eq!(game.step()[0]["changes"], json!(["map changed"]));
+    assert_eq!(game.map().rows, [".#..."]);
+    next(&mut game, "ended");
+    let view = game.view();
+    assert_eq!((view.projectiles.len(), view.units[2].stats["hp"]), (0, 7.0));
+}
+
+#[test]
+fn a_map_may_shrink_from_under_a_shot_and_an_area() {
+    let wide = content(&[(".....", ".........."), ("speed = 0.125", "speed = 3")]);
+    let mut game = Match::new(&wide, Options::default().with_ticks(20)).unwrap();
+    game.order(Order::new("birch", "bolt").at([9.0, 0.0])).unwrap();
+    game.order(Order::new("ash", "bomb").at([8.0, 0.0])).unwrap();
+    game.step();
+    assert_eq!((game.view().projectiles.len(), game.view().areas.len()), (1, 1));
+    game.reload(&content(&[])).unwrap();
+    assert!(game.view_for("red").unwrap().areas.iter().all(|area| area.cells.is_empty()));
+    next(&mut game, "ended");
+    assert_eq!((game.view().projectiles.len(), game.view().areas.len()), (0, 0));
+}
+
+#[test]
+fn a_map_that_leaves_a_unit_no_room_is_refused() {
+    for map in ["....#", "...."] {
+        let new = content(&[(".....", map), ("at = [4, 0]", "at = [3, 0]")]);
+        let error = halfway("jab").reload(&new).unwrap_err().to_string();
+        assert!(error.contains("birch would have no room at [4, 0]"), "{error}");
     }
 }
 
@@ -195,7 +266,7 @@ fn what_cannot_be_carried_over_is_refused_with_the_reason() {
 
 #[test]
 fn a_new_comment_changes_no_hash() {
-    for ability in ["jab", "slow", "dart", "bomb", "hex", "ring", "grow"] {
+    for ability in ["jab", "slow", "dart", "bomb", "hex", "ring", "grow", "echo", "mark", "bolt"] {
         let mut game = halfway(ability);
         let hash = game.hash();
         game.reload(&content(&[("[rules]", "# A comment.\n[rules]")])).unwrap();

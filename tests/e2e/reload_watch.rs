@@ -2,16 +2,20 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Write};
-use std::process::Stdio;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use quarrel_host::{Loader, Watcher};
+use quarrel_host::{Content, Loader, Watcher};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
+use crate::reload_shipped::copy_of;
 use crate::support::{command, folder, quarrel, write};
 
 const DEADLINE: Duration = Duration::from_secs(60);
+/// Longer than the watcher waits for a save to end.
+const SETTLED: Duration = Duration::from_millis(600);
 const MANIFEST: &str = "name = 'spar'\nversion = '1.0.0'\n";
 const SCENARIO: &str = "map = '.'\nunit = [{ name = 'a', type = 'monk', at = [0, 0] }]";
 
@@ -84,6 +88,147 @@ fn broken_toml_gets_a_diagnostic_and_the_old_rules_play_on() {
     assert!(child.wait().unwrap().success());
     assert!(notes.any(|line| line.contains("unit.monk.stats.hp 1 -> 2")));
     assert_eq!(quarrel(&home, &["replay", "r", "--verify"]).code, 0);
+}
+
+fn watch(home: &TempDir) -> (Content, Watcher) {
+    let scenario = home.path().join("spar/scenarios/s.toml").display().to_string();
+    let running = Loader::default().load(&scenario).unwrap();
+    let watcher = Watcher::new(&Loader::default(), &scenario, &running).unwrap();
+    (running, watcher)
+}
+
+#[test]
+fn a_git_checkout_of_many_files_gives_one_reload() {
+    let home = pack(1);
+    let git = |args: &str| {
+        let mut git = Command::new("git");
+        git.current_dir(home.path().join("spar")).env_clear();
+        git.envs(std::env::vars_os().filter(|(key, _)| key == "PATH"));
+        git.args(["-c", "user.name=Ash", "-c", "user.email=ash@example.com"]);
+        let output = git.args(args.split(' ')).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    };
+    ["init -b few", "add .", "commit -m few", "checkout -b many"].into_iter().for_each(git);
+    for n in 0..60 {
+        write(home.path().join(format!("spar/herd{}/{n}.toml", n % 6)), &format!("[unit.ox{n}]"));
+    }
+    write(home.path().join("spar/rules.toml"), &rules(2));
+    ["add .", "commit -m many", "checkout few"].into_iter().for_each(git);
+    let (mut running, watcher) = watch(&home);
+    for checkout in ["checkout many", "checkout few"] {
+        git(checkout);
+        let new = watcher.wait(DEADLINE).expect("no reload").unwrap();
+        assert_eq!(new.changes_since(&running).len(), 60 + 1);
+        assert!(watcher.wait(SETTLED).is_none());
+        running = new;
+    }
+}
+
+#[test]
+fn the_same_broken_text_saved_twice_gives_one_failure() {
+    let home = pack(1);
+    let (running, watcher) = watch(&home);
+    let save = |text: &str, patience| {
+        write(home.path().join("spar/rules.toml"), text);
+        watcher.wait(patience)
+    };
+    assert!(save("[unit.monk", DEADLINE).unwrap().is_err());
+    assert!(save("[unit.monk", SETTLED).is_none());
+    let mended = save(&rules(2), DEADLINE).unwrap().unwrap();
+    assert_eq!(mended.changes_since(&running), ["unit.monk.stats.hp 1 -> 2"]);
+}
+
+/// `quarrel run --watch --json`, which is ended if a test fails first.
+struct Watching {
+    child: Child,
+    events: Box<dyn Iterator<Item = Value>>,
+}
+
+impl Watching {
+    fn start(home: &Path, args: &[&str]) -> Self {
+        let mut run = command(home);
+        run.args(["run", "--watch", "--json"]).args(args);
+        let mut child = run.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+        let lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        let mut events = lines.map(|line| serde_json::from_str(&line.unwrap()).unwrap());
+        // The watch has begun by the time of the first event.
+        events.next().unwrap();
+        Self { child, events: Box::new(events) }
+    }
+
+    /// The next event whose name begins with `name`.
+    fn next(&mut self, name: &str) -> Value {
+        self.events.find(|event| event["event"].as_str().unwrap().starts_with(name)).unwrap()
+    }
+
+    /// Stops the match as Ctrl-C does, and returns its stderr.
+    fn interrupt(mut self) -> String {
+        let id = self.child.id();
+        Command::new("sh").args(["-c", &format!("kill -INT {id}")]).status().unwrap();
+        self.events.by_ref().for_each(drop);
+        std::io::read_to_string(self.child.stderr.take().unwrap()).unwrap()
+    }
+}
+
+impl Drop for Watching {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+#[test]
+#[cfg_attr(not(unix), ignore = "it sends a signal")]
+fn a_program_is_reloaded_with_its_memory_and_its_recording_needs_no_files() {
+    let program = |word: &str| {
+        format!(
+            "function update()
+               vars.first, memory.first = vars.first or '{word}', memory.first or '{word}'
+               log(vars.first .. ' ' .. memory.first .. ' {word}')
+             end"
+        )
+    };
+    for (brain, file) in [("red=mine/", "mine/bronze.lua"), ("red=mine/bot.lua", "mine/bot.lua")] {
+        let home = folder(&[(file, &program("old"))]);
+        let args = ["vehicles/duel", "--brain", brain, "--record", "r"];
+        let mut run = Watching::start(home.path(), &args);
+        assert_eq!(run.next("log")["message"], "old old old");
+        write(home.path().join(file), "function update(");
+        let failure = run.next("reload");
+        assert_eq!(failure["event"], "reload_failed");
+        assert!(failure["message"].as_str().unwrap().contains(&format!("{file}:1")), "{failure}");
+        assert_eq!(run.next("log")["message"], "old old old");
+        write(home.path().join(file), &program("new"));
+        let shown = file.replace("mine/bot", "bot");
+        assert_eq!(
+            run.next("reload")["changes"],
+            json!([format!("red's program {shown} changed")])
+        );
+        assert_eq!(run.next("log")["message"], "old old new");
+        run.interrupt();
+        fs::remove_dir_all(home.path().join("mine")).unwrap();
+        let verified = quarrel(&home, &["replay", "r", "--verify"]);
+        assert_eq!(verified.code, 0, "{}", verified.stderr);
+        assert!(quarrel(&home, &["replay", "r", "--json"]).stdout.contains("old old new"));
+    }
+}
+
+#[test]
+#[cfg_attr(not(unix), ignore = "it sends a signal")]
+fn a_warning_is_shown_once_a_run() {
+    let home = copy_of("vehicles");
+    let file = home.path().join("vehicles/programs/gunner.lua");
+    let shipped = fs::read_to_string(&file).unwrap();
+    let mut run = Watching::start(home.path(), &["vehicles/scenarios/duel.toml"]);
+    // The warning comes when the copy differs from the shipped pack, and goes when it is the same.
+    for ending in ["-- One.", "", "(", "-- Two."] {
+        write(&file, &format!("{shipped}{ending}"));
+        let event = run.next("reload");
+        assert!(!event.to_string().contains("two places"), "{event}");
+    }
+    let notes = run.interrupt();
+    assert_eq!(notes.matches("is in two places").count(), 1, "{notes}");
+    assert_eq!(notes.matches("vehicles/programs/gunner.lua changed").count(), 3, "{notes}");
 }
 
 #[test]
