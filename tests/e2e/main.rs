@@ -21,4 +21,5 @@ mod replay_support;
 mod runes;
 mod shipped;
 mod support;
+mod vehicle_matches;
 mod vehicles;
