@@ -85,6 +85,13 @@ fn the_echo_is_the_first_blocker_on_the_centre_line() {
 }
 
 #[test]
+fn a_vehicle_is_a_contact_and_not_a_blocker() {
+    let arena = scanner("radar.contact().distance, radar.echo().distance");
+    let arena = arena.rover("bo", [50.0, 75.0], "").wall([70.0, 70.0], [1.0, 9.0]);
+    assert_near(&reading(arena), json!([30, 50]));
+}
+
+#[test]
 fn the_echo_has_the_nearest_station_of_each_kind_in_the_beam() {
     let arena = scanner("radar.echo()")
         .station("charger", [90.0, 75.0])
