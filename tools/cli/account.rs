@@ -102,7 +102,7 @@ pub fn recount(out: &mut impl Write, event: &Event) -> io::Result<()> {
             let result = winner.map_or("A draw".into(), |team| format!("The winner is {team}"));
             line(out, &format!("\n{result}, on tick {tick}. Hash {}", word(&event["hash"])))
         }
-        name if UNTOLD.contains(&name) => Ok(()),
+        _ if !is_told(event) => Ok(()),
         _ => line(out, &format!("{tick:>6}  {}", sentence(event))),
     }
 }
@@ -113,7 +113,9 @@ fn line(out: &mut impl Write, text: &str) -> io::Result<()> {
 
 /// Whether an event gets a sentence of its own.
 pub fn is_told(event: &Event) -> bool {
-    event.name() != "ended" && !UNTOLD.contains(&event.name())
+    // A body that is driving moves on every tick.
+    let drives = event.name() == "moved" && event["reason"] == "drive";
+    event.name() != "ended" && !UNTOLD.contains(&event.name()) && !drives
 }
 
 /// One event, in words.
@@ -134,6 +136,7 @@ pub fn sentence(event: &Event) -> String {
         "missed" => "{source} misses {target} with {ability} ({reason})",
         "refused" => "{unit} cannot use {ability} ({reason})",
         "interrupted" => "{unit} breaks off {ability} ({reason})",
+        "channel_ended" => "{unit} stops {ability} at {target} ({reason})",
         "bounced" => "{source}'s {ability} bounces at {at}",
         "area_added" => "{source} lays {ability} at {at}, to strike on tick {strikes}",
         "area_struck" => "{source}'s {ability} strikes around {at}",

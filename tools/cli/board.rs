@@ -21,12 +21,16 @@ pub fn draw_with(
     paint: impl Fn(&str, Option<&str>) -> String,
 ) -> Option<String> {
     let map = game.map();
-    let width = map.rows.first().map_or(0, |row| row.chars().count());
-    if width > WIDEST || map.rows.len() > TALLEST {
+    let (rows, side) = crate::raster::rows(&map);
+    let width = rows.first().map_or(0, |row| row.chars().count());
+    if width > WIDEST || rows.len() > TALLEST {
         return None;
     }
     let (view, marks) = (game.view(), team_marks(game));
-    let cell = |at: &[f64; 2]| at.map(|n| n.round() as i64);
+    // A cell is named by its centre, and a place on the plane by its distance from the edge.
+    let on_plane = map.space == "plane";
+    let cell =
+        |at: &[f64; 2]| at.map(|n| if on_plane { (n / side).floor() } else { n.round() } as i64);
     let mut things = BTreeMap::new();
     things.extend(
         view.areas.iter().flat_map(|area| &area.cells).map(|at| (cell(at), ([' ', '!'], None))),
@@ -45,13 +49,23 @@ pub fn draw_with(
     let margin = if hex { 6 } else { 4 };
     let room = columns.saturating_sub(margin);
     // A map that is too wide for its gaps is drawn without them.
-    let gap = if hex { "  " } else { " " };
+    let gap = if hex {
+        "  "
+    } else if on_plane {
+        ""
+    } else {
+        " "
+    };
     let gap = if width * (2 + gap.len()) > room { "" } else { gap };
     let (width, shift) = (width.min(room / (2 + gap.len())), " ".repeat(1 + gap.len() / 2));
-    let header: String = (0..width).map(|x| format!("{x:>2}{gap}")).collect();
+    let header: String = match on_plane {
+        true => (0..width).step_by(4).map(|x| format!(" {:<7}", x as f64 * side)).collect(),
+        false => (0..width).map(|x| format!("{x:>2}{gap}")).collect(),
+    };
     let mut lines = vec![format!("    {header}")];
-    for (y, row) in (0..).zip(&map.rows) {
-        let mut line = format!("{y:>3} {}", if hex && y % 2 == 1 { &shift } else { "" });
+    for (y, row) in (0..).zip(&rows) {
+        let mut line =
+            format!("{:>3} {}", y as f64 * side, if hex && y % 2 == 1 { &shift } else { "" });
         for (x, symbol) in (0..).zip(row.chars().take(width)) {
             let (signs, team) = things.get(&[x, y]).copied().unwrap_or(([' ', symbol], None));
             line.push_str(&paint(&String::from_iter(signs), team));

@@ -6,6 +6,7 @@ mod board;
 mod check;
 mod keep;
 mod outcome;
+mod raster;
 mod replay;
 mod resume;
 mod run;

@@ -44,8 +44,9 @@ pub struct Game {
     pub deaths: Deaths,
     /// What ends a match before its time.
     pub ends: Ending,
-    /// Who learns of each kind of event. `refused` and `fault` go to the owner, `ended` to all, and
-    /// the rest to those who see it.
+    /// Who learns of each kind of event. By default `refused`, `fault`, `log` and `selected` go to
+    /// the owner, `stat_changed` and `items_changed` to the team, `ended` to all, and the rest to
+    /// those who see it.
     pub audiences: Table<Name, Audience>,
     /// How players' programs play.
     pub programs: crate::Programs,
