@@ -16,11 +16,11 @@
 
 ---The size and the shape of the map.
 ---@class Map
----Its columns.
+---Its columns, or metres.
 ---@field width integer
----Its rows.
+---Its rows, or metres.
 ---@field height integer
----`square` or `hex`.
+---`square`, `hex` or `plane`.
 ---@field space string
 
 ---A status on a unit.
@@ -47,12 +47,30 @@
 ---Where `within` is measured from.
 ---@field of? Place
 
----A cell. Each one that a script is given is its own copy.
+---A cell, or metres on the plane. Each one that a script is given is its own copy.
 ---@class Position
 ---The column, from 0 at the left.
----@field x integer
+---@field x number
 ---The row, from 0 at the top.
----@field y integer
+---@field y number
+
+---What a ray meets.
+---@class RayOptions
+---Solid units stop it too.
+---@field units? boolean
+---A unit that it passes through, such as the one that it starts in.
+---@field ignore? Unit
+---It meets terrain that blocks shots, rather than sight.
+---@field shot? boolean
+
+---What a ray has met.
+---@class Echo
+---How far away it is.
+---@field distance number
+---Where the ray met it.
+---@field at Position
+---The unit, or nil for a wall or an obstacle.
+---@field unit? Unit
 
 ---A cell that a shot crosses.
 ---@class ShotCell
@@ -97,7 +115,9 @@
 ---@field from Position
 ---A cell that its present line passes through.
 ---@field toward Position
----Cells in a tick.
+---On the plane, the bearing that it flies along.
+---@field bearing? number
+---Cells or metres in a tick.
 ---@field speed number
 ---How many more times it may bounce.
 ---@field bounces integer
@@ -239,6 +259,16 @@
 ---@field brain? string
 ---The ability that it is winding up.
 ---@field winding_up? string
+---The ability whose channel it is keeping up.
+---@field channelling? string
+---On the plane, the compass bearing that it faces.
+---@field heading number
+---Metres or cells a second, as of its last tick. Below 0 in reverse.
+---@field speed number
+---On the plane, the radius of its body.
+---@field radius number
+---On the plane, the bearing of each of its mounts.
+---@field mounts table<string, number>
 ---Whether the effects of others pass it by.
 ---@field untouchable boolean
 
@@ -434,6 +464,29 @@ function Context:field_of_view(place, range) end
 ---@param place Place
 ---@return boolean
 function Context:sees(unit, place) end
+
+---The compass bearing from one place to another: 0 is up, and 90 is right.
+---@param from Place
+---@param to Place
+---@return number
+function Context:bearing(from, to) end
+
+---The first wall, obstacle or unit along a bearing. Nil if there is none in range.
+---@param from Place
+---@param bearing number
+---@param range number
+---@param options? RayOptions
+---@return Echo?
+function Context:ray(from, bearing, range, options) end
+
+---The units whose centres are in range, in sight, and within half of `width` degrees of a bearing,
+---nearest first. One that stands at `from` is among them.
+---@param from Place
+---@param bearing number
+---@param range number
+---@param width number
+---@return Unit[]
+function Context:beam(from, bearing, range, width) end
 
 ---Whether an order would be carried out now, and else the reason. It does not run the ability's
 ---`check` hook. A brain may ask only about its own team's units.

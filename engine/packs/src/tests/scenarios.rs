@@ -141,7 +141,7 @@ fn a_pack_patches_a_scenario_and_its_map() {
     let mut packs = base.clone().pack("mod", ON_GAME, patch).file("maps/wide.txt", "...");
     let scenario = packs.load().scenario.unwrap();
     let [unit] = &scenario.units[..] else { panic!("b should be gone") };
-    assert_eq!((scenario.ground.width, unit.at.x, unit.outfit.equip.len()), (3, 2, 1));
+    assert_eq!((scenario.ground.width, unit.at.0[0].floor(), unit.outfit.equip.len()), (3, 2, 1));
     packs.scenario = None;
     assert!(packs.load().scenario.is_none(), "the patch waits for its scenario");
     base.pack("mod", ON_GAME, "[[patch]]\ntarget = 'scenario.s'\nset.unit.c.team = 'x'")
