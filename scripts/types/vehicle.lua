@@ -15,7 +15,7 @@
 ---@field speed number
 ---@field seen_at number The `state.time` of the scan.
 
----@class Echo
+---@class RadarEcho
 ---@field bearing number
 ---@field distance number? To the first blocker on the beam's centre line.
 ---@field point Point?
@@ -59,7 +59,7 @@ function radar.scan(bearing) end
 function radar.contact() end
 
 ---What the last scan met.
----@return Echo?
+---@return RadarEcho?
 function radar.echo() end
 
 missiles = {}

@@ -34,7 +34,7 @@ function map.along(from, bearing, metres)
 end
 
 --- Marks what an echo met, unless that was a wall of the arena.
----@param echo Echo
+---@param echo RadarEcho
 function map.note(echo)
   local point = echo.point
   if point and math.min(point.x, point.y, WIDTH - point.x, HEIGHT - point.y) > 1 then
