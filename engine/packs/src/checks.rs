@@ -118,12 +118,18 @@ impl Checker<'_> {
         let word = |key| tree.get(key).and_then(|node| Some((node.text()?, node.span)));
         numbers::check(tree, numbers::of(kind), &self.scope.report);
         self.arguments(tree, (kind == Kind::Ability).then_some(tree));
-        effects(tree, "effects").into_iter().for_each(|effect| self.effect(effect));
+        ["effects", "channel.effects", "channel.finally"]
+            .into_iter()
+            .flat_map(|path| effects(tree, path))
+            .for_each(|effect| self.effect(effect));
         match kind {
             Kind::Ability => ability::check(self, tree),
             Kind::Stat => self.stat(draft),
             Kind::Terrain => self.layers(tree.words_at("blocks_movement")),
-            Kind::Unit => self.layers(word("layer")),
+            Kind::Unit => {
+                self.layers(word("layer"));
+                self.plane_only(tree.get("body"));
+            }
             Kind::Item => self.slots(word("slot").into_iter().chain(tree.words_at("excludes"))),
             Kind::Status if tree.entries_at("effects").next().is_some() => {
                 self.needs(tree, "effects", "interval");
@@ -185,6 +191,26 @@ impl Checker<'_> {
             .for_each(|(name, span)| self.known("no unit has a slot", &self.slots, name, span));
     }
 
+    /// Warns of a key that does nothing on a grid. A pack may be meant for either space.
+    fn plane_only(&self, node: Option<&Node>) {
+        let space = self.drafts.rules().map(|rules| rules.get("space").and_then(Node::text));
+        if let (Some(node), true) =
+            (node, space.is_some_and(|space| space.is_none_or(|s| &**s != "plane")))
+        {
+            let help = "set `space = \"plane\"` in `[rules]`".to_string();
+            self.scope.report.warn(node.key, "this does nothing on a grid", Some(help));
+        }
+    }
+
+    fn mount(&self, node: &Node) {
+        let mounts = self.drafts.all.iter().flat_map(|draft| draft.tree.entries_at("body.mounts"));
+        let mounts = mounts.map(|(name, _)| name.clone()).collect();
+        node.text()
+            .into_iter()
+            .for_each(|name| self.known("no unit has a mount", &mounts, name, node.span));
+        self.plane_only(Some(node));
+    }
+
     fn pool(&self, name: &str, span: Span) {
         let Some(stat) = self.scope.resolve(Kind::Stat, name, span) else { return };
         if !self.drafts.get(Kind::Stat, stat).tree.flag("pool") {
@@ -214,6 +240,7 @@ impl Checker<'_> {
     fn stat(&self, draft: &Draft) {
         let tree = &draft.tree;
         numbers::ordered(tree, "min", "max", &self.scope.report);
+        tree.entries_at("upkeep").for_each(|(name, node)| self.pool(name, node.key));
         if tree.flag("pool") {
             return;
         }

@@ -54,7 +54,8 @@ impl<'a> Parts<'a> {
                 blank.and_then(|blank| maps.blank(&blank, rules))
             }
             (None, Some(_)) => {
-                scope.report.error(tree.span, "this scenario needs the key `map`", None);
+                let help = "or give `[rules]` a `size`, for an empty map".to_string();
+                scope.report.error(tree.span, "this scenario needs the key `map`", Some(help));
                 None
             }
             _ => ground,

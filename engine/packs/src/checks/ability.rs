@@ -34,6 +34,16 @@ pub fn check(checker: &Checker, tree: &Node) {
     tree.entries_at("cost.pools").for_each(|(name, node)| checker.pool(name, node.key));
     checker.slots(tree.entries_at("cost.slots").map(|(name, node)| (name, node.key)));
     checker.slots(tree.words_at("needs_slots"));
+    tree.entries_at("channel.upkeep").for_each(|(name, node)| checker.pool(name, node.key));
+    if let Some(mount) = tree.at("delivery.mount") {
+        checker.mount(mount);
+        if let Some(auto) = tree.get("auto") {
+            checker.error(
+                auto.key,
+                "a shot from a `mount` goes where that points, so it cannot choose a target",
+            );
+        }
+    }
     approach(checker, tree);
 }
 

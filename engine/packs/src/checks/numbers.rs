@@ -57,6 +57,9 @@ const ABILITY: Bounds = &[
     ("delivery.fuse", NotNegative),
     ("delivery.interval", Positive),
     ("delivery.duration", NotNegative),
+    ("channel.duration", Positive),
+    ("channel.interval", Positive),
+    ("channel.below_speed", Positive),
 ];
 
 pub fn of(kind: Kind) -> Bounds {
@@ -65,6 +68,11 @@ pub fn of(kind: Kind) -> Bounds {
         Kind::Status => {
             &[("duration", NotNegative), ("interval", Positive), ("max_stacks", AtLeastOne)]
         }
+        Kind::Unit => &[
+            ("body.radius", Positive),
+            ("body.radius", Between(0, 4096)),
+            ("body.acceleration", NotNegative),
+        ],
         Kind::Terrain => &[("cost", Between(1, 1000))],
         _ => &[],
     }

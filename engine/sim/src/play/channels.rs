@@ -100,9 +100,7 @@ impl<'a> Play<'a> {
             scope.target.filter(|_| !scope.exact).map_or(Target::Point(scope.aim), Target::Unit);
         scope.from = unit.at;
         world.reach(ability, scope, target)?;
-        Refusal::CannotPay.unless(
-            channel.upkeep.iter().all(|(&pool, n)| unit.stat(pool) >= world.steady(n, scope)),
-        )
+        Refusal::CannotPay.unless(world.can_keep_up(user, channel, scope))
     }
 
     /// Ends a unit's channel, if it has one: broken for a reason, or else finished.

@@ -25,7 +25,9 @@ impl<'a> Play<'a> {
             scope.aim = scope.from;
         }
         self.emit(EventKind::Used, Some(user), |world| {
-            used(world, &scope.cause, scope.target.filter(|_| ability.reach.is_some()), scope.aim)
+            // A shot from a mount is aimed at no place.
+            let at = if ability.delivery.mount().is_some() { scope.from } else { scope.aim };
+            used(world, &scope.cause, scope.target.filter(|_| ability.reach.is_some()), at)
         });
         if ability.plan.conditional || tracked {
             self.pay(user, ability, scope);

@@ -29,7 +29,7 @@ impl World {
     /// The solid unit in a cell, or whose body covers a place on the plane.
     #[inline(always)]
     pub fn occupant(&self, at: Point) -> Option<UnitId> {
-        let Some(cell) = self.grid.index(at) else { return self.body_at(at, 0.0, None) };
+        let Some(cell) = self.grid.index(at) else { return self.body_at(at, 0.0, |_| true) };
         self.board.solid[cell].checked_sub(1).map(|index| Id::new(index as usize))
     }
 

@@ -28,6 +28,13 @@ impl World {
         channel.below_speed.is_none_or(|limit| self.speed(user).abs() < limit)
     }
 
+    pub(crate) fn can_keep_up(&self, user: UnitId, channel: &Channel, scope: &Scope) -> bool {
+        channel
+            .upkeep
+            .iter()
+            .all(|(&pool, amount)| self[user].stat(pool) >= self.steady(amount, scope))
+    }
+
     /// Enters a unit's channel in the indexes.
     pub(crate) fn note_channel(&mut self, user: UnitId) {
         if let Some(claim) = self[user].detail().channel.as_ref().map(|channel| channel.claim) {

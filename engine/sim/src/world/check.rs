@@ -167,11 +167,10 @@ impl World {
         if ability.plan.conditional && !ability.cost.is_free() {
             self.bill(user, ability, scope)?;
         }
-        if ability.plan.conditional
-            && ability.channel.as_ref().is_some_and(|channel| channel.claims)
-        {
-            Refusal::Taken
-                .unless(scope.target.is_none_or(|target| !self.is_taken(target, user)))?;
+        if let Some(channel) = &ability.channel {
+            let claim = scope.target.filter(|_| channel.claims);
+            Refusal::Taken.unless(claim.is_none_or(|target| !self.is_taken(target, user)))?;
+            Refusal::CannotPay.unless(self.can_keep_up(user, channel, scope))?;
         }
         if ability.plan.gated {
             for effect in ability.effects.values().filter(|effect| effect.gates()) {

@@ -25,7 +25,7 @@ impl World {
     pub fn has_room(&self, id: UnitId, at: Point) -> bool {
         if self.field.is_some() {
             std::hint::cold_path();
-            return self.has_room_on_plane(self[id].kind, at, Some(id));
+            return self.has_room_on_plane(self[id].kind, at, |other| other != id);
         }
         self.in_the_way(id, at).is_none() && self.grid.passable(at, self[id].profile.layer())
     }
@@ -34,17 +34,23 @@ impl World {
     pub fn has_room_for(&self, kind: Id<UnitType>, at: Point) -> bool {
         let def = &self.rules[kind];
         if self.field.is_some() {
-            return self.has_room_on_plane(kind, at, None);
+            return self.has_room_on_plane(kind, at, |_| true);
         }
         self.grid.passable(at, Layer(def.layer_index))
             && (!def.solid || self.occupant(at).is_none())
     }
 
-    fn has_room_on_plane(&self, kind: Id<UnitType>, at: Point, but: Option<UnitId>) -> bool {
+    /// Whether a body of a type fits, with only the units that `counts` picks in its way.
+    pub fn has_room_on_plane(
+        &self,
+        kind: Id<UnitType>,
+        at: Point,
+        counts: impl Fn(UnitId) -> bool,
+    ) -> bool {
         let def = &self.rules[kind];
         let (radius, stops) = (def.body.radius.to_f64(), Stops::Movement(Layer(def.layer_index)));
         self.plane().is_some_and(|plane| plane.fits(at.into(), radius, stops))
-            && (!def.solid || self.body_at(at, radius, but).is_none())
+            && (!def.solid || self.body_at(at, radius, counts).is_none())
     }
 
     /// The nearest cell with room for a new unit, looking at most 64 cells away.

@@ -147,6 +147,13 @@ impl World {
         self.field.as_ref().map(|field| &*field.plane)
     }
 
+    /// On the plane, the compass bearing from one place to another.
+    pub fn bearing(&self, from: Point, to: Point) -> Option<Fixed> {
+        self.plane()
+            .and_then(|_| Fixed::from_f64((Vec2::from(to) - from.into()).bearing()))
+            .map(compass)
+    }
+
     pub fn radius(&self, id: UnitId) -> f64 {
         self.rules[self[id].kind].body.radius.to_f64()
     }
@@ -191,10 +198,15 @@ impl World {
             .for_each(|field| field.bodies.list_mut(at).retain(|disc| disc.id != id));
     }
 
-    /// The first solid body, other than `but`, that a circle would overlap.
-    pub(super) fn body_at(&self, at: Point, radius: f64, but: Option<UnitId>) -> Option<UnitId> {
+    /// The first solid body that a circle would overlap, of those that `counts` accepts.
+    pub(super) fn body_at(
+        &self,
+        at: Point,
+        radius: f64,
+        counts: impl Fn(UnitId) -> bool,
+    ) -> Option<UnitId> {
         let bodies = self.field.as_ref()?.overlapping(at.into(), radius);
-        bodies.filter(|disc| disc.solid && Some(disc.id) != but).map(|disc| disc.id).min()
+        bodies.filter(|disc| disc.solid && counts(disc.id)).map(|disc| disc.id).min()
     }
 
     /// The bodies whose centres may be within a distance, in no particular order.

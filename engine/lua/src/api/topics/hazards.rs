@@ -145,10 +145,7 @@ fn projectile(env: Env, shot: &world::Projectile) -> Result<Projectile> {
         at: flight.ray.cell(),
         from: flight.ray.origin(),
         toward: flight.ray.through(),
-        bearing: env
-            .world
-            .plane()
-            .map(|_| super::plane::bearing(flight.ray.origin(), flight.ray.through())),
+        bearing: env.world.bearing(flight.ray.origin(), flight.ray.through()),
         speed: flight.speed,
         bounces: flight.bounces,
         damage: env.world.threat(&shot.scope),

@@ -4,7 +4,7 @@ use mlua::Result;
 use quarrel_rules::Fixed;
 use quarrel_sim::UnitId;
 use quarrel_sim::world::compass;
-use quarrel_space::{Blocks, Point, Vec2};
+use quarrel_space::{Blocks, Point};
 
 use crate::api::declare::{Topic, methods, options, record};
 use crate::api::{Env, fail};
@@ -43,7 +43,7 @@ pub const TOPIC: Topic = Topic {
         /// The compass bearing from one place to another: 0 is up, and 90 is right.
         Anyone fn bearing(env, from: Point, to: Point) -> Fixed {
             on_plane(env)?;
-            Ok(bearing(from, to))
+            Ok(env.world.bearing(from, to).unwrap_or_default())
         }
 
         /// The first wall, obstacle or unit along a bearing. Nil if there is none in range.
@@ -77,10 +77,6 @@ pub const TOPIC: Topic = Topic {
         }
     },
 };
-
-pub fn bearing(from: Point, to: Point) -> Fixed {
-    compass(Fixed::from_f64((Vec2::from(to) - from.into()).bearing()).unwrap_or_default())
-}
 
 fn on_plane(env: Env) -> Result<()> {
     env.world.plane().map_or_else(|| fail("this needs `space = \"plane\"`"), |_| Ok(()))

@@ -74,8 +74,8 @@ pub const TOPIC: Topic = Topic {
         /// Whether terrain and other units let a unit stand in a cell.
         Anyone fn has_room(env, unit: UnitId, place: Point) -> bool {
             if env.world.plane().is_some() {
-                env.refuse_brains("has_room on the plane")?;
-                return Ok(env.world.has_room(unit, place));
+                let known = |other| other != unit && env.sees(other).unwrap_or(true);
+                return Ok(env.world.has_room_on_plane(env.world[unit].kind, place, known));
             }
             let passable = env.world.grid().passable(place, env.world[unit].profile.layer());
             Ok(passable && env.obstacle(unit, place)?.is_none())

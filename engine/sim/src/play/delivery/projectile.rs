@@ -28,7 +28,8 @@ impl<'a> Play<'a> {
                 "source" = cause.source,
                 "ability" = world.cause_name(cause),
                 "from" = scope.from,
-                "to" = scope.aim,
+                "to" = def.mount.is_none().then_some(scope.aim),
+                "bearing" = world.bearing(scope.from, scope.aim),
                 "id" = serial,
                 "use" = cause.use_id,
             ]
