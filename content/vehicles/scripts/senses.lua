@@ -61,55 +61,16 @@ function senses.scan(ctx)
   known.echo, known.contact = echo, contact or known.contact
 end
 
----@param bearing number
----@param speed number
----@return number x
----@return number y
-local function velocity(bearing, speed)
-  return speed * math.sin(math.rad(bearing)), -speed * math.cos(math.rad(bearing))
-end
-
---- Seconds until a missile is nearest to a vehicle, if it will be near enough and soon enough
---- with both keeping their course, and no obstacle stops it first.
----@param ctx Context
----@param vehicle Unit
----@param missile Projectile
----@return number?
-local function arrival(ctx, vehicle, missile)
-  local speed = missile.speed * ctx.ticks_per_second
-  local missile_x, missile_y = velocity(missile.bearing, speed)
-  local own_x, own_y = velocity(vehicle.heading, vehicle.speed)
-  local closing_x, closing_y = missile_x - own_x, missile_y - own_y
-  local gap_x, gap_y = vehicle.at.x - missile.at.x, vehicle.at.y - missile.at.y
-  local time = (gap_x * closing_x + gap_y * closing_y)
-    / (closing_x * closing_x + closing_y * closing_y)
-  if not (time > 0 and time <= ctx.data.seconds) then
-    return nil
-  end
-  local miss_x, miss_y = gap_x - closing_x * time, gap_y - closing_y * time
-  local near = miss_x * miss_x + miss_y * miss_y <= ctx.data.within * ctx.data.within
-  local to_hull = math.max(0, speed * time - vehicle.radius)
-  return near and not ctx:ray(missile.at, missile.bearing, to_hull, { shot = true }) and time or nil
-end
-
---- On the tick before an update: notes the first missile to threaten each vehicle with a sensor.
+--- Just before an update: notes the first missile to threaten each vehicle with a sensor.
 ---@param ctx Context
 function senses.warn(ctx)
-  if ctx.tick % ctx:definition("rules").programs.every ~= 0 then
-    return
-  end
-  local missiles = ctx:projectiles()
-  for _, vehicle in ipairs(#missiles > 0 and ctx:units({ tag = "sensor" }) or {}) do
-    local first = nil
-    for _, missile in ipairs(missiles) do
-      local time = missile.team ~= vehicle.team and arrival(ctx, vehicle, missile)
-      if time and (not first or time < first.time) then
-        first = { position = missile.at, direction = missile.bearing, time = time }
-      end
-    end
-    if first then
+  local sensor = ctx.data
+  for _, vehicle in ipairs(ctx:units({ tag = "sensor" })) do
+    local missile = ctx:incoming(vehicle, sensor.within, sensor.seconds)
+    if missile then
       local known = ctx:state_of(vehicle)
-      known.threat, known.threat_for = first, ctx.tick + 1
+      known.threat = { position = missile.at, direction = missile.bearing, time = missile.seconds }
+      known.threat_for = ctx.tick + 1
     end
   end
 end

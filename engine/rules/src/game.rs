@@ -180,6 +180,8 @@ pub struct Phase {
     /// It runs only on the first tick of a turn, before that tick's charging.
     #[serde(default)]
     pub between_turns: bool,
+    /// It runs only on ticks that are multiples of this.
+    pub every: Option<std::num::NonZeroU32>,
     /// The engine's work that it does.
     pub stage: Option<Stage>,
     /// A function that it calls. `ctx.state` is its pack's.

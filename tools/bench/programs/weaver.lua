@@ -1,11 +1,11 @@
 -- Like Robocode's Crazy: it weaves, reverses when it is held up, and fires at what it last saw.
 
 function update()
-  vars.way = vars.way or 1
+  vars.throttle = vars.throttle or 1
   if math.abs(state.speed) < 1 and state.time > (vars.reversed or 0) + 1 then
-    vars.way, vars.reversed = -vars.way, state.time
+    vars.throttle, vars.reversed = -vars.throttle, state.time
   end
-  drive.set(vars.way, state.time % 4 < 2 and 0.7 or -0.7)
+  drive.set(vars.throttle, state.time % 4 < 2 and 0.7 or -0.7)
   vars.sweep = (vars.sweep or 0) + 20
   radar.scan(vars.sweep)
   local contact = radar.contact()

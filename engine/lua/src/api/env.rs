@@ -135,6 +135,12 @@ pub fn is_calling() -> bool {
 /// The call in progress. Scripts run at no other time once the API exists.
 #[inline]
 pub fn current<R>(body: impl FnOnce(Env) -> R) -> R {
+    glance(|env| env.runtime.sandbox.unmetered(|| body(env)))
+}
+
+/// Like [`current`], for a callback that makes no Lua value.
+#[inline]
+pub fn glance<R>(body: impl FnOnce(Env) -> R) -> R {
     WORLD.with(|world| {
         RUNTIME.with(|runtime| FRAME.with(|frame| body(Env { world, runtime, frame })))
     })

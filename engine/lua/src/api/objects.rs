@@ -11,7 +11,7 @@ use quarrel_rules::{Id, Stat};
 use quarrel_sim::UnitId;
 
 use super::declare::{Access, Body, Method};
-use super::env::{Frame, current};
+use super::env::{Frame, current, glance};
 use super::output::Output;
 use super::topics::{self, context, unit};
 use super::{Env, fail, within};
@@ -62,7 +62,7 @@ impl Objects {
         })?;
         register::<Stats>(lua, "Stats", |stats| {
             stats.add_meta_method("__index", |_, this, key: Value| {
-                current(|env| read_stat(env, this, &key))
+                glance(|env| read_stat(env, this, &key))
             });
             stats.add_meta_function("__tostring", |_, ()| Ok("stats"));
         })?;

@@ -112,7 +112,10 @@ impl Lazy {
             Some((_, _, Some(tag))) if !env.world[unit].profile.tags.contains(*tag) => {
                 Ok(Value::Nil)
             }
-            Some((_, function, _)) => function.call(env.runtime.objects.context(env.frame)),
+            Some((_, function, _)) => env
+                .runtime
+                .sandbox
+                .metered(|| function.call(env.runtime.objects.context(env.frame))),
         };
         let value = api::in_update(String::from_utf8_lossy(&name), make)?;
         drop(name);

@@ -62,6 +62,10 @@ struct LongCall {
 }
 
 impl Budget {
+    pub(super) fn limits(&self) -> &Limits {
+        &self.0.limits
+    }
+
     pub(super) fn new(limits: Limits) -> Self {
         let (used, checkpoint, long_call) = Default::default();
         let budget = Self(Arc::new(Meter { limits, used, checkpoint, long_call }));

@@ -49,6 +49,29 @@ impl Sandbox {
         Self::with_globals(program, limits, |_, _| Ok(()))
     }
 
+    /// Runs Rust code that makes Lua values, with the memory limit lifted. Under a limit mlua wraps
+    /// every table write in a protected call, which costs several times the write. The step budget
+    /// bounds what such code makes, and the script's next allocation meets the limit again.
+    #[inline]
+    pub fn unmetered<R>(&self, run: impl FnOnce() -> R) -> R {
+        self.with_memory_limit(0, run)
+    }
+
+    /// Runs a script from inside [`Sandbox::unmetered`].
+    pub fn metered<R>(&self, run: impl FnOnce() -> R) -> R {
+        self.with_memory_limit(self.budget.limits().memory.max(1), run)
+    }
+
+    #[inline]
+    fn with_memory_limit<R>(&self, bytes: usize, run: impl FnOnce() -> R) -> R {
+        let set =
+            |bytes| self.lua.set_memory_limit(bytes).expect("it was set when the VM was made");
+        let before = set(bytes);
+        let result = run();
+        set(before);
+        result
+    }
+
     /// Like [`Sandbox::new`], but `add` may first add globals, which are then frozen like the rest.
     pub fn with_globals(
         program: &Program,

@@ -96,7 +96,7 @@ fn phases_follow_the_list_then_their_anchors() {
     let names: Vec<&str> = rules.schedule.iter().map(|&phase| &**rules.name(phase)).collect();
     assert_eq!(
         names.join(" "),
-        "prepare attack own b e d c move projectiles timers deaths regeneration expiry"
+        "prepare attack own b e d c move physics projectiles timers deaths regeneration expiry"
     );
 }
 

@@ -215,7 +215,8 @@ impl Play<'_> {
     #[inline]
     pub(super) fn runs(&self, phase: Id<Phase>) -> bool {
         let def = &self.rules[phase];
-        !def.about.disabled && (!def.between_turns || self.world.starts_turn())
+        let due = def.every.is_none_or(|every| self.world.tick().is_multiple_of(every.get()));
+        due && !def.about.disabled && (!def.between_turns || self.world.starts_turn())
     }
 
     pub(super) fn report_refusal(&mut self, unit: UnitId, ability: Id<Ability>, reason: &str) {

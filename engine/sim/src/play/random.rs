@@ -117,8 +117,11 @@ impl Play<'_> {
         let mut choices = Vec::new();
         for &ability in &profile.abilities {
             let def = &rules[ability];
-            let usual =
-                |slot: &&Slot| !rules[slot.name].between_turns && !rules[slot.name].about.disabled;
+            let usual = |slot: &&Slot| {
+                !rules[slot.name].between_turns
+                    && rules[slot.name].every.is_none()
+                    && !rules[slot.name].about.disabled
+            };
             let Some(slot) = def.plan.slots.iter().find(usual) else { continue };
             let mut add = |aim| {
                 choices.push(Choice { ability, phase: slot.name, aim, seeks: def.plan.needs_unit })

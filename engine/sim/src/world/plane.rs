@@ -324,6 +324,33 @@ impl World {
         found
     }
 
+    /// Seconds until a shot is nearest to a body, if that is soon enough and near enough with both
+    /// keeping their course, and no obstacle stops the shot first.
+    pub fn arrival(
+        &self,
+        shot: &super::Projectile,
+        id: UnitId,
+        (within, seconds): (f64, f64),
+    ) -> Option<f64> {
+        let (course, motion) = (&shot.flight.ray, self[id].detail().motion.as_ref()?);
+        let (from, toward) = (
+            Vec2::from(course.cell()),
+            (Vec2::from(course.through()) - course.origin().into()).unit()?,
+        );
+        let speed = shot.flight.speed.to_f64() * self.rules.game.ticks_per_second.to_f64();
+        let closing = toward * speed - Vec2::along(motion.heading.to_f64()) * motion.speed.to_f64();
+        let gap = Vec2::from(self[id].at) - from;
+        let time = gap.dot(closing) / closing.dot(closing);
+        let near = time > 0.0 && time <= seconds && (gap - closing * time).length() <= within;
+        let sweep = Sweep {
+            from,
+            toward,
+            distance: (speed * time - self.radius(id)).max(0.0),
+            radius: 0.0,
+        };
+        (near && self.plane()?.first(&sweep, Stops::Line(Blocks::Shots)).is_none()).then_some(time)
+    }
+
     /// Whether no terrain blocks the line between two places.
     #[inline]
     pub fn clear(&self, a: Point, b: Point, blocks: Blocks) -> bool {

@@ -79,13 +79,36 @@ record! {
     }
 }
 
+record! {
+    /// A shot that will hit a body, or nearly.
+    struct Incoming {
+        /// Where it is.
+        at: Point,
+        /// The bearing that it flies along.
+        bearing: Option<Fixed>,
+        /// How soon it will be nearest.
+        seconds: Fixed,
+    }
+}
+
 pub const TOPIC: Topic = Topic {
     title: "Projectiles and areas",
-    classes: &[Projectile::CLASS, Area::CLASS, Danger::CLASS],
+    classes: &[Projectile::CLASS, Area::CLASS, Danger::CLASS, Incoming::CLASS],
     methods: methods! {
         /// The projectiles in flight. A brain gets its team's own, and those that it sees.
         Anyone fn projectiles(env) -> Vec<Projectile> {
             known_shots(env)?.map(|shot| projectile(env, shot)).collect()
+        }
+
+        /// On the plane: the first shot of another team that will pass `within` so many metres of
+        /// a unit's centre in so many `seconds`, if both keep their course and no obstacle stops it.
+        Anyone fn incoming(env, unit: UnitId, within: Fixed, seconds: Fixed) -> Option<Incoming> {
+            let (world, bounds, seen) = (env.world, (within.to_f64(), seconds.to_f64()), env.sees(unit)?);
+            let foreign = known_shots(env)?.filter(|shot| seen && shot.scope.cause.team != world[unit].team);
+            let coming = foreign.filter_map(|shot| Some((Fixed::from_f64(world.arrival(shot, unit, bounds)?)?, &shot.flight.ray)));
+            Ok(coming.min_by_key(|(seconds, _)| *seconds).map(|(seconds, course)| {
+                Incoming { at: course.cell(), bearing: world.bearing(course.origin(), course.through()), seconds }
+            }))
         }
 
         /// The areas on the ground. A brain gets its team's own, and those that it sees part of.
@@ -109,7 +132,9 @@ fn known_shots(env: Env<'_>) -> Result<impl Iterator<Item = &world::Projectile>>
     let (all, side) = (&env.world.state().projectiles, env.frame.side);
     env.charge(all.len())?;
     env.charge_looks(all.len())?;
-    Ok(all.iter().filter(move |shot| side.is_none_or(|it| env.world.sees_projectile(it, shot))))
+    Ok(all.iter().filter(move |shot| {
+        !shot.spent && side.is_none_or(|it| env.world.sees_projectile(it, shot))
+    }))
 }
 
 fn known_areas(env: Env<'_>) -> Result<impl Iterator<Item = &world::Area>> {
@@ -119,7 +144,9 @@ fn known_areas(env: Env<'_>) -> Result<impl Iterator<Item = &world::Area>> {
         env.charge(cells)?;
         env.charge_looks(cells)?;
     }
-    Ok(all.iter().filter(move |area| side.is_none_or(|it| env.world.sees_area(it, area))))
+    Ok(all
+        .iter()
+        .filter(move |area| !area.spent && side.is_none_or(|it| env.world.sees_area(it, area))))
 }
 
 /// Pays for the whole answer piece by piece, since it may be too large to make at all.

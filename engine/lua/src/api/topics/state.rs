@@ -40,7 +40,11 @@ impl Env<'_> {
     /// The tables that the call leaves different from how it found them.
     #[inline]
     pub fn changed_states(self) -> Result<States> {
-        if self.frame.has_work() { self.read_states() } else { Ok(Vec::new()) }
+        if self.frame.has_work() {
+            self.runtime.sandbox.unmetered(|| self.read_states())
+        } else {
+            Ok(Vec::new())
+        }
     }
 
     fn read_states(self) -> Result<States> {
