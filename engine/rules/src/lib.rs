@@ -17,6 +17,7 @@
 
 mod ability;
 mod bearer;
+mod cadence;
 mod channel;
 mod delivery;
 mod effect;
@@ -30,6 +31,7 @@ mod modifier;
 mod names;
 mod plane;
 mod programs;
+mod reach;
 #[cfg(test)]
 mod reference;
 mod scenario;
@@ -39,6 +41,7 @@ mod value;
 
 pub use ability::*;
 pub use bearer::*;
+pub use cadence::*;
 pub use channel::*;
 pub use delivery::*;
 pub use effect::*;
@@ -52,6 +55,7 @@ pub use modifier::*;
 pub use names::*;
 pub use plane::*;
 pub use programs::*;
+pub use reach::*;
 pub use scenario::*;
 pub use shapes::*;
 pub use tags::*;

@@ -15,7 +15,17 @@ impl Play<'_> {
         }
         for index in 0..self.world.living.len() {
             let id = self.world.living[index];
-            if self.world[id].alive && self.world[id].detail().motion.is_some() {
+            let unit = &self.world[id];
+            let body = &self.rules[unit.kind].body;
+            let inert = body.speed.is_none() && body.turn.is_none() && body.mounts.is_empty();
+            // A reload may take the speed from a body that is still moving.
+            if unit.alive
+                && unit
+                    .detail()
+                    .motion
+                    .as_ref()
+                    .is_some_and(|motion| !inert || motion.drive != Fixed::ZERO)
+            {
                 self.drive(id);
                 self.settle();
             }

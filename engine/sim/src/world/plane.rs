@@ -1,13 +1,12 @@
-//! Bodies on the plane: where they are, what they touch, and what rays and beams find.
+//! Bodies on the plane: where they are, how they move and what they touch.
 
 use std::collections::BTreeMap;
 
 use quarrel_rules::{Fixed, Name, Outcome};
-use quarrel_space::{
-    Blocks, Buckets, Contact, Crowd, Glide, Plane, Point, Stops, Sweep, Topology, Vec2,
-};
+use quarrel_space::{Blocks, Glide, Plane, Point, Stops, Sweep, Topology, Vec2};
 use serde::{Deserialize, Serialize};
 
+use super::field::{Disc, Others};
 use super::{UnitId, World};
 use crate::{Report, is_default};
 
@@ -26,108 +25,6 @@ pub struct Motion {
     /// The bearing of each mount.
     #[serde(skip_serializing_if = "is_default")]
     pub mounts: BTreeMap<Name, Fixed>,
-}
-
-/// A body in the broad phase, with all that the narrow phase needs of it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Disc {
-    id: UnitId,
-    at: Vec2,
-    radius: f64,
-    solid: bool,
-}
-
-/// The plane's obstacles, and its bodies by where their centres are.
-#[derive(Clone, Debug)]
-pub(crate) struct Field {
-    pub plane: std::sync::Arc<Plane>,
-    bodies: Buckets<Disc>,
-    /// The largest radius of any type of unit.
-    widest: f64,
-}
-
-impl Field {
-    pub fn new(plane: Plane, rules: &quarrel_rules::Rules) -> Self {
-        let widest = rules
-            .definitions
-            .units
-            .iter()
-            .map(|unit| unit.body.radius)
-            .max()
-            .unwrap_or_default()
-            .to_f64();
-        Self { bodies: Buckets::new(plane.size(), 8.0, 512), plane: plane.into(), widest }
-    }
-
-    /// The first body that a sweep meets, of those that `counts` accepts.
-    fn first_body(
-        &self,
-        sweep: &Sweep,
-        counts: impl Fn(&Disc) -> bool,
-    ) -> Option<(Contact, UnitId)> {
-        let test = |disc: &Disc| {
-            let contact = sweep.meets_circle(disc.at, disc.radius).filter(|_| counts(disc))?;
-            Some((contact.distance, Met(disc.id, contact)))
-        };
-        self.bodies.first(sweep, self.widest, test).map(|(_, Met(id, contact))| (contact, id))
-    }
-
-    fn overlapping(&self, at: Vec2, radius: f64) -> impl Iterator<Item = &Disc> {
-        let near = self.bodies.near(at, radius + self.widest);
-        near.filter(move |disc| {
-            (disc.at - at).dot(disc.at - at) < (disc.radius + radius) * (disc.radius + radius)
-        })
-    }
-}
-
-/// A body that was met. Of two at one distance, the one that entered the match first counts.
-struct Met(UnitId, Contact);
-
-impl Ord for Met {
-    fn cmp(&self, other: &Self) -> std::cmp::Ordering {
-        self.0.cmp(&other.0)
-    }
-}
-
-impl PartialOrd for Met {
-    fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Met {
-    fn eq(&self, other: &Self) -> bool {
-        self.0 == other.0
-    }
-}
-
-impl Eq for Met {}
-
-/// The bodies that are in one body's way.
-struct Others<'a, F> {
-    field: &'a Field,
-    counts: F,
-}
-
-impl<F: Fn(&Disc) -> bool> Crowd for Others<'_, F> {
-    type Body = UnitId;
-
-    fn first(&self, sweep: &Sweep) -> Option<(Contact, UnitId)> {
-        self.field.first_body(sweep, &self.counts)
-    }
-
-    fn overlaps(&self, at: Vec2, radius: f64) -> bool {
-        self.field.overlapping(at, radius).any(&self.counts)
-    }
-}
-
-/// What a ray has met.
-#[derive(Clone, Copy, Debug)]
-pub struct Echo {
-    pub distance: f64,
-    pub at: Point,
-    /// `None` for a wall or an obstacle.
-    pub unit: Option<UnitId>,
 }
 
 /// An angle from 0 up to 360.
@@ -264,91 +161,6 @@ impl World {
             near.filter(|disc| !disc.solid).filter(newly).map(|disc| disc.id).collect();
         found.sort_unstable();
         found
-    }
-
-    /// The first body that a line from one place to another enters or begins in, and where.
-    pub(crate) fn first_on_line(
-        &self,
-        (from, to): (Point, Point),
-        counts: impl Fn(UnitId) -> bool,
-    ) -> Option<(UnitId, Point)> {
-        let (field, start, by) =
-            (self.field.as_ref()?, Vec2::from(from), Vec2::from(to) - from.into());
-        let Some(toward) = by.unit() else {
-            return field
-                .overlapping(start, 0.0)
-                .map(|disc| disc.id)
-                .filter(|&id| counts(id))
-                .min()
-                .map(|id| (id, from));
-        };
-        let sweep = Sweep { from: start, toward, distance: by.length(), radius: 0.0 };
-        field
-            .first_body(&sweep, |disc| counts(disc.id))
-            .map(|(contact, id)| (id, sweep.at(contact.distance).point()))
-    }
-
-    /// The first thing along a bearing: terrain that blocks such lines, or a solid unit that
-    /// `counts` accepts.
-    pub fn cast(
-        &self,
-        from: Point,
-        (bearing, range): (f64, f64),
-        blocks: Blocks,
-        counts: impl Fn(UnitId) -> bool,
-    ) -> Option<Echo> {
-        let field = self.field.as_ref()?;
-        let sweep =
-            Sweep { from: from.into(), toward: Vec2::along(bearing), distance: range, radius: 0.0 };
-        let fixed = field.plane.first(&sweep, Stops::Line(blocks)).map(|contact| (contact, None));
-        let nearer =
-            Sweep { distance: fixed.map_or(range, |(contact, _)| contact.distance), ..sweep };
-        let body = field.first_body(&nearer, |disc| disc.solid && counts(disc.id));
-        let (contact, unit) = body.map(|(contact, id)| (contact, Some(id))).or(fixed)?;
-        Some(Echo { distance: contact.distance, at: sweep.at(contact.distance).point(), unit })
-    }
-
-    /// The units whose centres are in range, within half of `width` of a bearing, and in sight,
-    /// nearest first.
-    pub fn beam(&self, from: Point, (bearing, range): (Fixed, Fixed), width: Fixed) -> Vec<UnitId> {
-        let (metric, axis) = (self.rules.game.metric, Vec2::along(compass(bearing).to_f64()));
-        // The cosine of half the width, less a hair so that the very edge is inside.
-        let least = -Vec2::along(width.min(Fixed::whole(360)).to_f64() / 2.0).y - 1e-12;
-        let mut found = self.units_within(from, Some(range), metric);
-        found.retain(|&id| {
-            let toward = (Vec2::from(self[id].at) - from.into()).unit();
-            toward.is_none_or(|toward| toward.dot(axis) >= least)
-                && self.clear(from, self[id].at, Blocks::Sight)
-        });
-        found.sort_by_key(|&id| self.distance(metric, from, self[id].at));
-        found
-    }
-
-    /// Seconds until a shot is nearest to a body, if that is soon enough and near enough with both
-    /// keeping their course, and no obstacle stops the shot first.
-    pub fn arrival(
-        &self,
-        shot: &super::Projectile,
-        id: UnitId,
-        (within, seconds): (f64, f64),
-    ) -> Option<f64> {
-        let (course, motion) = (&shot.flight.ray, self[id].detail().motion.as_ref()?);
-        let (from, toward) = (
-            Vec2::from(course.cell()),
-            (Vec2::from(course.through()) - course.origin().into()).unit()?,
-        );
-        let speed = shot.flight.speed.to_f64() * self.rules.game.ticks_per_second.to_f64();
-        let closing = toward * speed - Vec2::along(motion.heading.to_f64()) * motion.speed.to_f64();
-        let gap = Vec2::from(self[id].at) - from;
-        let time = gap.dot(closing) / closing.dot(closing);
-        let near = time > 0.0 && time <= seconds && (gap - closing * time).length() <= within;
-        let sweep = Sweep {
-            from,
-            toward,
-            distance: (speed * time - self.radius(id)).max(0.0),
-            radius: 0.0,
-        };
-        (near && self.plane()?.first(&sweep, Stops::Line(Blocks::Shots)).is_none()).then_some(time)
     }
 
     /// Whether no terrain blocks the line between two places.

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Sweep, Vec2, around};
+use super::{Contact, Sweep, Vec2, around};
 
 /// A uniform grid of lists. Anything beyond the plane's edge falls in the nearest square.
 #[derive(Clone, Debug, Default)]
@@ -58,15 +58,15 @@ impl<T: Clone> Buckets<T> {
         self.rows(around(at, at, reach)).flat_map(|row| &self.lists[row]).flatten()
     }
 
-    /// The least that `test` gives for anything listed within `reach` of a sweep. `test` gives how
-    /// far along the sweep it is, and what settles a tie. It may see one thing several times.
+    /// The first contact that `test` gives for anything listed within `reach` of a sweep. `test` also
+    /// gives what settles a tie. It may see one thing several times.
     pub fn first<R: Ord>(
         &self,
         sweep: &Sweep,
         reach: f64,
-        test: impl Fn(&T) -> Option<(f64, R)>,
-    ) -> Option<(f64, R)> {
-        let mut best: Option<(f64, R)> = None;
+        test: impl Fn(&T) -> Option<(Contact, R)>,
+    ) -> Option<(Contact, R)> {
+        let mut best: Option<(Contact, R)> = None;
         // No sweep stays on the plane for longer than this.
         let longest = self.side * (self.columns + self.lists.len() / self.columns) as f64;
         let (mut searched, length) = (0.0, sweep.distance.min(longest));
@@ -79,8 +79,8 @@ impl<T: Clone> Buckets<T> {
             best = best
                 .into_iter()
                 .chain(found)
-                .min_by(|a, b| a.0.total_cmp(&b.0).then_with(|| a.1.cmp(&b.1)));
-            if next >= length || best.as_ref().is_some_and(|(distance, _)| *distance < next) {
+                .min_by(|a, b| a.0.distance.total_cmp(&b.0.distance).then_with(|| a.1.cmp(&b.1)));
+            if next >= length || best.as_ref().is_some_and(|(contact, _)| contact.distance < next) {
                 return best;
             }
             searched = next;

@@ -105,10 +105,8 @@ impl Plane {
             walls.into_iter().filter_map(|(on, normal)| sweep.meets_wall(on, normal)),
         );
         let sweep = Sweep { distance: wall.map_or(sweep.distance, |wall| wall.distance), ..*sweep };
-        let contact = |number| self.shape(number, stops)?.contact(&sweep);
-        let first =
-            self.index.first(&sweep, 0.0, |&number| Some((contact(number)?.distance, number)));
-        first.and_then(|(_, number)| contact(number)).or(wall)
+        let contact = |&number: &u32| Some((self.shape(number, stops)?.contact(&sweep)?, number));
+        self.index.first(&sweep, 0.0, contact).map(|(contact, _)| contact).or(wall)
     }
 
     /// Whether nothing blocks the line between two places.
