@@ -157,10 +157,7 @@ impl Play<'_> {
             }
         }
         self.world.state.charged = tick;
-        if self.world.living.len() != self.world.population() {
-            let units = &self.world.state.units;
-            self.world.living.retain(|id| units[id.index()].alive);
-        }
+        self.world.forget_departed();
         self.sweep();
     }
 

@@ -9,6 +9,10 @@ use crate::event::fields;
 use crate::world::Attempt;
 use crate::{Call, Callee, Cause, EventKind, Plain, Refusal, Scope, Target};
 
+/// How many orders are fetched for at once, in a match with more units than a cache holds.
+pub(super) const BATCH: usize = 64;
+const CACHED_UNITS: usize = 32_768;
+
 impl<'a> Play<'a> {
     pub(super) fn run_phase(&mut self, id: Id<Phase>) {
         let phase = &self.rules[id];
@@ -83,10 +87,23 @@ impl<'a> Play<'a> {
             self.settle();
         }
         let reports_tosses = self.rules[phase].check_first;
-        for pending in orders {
-            if reports_tosses || !self.bare_move(pending) {
-                self.resolve_and_deliver(pending, phase);
+        for batch in orders.chunks(BATCH) {
+            self.warm(batch);
+            for pending in batch {
+                if reports_tosses || !self.bare_move(pending) {
+                    self.resolve_and_deliver(pending, phase);
+                }
             }
+        }
+    }
+
+    /// In a match too large for the processor's cache, fetches what some orders will need. Here the
+    /// reads overlap, while among the branches of the pipeline each would be waited for alone.
+    #[inline]
+    pub(super) fn warm(&self, orders: &[Pending]) {
+        if self.world.state.units.len() > CACHED_UNITS {
+            let read = orders.iter().fold(0, |read, p| read ^ self.world.warm(p.unit, p.target));
+            std::hint::black_box(read);
         }
     }
 

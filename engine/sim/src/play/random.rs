@@ -1,5 +1,6 @@
 //! The built-in brain that picks at random, among choices that are listed once for each type.
 
+use super::phase::BATCH;
 use std::sync::Arc;
 
 use quarrel_rules::{Ability, Brain, Fixed, Id, Phase, Slot, UnitType};
@@ -76,21 +77,34 @@ impl Play<'_> {
     /// can affect nobody is dropped before it costs a place in the shuffle.
     #[inline(never)]
     pub(super) fn find_targets(&self, orders: &mut Vec<Pending>) {
-        let (world, rules) = (&*self.world, self.rules);
-        orders.retain_mut(|pending| {
-            let ability = &rules[pending.ability];
-            let (Origin::Random, Target::Point(cell), true) =
-                (pending.origin, pending.target, ability.plan.needs_unit)
-            else {
-                return true;
-            };
-            let Some(occupant) = world.occupant(cell) else { return false };
-            pending.target = Target::Unit(occupant);
-            let sort = ability.reach.as_ref().and_then(|reach| reach.target.as_ref());
-            sort.is_none_or(|sort| {
-                world.fits(sort, &world.cause(pending.unit, pending.ability), occupant)
-            })
+        let mut kept = 0;
+        for start in (0..orders.len()).step_by(BATCH) {
+            let batch = start..orders.len().min(start + BATCH);
+            self.warm(&orders[batch.clone()]);
+            for index in batch {
+                if let Some(aimed) = self.find_target(orders[index]) {
+                    orders[kept] = aimed;
+                    kept += 1;
+                }
+            }
+        }
+        orders.truncate(kept);
+    }
+
+    #[inline(always)]
+    fn find_target(&self, pending: Pending) -> Option<Pending> {
+        let (world, ability) = (&*self.world, &self.rules[pending.ability]);
+        let (Origin::Random, Target::Point(cell), true) =
+            (pending.origin, pending.target, ability.plan.needs_unit)
+        else {
+            return Some(pending);
+        };
+        let occupant = world.occupant(cell)?;
+        let sort = ability.reach.as_ref().and_then(|reach| reach.target.as_ref());
+        let fits = sort.is_none_or(|sort| {
+            world.fits(sort, &world.cause(pending.unit, pending.ability), occupant)
         });
+        fits.then_some(Pending { target: Target::Unit(occupant), ..pending })
     }
 
     /// `None` unless the brain is the random one, and thinks on this tick.

@@ -82,6 +82,20 @@ impl World {
         Fixed::from_millionths(self.grid.topology().distance(metric, a, b))
     }
 
+    /// Reads what resolving an order is about to read.
+    #[inline(always)]
+    pub(crate) fn warm(&self, id: UnitId, target: crate::Target) -> u32 {
+        let cell = |at| self.grid.index(at).map_or(0, |cell| self.board.solid[cell]);
+        let aimed = match target {
+            crate::Target::Point(at) => {
+                cell(at) ^ u32::from(self.grid.passable(at, quarrel_space::Layer(0)))
+            }
+            crate::Target::Unit(other) => self[other].moved_on,
+            crate::Target::None | crate::Target::Dir(_) => 0,
+        };
+        self[id].moved_on ^ aimed
+    }
+
     /// Puts a unit on the board, where it stands.
     #[inline(always)]
     pub(crate) fn set_down(&mut self, id: UnitId) {

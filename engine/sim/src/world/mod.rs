@@ -63,6 +63,8 @@ pub struct World {
     pub(crate) claims: BTreeMap<UnitId, UnitId>,
     /// In the order that they entered. Those that died on this tick may still be listed.
     pub(crate) living: Vec<UnitId>,
+    /// Those that are still listed.
+    pub(crate) departed: Vec<UnitId>,
     pub(crate) by_name: BTreeMap<Name, UnitId>,
     /// The profile that unchanged units of each type share.
     pub(crate) type_profiles: Vec<Option<Arc<Profile>>>,

@@ -85,6 +85,7 @@ impl World {
             board: Board::new(&grid),
             grid: Arc::new(grid),
             living: Vec::new(),
+            departed: Vec::new(),
             by_name: BTreeMap::new(),
             type_profiles: vec![None; rules.definitions.units.len()],
             wakes: BTreeSet::new(),
@@ -207,10 +208,20 @@ impl World {
         }
     }
 
+    /// Drops the departed from the list of the living, without fetching every unit from memory.
+    pub(crate) fn forget_departed(&mut self) {
+        if !self.departed.is_empty() {
+            self.departed.sort_unstable();
+            let mut departed = self.departed.drain(..).peekable();
+            self.living.retain(|id| departed.next_if_eq(id).is_none());
+        }
+    }
+
     /// Takes a living unit out of the match.
     pub(crate) fn retire(&mut self, id: UnitId) {
         self.lift(id);
         self[id].alive = false;
+        self.departed.push(id);
         let (vital, team) = (self.rules[self[id].kind].vital, self[id].home_team());
         let team = &mut self.state.teams[team.index()];
         team.alive -= 1;

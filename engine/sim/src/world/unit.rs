@@ -14,8 +14,9 @@ use crate::{Cause, Order, Scope, is_default};
 
 pub type UnitId = Id<Unit>;
 
-/// A unit, living or dead.
+/// A unit, living or dead. It fills one cache line.
 #[derive(Clone, Debug, Serialize, Deserialize)]
+#[repr(align(64))]
 pub struct Unit {
     pub kind: Id<UnitType>,
     /// The team that it fights for now.
@@ -36,6 +37,8 @@ pub struct Unit {
     #[serde(skip, default = "Profile::placeholder")]
     pub profile: Arc<Profile>,
 }
+
+const _: () = assert!(size_of::<Unit>() == 64);
 
 impl Named for Unit {
     const MARKER: &'static str = "$live unit";
