@@ -1,5 +1,6 @@
 //! Sorts the top-level keys of files into drafts, patches and renamings, and declares their names.
 
+use crate::sources::MANIFEST;
 use std::collections::HashMap;
 
 use quarrel_rules::{Id, Kind, Limits, Name, Pack};
@@ -36,6 +37,16 @@ pub fn collect(sources: &Sources, scope: &mut Scope, limits: &Limits) -> Collect
     let (found, defined, built_in) = Default::default();
     let mut collector = Collector { scope, limits, found, defined, built_in };
     for (index, pack) in sources.packs.iter().enumerate() {
+        if let Some(text) = pack.files.get(MANIFEST).filter(|text| text.contains("renamed")) {
+            let file = collector.scope.report.files.add(
+                Id::new(index),
+                &pack.name,
+                &pack.shown(MANIFEST),
+                text,
+            );
+            let renamed = collector.parse(file).and_then(|tree| tree.get("renamed").cloned());
+            collector.found.renamed.extend(renamed);
+        }
         for (path, text) in pack.definitions() {
             let files = &mut collector.scope.report.files;
             let file = files.add(Id::new(index), &pack.name, &pack.shown(path), text);
@@ -52,7 +63,7 @@ pub fn collect(sources: &Sources, scope: &mut Scope, limits: &Limits) -> Collect
     if found.drafts.rules.is_none() && !scope.is_excused("rules") {
         let help = "add a [rules] table, or depend on a pack that has one";
         let mut error = Diagnostic::error("no loaded pack defines [rules]", Some(help.into()));
-        error.file = sources.packs[1..].last().map(|pack| pack.shown(crate::sources::MANIFEST));
+        error.file = sources.packs[1..].last().map(|pack| pack.shown(MANIFEST));
         error.file = error.file.or(sources.scenario.as_ref().map(|scenario| scenario.file.clone()));
         error.line = error.file.as_ref().map(|_| 1);
         scope.report.push(error);

@@ -146,7 +146,7 @@ fn adopt(index: usize, parent: Option<usize>, drafts: &mut Drafts, scope: &Scope
     let Drafts { all, history, .. } = drafts;
     let draft = &mut all[index];
     (draft.tree, draft.is_orphan) = (tree, is_orphan);
-    if let Some(list) = draft.remove.take() {
+    if let Some(list) = draft.remove.take().as_ref().map(crate::spelling::removals) {
         Reader::without_names(&scope.report).read::<Vec<String>>(&list);
         for entry in list.list().unwrap_or_default() {
             let Some(path) = entry.text() else { continue };

@@ -34,6 +34,7 @@ mod scenario;
 mod schedule;
 mod scope;
 mod sources;
+mod spelling;
 #[cfg(test)]
 mod tests;
 mod tree;

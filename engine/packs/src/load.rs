@@ -120,6 +120,7 @@ pub fn load_noting(
         .and_then(|tree| Some((Reader::new(&scope).read::<Game>(tree)?, tree.to_json())));
     let definitions = read_definitions(&drafts, &scope);
     let renamed = read_renamed(&renamed, &scope);
+    scope.renamed.replace(renamed.clone());
     let symbols = map::symbols(&drafts, &scope);
     let maps = MapReader { scope: &scope, limits, symbols: &symbols, files: &map_files };
     let parts =

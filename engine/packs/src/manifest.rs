@@ -9,7 +9,7 @@ use crate::read::Reader;
 use crate::report::{Report, Span};
 use crate::sources::MANIFEST;
 use crate::tree::Node;
-use crate::{PackSource, scope};
+use crate::{PackSource, scope, spelling};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -18,6 +18,13 @@ pub struct Fields {
     pub version: Version,
     #[serde(rename = "description")]
     _description: Option<String>,
+    #[serde(rename = "authors")]
+    _authors: Option<Vec<String>>,
+    #[serde(rename = "license")]
+    _license: Option<String>,
+    /// Read along with the definitions, since it names them.
+    #[serde(rename = "renamed")]
+    _renamed: Option<serde_json::Value>,
     /// Packs that must be loaded first, and whose names it may use.
     #[serde(default)]
     pub depends: Table<String, VersionReq>,
@@ -42,7 +49,14 @@ impl Manifest {
     pub fn read(pack: &PackSource, limits: &Limits, report: &mut Report) -> Option<Self> {
         let text = pack.files.get(MANIFEST)?;
         let file = report.files.add(Id::default(), &pack.name, &pack.shown(MANIFEST), text);
-        let tree = parse(file, report, limits)?;
+        let mut tree = parse(file, report, limits)?;
+        for (key, node) in tree.table_mut().into_iter().flatten() {
+            match &**key {
+                "depends" | "optional" => spelling::any_version(node),
+                "after" | "conflicts" => spelling::names(node),
+                _ => {}
+            }
+        }
         let fields: Fields = Reader::without_names(report).read(&tree)?;
         let (name, span) = (&*fields.name, tree.get("name")?.span);
         if [STD, scope::SCENARIO].contains(&name) {

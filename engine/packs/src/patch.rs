@@ -2,6 +2,7 @@
 
 mod select;
 
+use crate::spelling::{removals, undotted};
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
@@ -32,8 +33,12 @@ pub fn apply(patch: &Node, drafts: &mut Drafts, sources: &Sources, scope: &Scope
     let mut operations = Vec::new();
     for (key, node) in patch.entries().filter(|(key, _)| !SELECTORS.contains(&&***key)) {
         match OPERATORS.into_iter().find(|op| op.name() == &**key) {
-            Some(op) if is_well_formed(op, node, scope) => operations.push((op, node.clone())),
-            Some(_) => {}
+            Some(op) => {
+                let operands = if op == Op::Remove { vec![removals(node)] } else { undotted(node) };
+                let sound =
+                    operands.into_iter().filter(|operand| is_well_formed(op, operand, scope));
+                operations.extend(sound.map(|operand| (op, operand)));
+            }
             None => {
                 let known = SELECTORS.into_iter().chain(OPERATORS.map(Op::name));
                 report.error(node.key, format!("unknown key `{key}`"), suggest_or_list(key, known));

@@ -43,7 +43,8 @@ impl<'a> Parts<'a> {
                 node.value = Value::List(Arc::default());
             }
         }
-        let ground = tree.get("map").and_then(|node| match Reader::new(scope).read(node)? {
+        rest.child_mut("map").into_iter().for_each(|map| *map = crate::spelling::rows(map));
+        let ground = rest.get("map").and_then(|node| match Reader::new(scope).read(node)? {
             Either::<String, _>::Short(text) => maps.written(&text, node),
             Either::Long(blank) => maps.blank(&blank, node),
         });

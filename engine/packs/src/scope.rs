@@ -30,6 +30,8 @@ pub struct Scope {
     pub modules: BTreeMap<Name, Vec<Id<Pack>>>,
     /// The words in files that did not parse. Such a file may be what defines a missing name.
     pub unparsed: Option<HashSet<String>>,
+    /// A scenario may go on using old names, since a recording holds one that nobody can edit.
+    pub renamed: RefCell<crate::Renamed>,
     pub tags: RefCell<IndexSet<Name>>,
     /// With where each was first named.
     pub functions: RefCell<IndexMap<FunctionKey, Span>>,
@@ -112,6 +114,15 @@ impl Scope {
         let mut found = names.resolve_index(kind, name, Some(from));
         if let (Err(NameError::Ambiguous(_)), Some(home)) = (&found, self.preferred(from).nth(1)) {
             found = names.resolve_index(kind, name, Some(home)).or(found);
+        }
+        if matches!(found, Err(NameError::Unknown { .. }))
+            && self.scenario.is_some_and(|(own, _)| own == from)
+        {
+            let renamed = self.renamed.borrow();
+            let mut olds = renamed
+                .iter()
+                .filter(|((of, old), _)| *of == kind && [&**old, bare(old)].contains(&name));
+            found = olds.next().map_or(found, |(_, new)| names.resolve_index(kind, new, None));
         }
         match &found {
             Ok(_) => {}

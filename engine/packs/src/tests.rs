@@ -7,6 +7,7 @@ mod inheritance;
 mod names;
 mod patches;
 mod scenarios;
+mod spellings;
 
 use quarrel_rules::Limits;
 use serde_json::Value as Json;

@@ -119,7 +119,8 @@ pub struct Outfit {
     /// What its pools hold.
     #[serde(default)]
     pub pools: Table<Id<Stat>, Fixed>,
-    /// Items in its slots, whatever they require. It carries one of each unless `carry` says more.
+    /// Items in its slots. It carries one of each unless `carry` says more. One whose requirement it
+    /// does not meet is refused on the first tick, and stays carried.
     #[serde(default)]
     pub equip: Vec<Id<Item>>,
     /// Items that it carries, with their counts.

@@ -90,6 +90,7 @@ impl Plain {
     pub fn to_json(&self, world: &World) -> Json {
         let number = |number: f64| match Fixed::from_f64(number) {
             Some(fixed) if number.abs() < 9e12 => serde_json::json!(fixed),
+            _ if number.fract() == 0.0 && number.abs() < 9e18 => Json::from(number as i64),
             _ => Json::from(number),
         };
         match self {

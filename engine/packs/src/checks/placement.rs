@@ -124,6 +124,12 @@ impl<'a> Board<'a> {
 
 fn outfit(outfit: &Outfit, node: &Node, rules: &Rules, report: &Report) {
     let unit = &rules[outfit.kind];
+    if unit.grants.about.disabled {
+        // Only a warning, so that a type can be disabled in a match that began with one.
+        let message =
+            format!("the unit `{}` is disabled, but this places one", rules.name(outfit.kind));
+        report.warn(span_of(node, "type"), message, None);
+    }
     let mut filled: HashMap<&Name, &Name> = HashMap::new();
     let mut excluded: HashMap<&Name, &Name> = HashMap::new();
     for (&id, written) in outfit.equip.iter().zip(node.items_at("equip")) {
@@ -151,12 +157,15 @@ fn outfit(outfit: &Outfit, node: &Node, rules: &Rules, report: &Report) {
         let carried = outfit.carry.keys().filter(|&&item| rules[item].slot.is_none());
         let grants = outfit.equip.iter().chain(carried).map(|&item| &rules[item].grants);
         let mut seen = HashSet::new();
-        let offered = grants.chain([&unit.grants]).flat_map(|grants| grants.styles.keys());
+        // A weapon's styles take the place of bare hands'.
+        let bare_hands =
+            grants.clone().all(|grants| grants.styles.is_empty()).then_some(&unit.grants);
+        let offered = grants.chain(bare_hands).flat_map(|grants| grants.styles.keys());
         let offered: Vec<&str> =
             offered.map(|name| &**name).filter(|name| seen.insert(*name)).collect();
         if !offered.contains(&&**style) {
             let message =
-                format!("neither this unit's type nor its equipment offers the style `{style}`");
+                format!("this unit, as it is equipped, is not offered the style `{style}`");
             report.error(span_of(node, "style"), message, suggest_or_list(style, offered));
         }
     }

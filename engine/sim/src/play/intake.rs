@@ -102,14 +102,11 @@ impl Play<'_> {
         if let Err(refusal) = verdict {
             return self.report_refusal(id, new, refusal.name());
         }
-        let replaces = |old: Id<Ability>| {
-            old == new
-                || (rules[old].group.is_some() && rules[old].group == rules[new].group)
-                || rules[old].approach == Some(new)
-                || rules[new].approach == Some(old)
-        };
-        if let Some(detail) = &mut self.world[id].detail {
-            detail.standing.retain(|old| !replaces(old.ability));
+        if stands {
+            let rival = |old: Id<Ability>| {
+                rules[old].group.is_some() && rules[old].group == rules[new].group
+            };
+            self.end_standing(id, new, rival);
         }
         // An empty path only ends the one before it.
         let nowhere =
@@ -118,6 +115,24 @@ impl Play<'_> {
             self.enqueue(id, new, order.target, order.args, Origin::Once);
         } else if !nowhere {
             self.world[id].detail_mut().standing.push(order);
+        }
+    }
+
+    /// Ends the standing orders that an order for `new` replaces: one for the same ability, one that
+    /// walks with it or that it walks with, and any that `rival` picks.
+    pub(super) fn end_standing(
+        &mut self,
+        id: UnitId,
+        new: Id<Ability>,
+        rival: impl Fn(Id<Ability>) -> bool,
+    ) {
+        let rules = self.rules;
+        let walks =
+            |old: Id<Ability>| rules[old].approach == Some(new) || rules[new].approach == Some(old);
+        if let Some(detail) = &mut self.world[id].detail {
+            detail
+                .standing
+                .retain(|old| old.ability != new && !walks(old.ability) && !rival(old.ability));
         }
     }
 

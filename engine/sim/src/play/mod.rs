@@ -138,6 +138,7 @@ impl Play<'_> {
             self.run_systems(SystemHook::MatchStart);
             for id in self.world.everyone() {
                 self.greet(id);
+                self.inspect_equipment(id);
                 self.settle();
             }
         }

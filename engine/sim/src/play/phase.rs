@@ -205,6 +205,10 @@ impl<'a> Play<'a> {
         {
             return self.refuse(pending, id, &reason);
         }
+        if pending.origin == Origin::Once {
+            // Only now, since a refused order changes nothing.
+            self.end_standing(pending.unit, pending.ability, |_| false);
+        }
         if self.commit((id, ability), &mut scope, phase, attempt.tracked) {
             deliver(self, &mut scope);
         }

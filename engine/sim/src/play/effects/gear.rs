@@ -107,6 +107,26 @@ impl Play<'_> {
         Report::DONE
     }
 
+    /// Takes off what a scenario has equipped a unit with, and an order could not have.
+    pub(in crate::play) fn inspect_equipment(&mut self, id: UnitId) {
+        let (rules, equipped) = (self.rules, self.world[id].detail().equipped.values());
+        let unmet = |item: &Id<Item>| {
+            rules[*item].requires.as_ref().is_some_and(|needs| !self.world.meets(id, needs))
+        };
+        for item in equipped.copied().filter(unmet).collect::<Vec<_>>() {
+            let reason = crate::Refusal::Requirement.name();
+            self.emit(EventKind::Refused, Some(id), |_| {
+                fields![
+                    "unit" = id,
+                    "ability" = "equip",
+                    "reason" = reason,
+                    "item" = rules.name(item)
+                ]
+            });
+            self.unequip(id, item, &Cause::default());
+        }
+    }
+
     pub(super) fn unequip(&mut self, id: UnitId, item: Id<Item>, cause: &Cause) -> Report {
         let mut equipped = self.world[id].detail().equipped.iter();
         let Some(slot) = equipped.find(|(_, held)| **held == item).map(|(slot, _)| slot.clone())
