@@ -1,9 +1,12 @@
 //! The `quarrel` command.
 
 mod account;
+mod balance;
 mod bench;
 mod board;
 mod check;
+mod columns;
+mod explain;
 mod keep;
 mod outcome;
 mod raster;
@@ -39,6 +42,9 @@ enum Command {
     Resume(resume::Resume),
     Check(check::Check),
     Test(test::Test),
+    Explain(explain::Explain),
+    Balance(balance::Balance),
+    Merge(balance::Merge),
     Bench(bench::Bench),
 }
 
@@ -52,6 +58,9 @@ fn main() -> ExitCode {
         Command::Resume(command) => command.execute(),
         Command::Check(command) => command.execute(),
         Command::Test(command) => command.execute(),
+        Command::Explain(command) => command.execute(),
+        Command::Balance(command) => command.execute(),
+        Command::Merge(command) => command.execute(),
         Command::Bench(command) => command.execute(),
     })
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
+use std::path::Path;
 use std::process::ExitCode;
 
 use quarrel_host::Error;
@@ -40,6 +41,16 @@ pub fn exit_code(outcome: Outcome) -> ExitCode {
         Err(Failure::Io(error)) => say(format_args!("error: {error}")),
     }
     ExitCode::FAILURE
+}
+
+/// Ends the process as clap does, for bad usage that it cannot see.
+pub fn misused(message: impl Display) -> ! {
+    clap::Error::raw(clap::error::ErrorKind::ValueValidation, format!("{message}\n")).exit()
+}
+
+/// Names the file in an error from writing it.
+pub fn cannot_write(path: &Path) -> impl Fn(io::Error) -> io::Error {
+    move |error| io::Error::other(format!("cannot write {}: {error}", path.display()))
 }
 
 pub fn report(error: &Error) {

@@ -12,19 +12,19 @@ use crate::shipped;
 use crate::watch::{Live, Pace};
 
 /// Which match to play.
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Setup {
     /// `pack/name`, or a scenario file
     pub scenario: String,
     /// Decides all chance, in place of the scenario's seed
     #[arg(long, value_name = "N")]
-    seed: Option<u64>,
+    pub seed: Option<u64>,
     /// End after this tick, in place of the scenario's length
     #[arg(long, value_name = "N")]
-    ticks: Option<u32>,
+    pub ticks: Option<u32>,
     /// Load another pack as well; repeatable
     #[arg(long = "pack", value_name = "PACK")]
-    packs: Vec<String>,
+    pub packs: Vec<String>,
     /// Play a team or a unit with a program (a file or a folder) or a named brain; repeatable
     #[arg(long = "brain", value_name = "TEAM=PATH", value_parser = side_and_brain)]
     brains: Vec<(String, String)>,
@@ -39,6 +39,16 @@ impl Setup {
     pub fn loader(&self) -> Loader {
         let loader = Loader::new(shipped::library()).with_packs(&self.packs);
         self.brains.iter().fold(loader, |loader, (side, brain)| loader.with_brain(side, brain))
+    }
+
+    /// The arguments with which `run` plays this match, but for its seed.
+    pub fn arguments(&self) -> Vec<String> {
+        let ticks = self.ticks.iter().map(|ticks| ["--ticks".into(), ticks.to_string()]);
+        let packs = self.packs.iter().map(|pack| ["--pack".into(), pack.clone()]);
+        let brains =
+            self.brains.iter().map(|(side, it)| ["--brain".into(), format!("{side}={it}")]);
+        let flags = ticks.chain(packs).chain(brains).flatten();
+        [self.scenario.clone()].into_iter().chain(flags).collect()
     }
 
     pub fn start(&self) -> Result<Match, Error> {

@@ -143,7 +143,7 @@ impl Loader {
         Request { available: self.packs.clone(), ..Request::default() }.inside(pack, path)
     }
 
-    fn gather(&self, request: &Request) -> Result<Sources, Error> {
+    pub(crate) fn gather(&self, request: &Request) -> Result<Sources, Error> {
         Ok(quarrel_packs::gather(request, &self.library, &self.limits)?)
     }
 

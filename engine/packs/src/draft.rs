@@ -28,6 +28,7 @@ pub struct Draft {
     pub remove: Option<Node>,
     /// What it lost to that list or to patches.
     pub removed: Vec<Removal>,
+    pub parent: Option<usize>,
     pub children: Vec<usize>,
     pub is_abstract: bool,
     /// Its parent could not be found, so what it lacks is no further error.
@@ -52,6 +53,7 @@ impl Draft {
             extends: None,
             remove: None,
             removed: Vec::new(),
+            parent: None,
             children: Vec::new(),
             is_abstract: false,
             is_orphan: false,
@@ -104,6 +106,12 @@ impl Drafts {
     /// The definition with this index in [`Scope::names`].
     pub fn get(&self, kind: Kind, index: usize) -> &Draft {
         &self.all[self.usable[kind as usize][index]]
+    }
+
+    /// What a draft extends, nearest first.
+    pub fn ancestors(&self, draft: &Draft) -> impl Iterator<Item = &Draft> {
+        let at = |index: Option<usize>| index.map(|index| &self.all[index]);
+        std::iter::successors(at(draft.parent), move |above| at(above.parent))
     }
 
     pub fn rules(&self) -> Option<&Node> {

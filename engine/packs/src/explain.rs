@@ -5,32 +5,42 @@ use serde::Serialize;
 use serde_json::Value as Json;
 
 use crate::Diagnostic;
-use crate::draft::{Draft, Drafts};
+use crate::draft::{Draft, Drafts, Removal, Subject};
 use crate::edit::split_path;
-use crate::report::{Files, suggest_or_list};
-use crate::tree::{Node, Op};
+use crate::report::{Files, locate, suggest_or_list};
+use crate::tree::{Node, Op, Value};
 
 /// A value, and how it came to be.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Explanation {
     /// Null if it was removed.
     pub value: Json,
     /// Earliest first.
     pub steps: Vec<Step>,
+    /// What its definition extends, nearest first, each as `kind.name`.
+    pub parents: Vec<String>,
 }
 
 /// One thing that happened to a value.
 #[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
 pub struct Step {
+    /// The pack that took it.
     pub pack: Name,
+    /// Its file, as shown to the user.
     pub file: Name,
+    /// Counted from 1.
     pub line: u32,
+    /// What it did.
     pub op: Op,
     /// The value after this step.
     pub value: Json,
     /// When a whole table is explained, the dotted key within it that this step concerns.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub key: Option<String>,
+    /// That line of the file.
+    pub text: String,
 }
 
 /// The trees that loading ended with, which hold their own history.
@@ -45,13 +55,15 @@ impl Record {
     pub fn explain(&self, path: &str) -> Result<Explanation, Box<Diagnostic>> {
         let (draft, field) = self.subject(path)?;
         let steps = if field.is_empty() { Vec::new() } else { split_path(field, &draft.tree) };
-        let mut explanation = Explanation { value: Json::Null, steps: Vec::new() };
+        let parents = self.drafts.ancestors(draft).map(Draft::title).collect();
+        let mut explanation = Explanation { value: Json::Null, steps: Vec::new(), parents };
         if let Some(node) = draft.tree.find(&steps) {
             explanation.value = node.to_json();
             self.trace(node, None, &mut explanation.steps);
-        } else if let Some(removal) = draft.removed.iter().rfind(|removal| removal.path == steps) {
+        } else if let Some(removal) = self.removal(draft, &steps) {
             self.history(&removal.mark, Json::Null, None, &mut explanation.steps);
-        } else {
+            self.follow_default(draft, &steps, &mut explanation);
+        } else if !self.follow_default(draft, &steps, &mut explanation) {
             let depth = (0..steps.len()).rfind(|&n| draft.tree.find(&steps[..n]).is_some());
             let depth = depth.unwrap_or(0);
             let known = draft.tree.find(&steps[..depth]).into_iter().flat_map(Node::steps);
@@ -59,6 +71,26 @@ impl Record {
             return Err(Diagnostic::error(message, suggest_or_list(&steps[depth], known)).into());
         }
         Ok(explanation)
+    }
+
+    /// What took the field, or a table that held it, from this draft or from one that it extends.
+    fn removal<'a>(&'a self, draft: &'a Draft, steps: &[Name]) -> Option<&'a Removal> {
+        let mut line = std::iter::once(draft).chain(self.drafts.ancestors(draft));
+        line.find_map(|draft| draft.removed.iter().rfind(|it| steps.starts_with(&it.path)))
+    }
+
+    /// Goes on to a stat's default, if `steps` lead to a stat that a unit does not give.
+    fn follow_default(&self, draft: &Draft, steps: &[Name], into: &mut Explanation) -> bool {
+        let (Subject::Definition(Kind::Unit), [table, stat]) = (draft.subject, steps) else {
+            return false;
+        };
+        let stat = self.subject(&format!("stat.{stat}")).map(|(stat, _)| stat);
+        let Some(stat) = stat.ok().filter(|_| &**table == "stats") else { return false };
+        let zero = Node::new(Value::Whole(0), stat.heading());
+        let default = stat.tree.get("default").unwrap_or(&zero);
+        into.value = default.to_json();
+        self.trace(default, None, &mut into.steps);
+        true
     }
 
     /// The draft that a path starts with, and the rest of the path.
@@ -103,7 +135,10 @@ impl Record {
     fn history(&self, node: &Node, mut value: Json, key: Option<String>, steps: &mut Vec<Step>) {
         let step = |node: &Node, value: &Json| {
             let quarrel_rules::Origin { pack, file, line } = self.files.origin(node.span);
-            Step { pack, file, line, op: node.op, value: value.clone(), key: key.clone() }
+            let place =
+                locate(self.files.get(node.span.file), node.span.start, String::new(), None);
+            let text = place.text.unwrap_or_default().trim().into();
+            Step { pack, file, line, op: node.op, value: value.clone(), key: key.clone(), text }
         };
         let first = steps.len();
         steps.push(step(node, &value));

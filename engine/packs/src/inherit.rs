@@ -142,6 +142,7 @@ fn adopt(index: usize, parent: Option<usize>, drafts: &mut Drafts, scope: &Scope
         return;
     };
     drafts.all[parent].children.push(index);
+    drafts.all[index].parent = Some(parent);
     let (tree, is_orphan) = (drafts.all[parent].tree.clone(), drafts.all[parent].is_orphan);
     let Drafts { all, history, .. } = drafts;
     let draft = &mut all[index];

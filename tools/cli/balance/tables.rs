@@ -1,0 +1,118 @@
+//! A report as tables of text, which the terminal and the page both show.
+
+use super::report::{Figures, Report};
+use super::statistics::{Rate, Spread};
+use crate::columns::columns;
+use crate::outcome::printable;
+
+pub struct Table {
+    pub title: &'static str,
+    /// The first holds the headings.
+    pub rows: Vec<Vec<String>>,
+    /// How many columns hold words. The rest hold numbers.
+    pub words: usize,
+}
+
+/// The names in `headings` are apart by `|`. Where there are variants, a first column tells which.
+fn table(
+    report: &Report,
+    (title, headings, words): (&'static str, &str, usize),
+    rows_of: impl Fn(&Figures) -> Vec<Vec<String>>,
+) -> Table {
+    let skipped = usize::from(report.variants.is_empty());
+    let row = |label: &str, cells: Vec<String>| {
+        std::iter::once(label.into()).chain(cells).skip(skipped).collect()
+    };
+    let mut rows = vec![row("variant", headings.split('|').map(Into::into).collect())];
+    for figures in report.all() {
+        let own = rows_of(figures).into_iter().enumerate();
+        rows.extend(own.map(|(n, cells)| row(if n == 0 { figures.label } else { "" }, cells)));
+    }
+    Table { title, rows, words: words + 1 - skipped }
+}
+
+pub fn percent(share: f64) -> String {
+    format!("{:.1}%", share * 100.0)
+}
+
+pub fn wins(report: &Report) -> Table {
+    let compared = if report.variants.is_empty() { "" } else { "|change|95% interval|verdict" };
+    let headings = format!("winner|matches|rate|95% interval{compared}");
+    table(report, ("Win rates", &headings, 1), |figures| {
+        let row = |name: &str, count: u64, Rate { rate, low, high }, change: Option<&Rate>| {
+            let interval = format!("{} to {}", percent(low), percent(high));
+            let change = change.map_or_else(Default::default, |it| {
+                let [rate, low, high] =
+                    [it.rate, it.low, it.high].map(|n| format!("{:+.1}", n * 100.0));
+                [
+                    rate,
+                    format!("{low} to {high}"),
+                    if it.is_clear() { "clear" } else { "unclear" }.into(),
+                ]
+            });
+            let own = [name.into(), count.to_string(), percent(rate), interval];
+            own.into_iter().chain(change.into_iter().filter(|_| !compared.is_empty())).collect()
+        };
+        let teams = figures.win_rates.iter();
+        let teams = teams
+            .map(|(team, rate)| row(team, figures.wins[team], *rate, figures.changes.get(team)));
+        teams.chain([row("(draw)", figures.draws, figures.draw_rate, None)]).collect()
+    })
+}
+
+fn seconds(spread: &Spread) -> impl Iterator<Item = String> {
+    [spread.mean, spread.min, spread.median, spread.max].into_iter().map(|it| format!("{it:.2}"))
+}
+
+pub fn lengths(report: &Report) -> Table {
+    let layout =
+        ("Length of a match, in seconds", "mean|min|median|max|out of time|with faults", 0);
+    table(report, layout, |it| {
+        vec![seconds(&it.length).chain([it.timeouts, it.faults].map(|n| n.to_string())).collect()]
+    })
+}
+
+pub fn kills(report: &Report) -> Table {
+    let layout =
+        ("Time to kill, in seconds from the first wound", "victim|kills|mean|min|median|max", 1);
+    let row = |(kind, spread): (&&str, &Spread)| {
+        [kind.to_string(), spread.count.to_string()].into_iter().chain(seconds(spread)).collect()
+    };
+    table(report, layout, |figures| figures.time_to_kill.iter().map(row).collect())
+}
+
+pub fn damage(report: &Report) -> Table {
+    let layout = ("Damage by ability", "team|ability|uses|hits|damage|per second", 2);
+    table(report, layout, |figures| {
+        let rows = figures.abilities.iter().map(|it| {
+            let names = [it.team, it.ability].map(|name| name.unwrap_or("(none)").into());
+            let counts = [it.uses, it.hits].map(|count| count.to_string());
+            [names, counts, [format!("{:.1}", it.damage), format!("{:.2}", it.dps)]].concat()
+        });
+        rows.collect()
+    })
+}
+
+pub fn odd(report: &Report) -> Table {
+    table(report, ("Odd matches", "why|to see it", 2), |figures| {
+        figures.odd.iter().map(|odd| vec![odd.why.clone(), odd.command.clone()]).collect()
+    })
+}
+
+/// What was played, as a phrase.
+pub fn extent(report: &Report) -> String {
+    let ([first, end], matches) = (report.seeds, report.base.matches);
+    let each = if report.variants.is_empty() { "" } else { " of each variant" };
+    format!(
+        "{matches} {}{each}, on seeds {first}..{end}",
+        if matches == 1 { "match" } else { "matches" }
+    )
+}
+
+pub fn text(report: &Report) -> String {
+    let tables = [wins, lengths, kills, damage, odd].map(|table| table(report));
+    let tables = tables.iter().filter(|table| table.rows.len() > 1);
+    let shown: String =
+        tables.map(|it| format!("\n{}\n{}", it.title, columns(&it.rows, it.words))).collect();
+    format!("{}: {}\n{shown}", printable(report.scenario), extent(report))
+}
