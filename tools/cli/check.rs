@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 
 use clap::Args;
-use quarrel_host::{Loader, Severity};
+use quarrel_host::Severity;
 
+use crate::choices::Choices;
 use crate::outcome::{Failure, Outcome, say};
-use crate::shipped;
 
 /// Load packs together, with their scenarios and tests, and report what is wrong
 #[derive(Args)]
@@ -17,11 +17,13 @@ pub struct Check {
     /// Print each diagnostic to stdout as a line of JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    choices: Choices,
 }
 
 impl Check {
     pub fn execute(self) -> Outcome {
-        let diagnostics = Loader::new(shipped::library()).with_packs(&self.packs).check();
+        let diagnostics = self.choices.loader().with_packs(&self.packs).check();
         let errors = diagnostics.iter().filter(|found| found.severity == Severity::Error).count();
         let mut out = io::stdout().lock();
         let printed = if self.json {

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use clap::Args;
-use quarrel_host::{Explanation, Loader, Step};
+use quarrel_host::{Explanation, Step};
 
+use crate::choices::Choices;
 use crate::columns::columns;
 use crate::outcome::{Outcome, misused, printable};
-use crate::shipped;
 
 /// Show where a value came from: its file and line, its parents, and each patch
 #[derive(Args)]
@@ -24,6 +24,8 @@ pub struct Explain {
     /// Print the result as JSON
     #[arg(long)]
     json: bool,
+    #[command(flatten)]
+    choices: Choices,
 }
 
 impl Explain {
@@ -32,7 +34,7 @@ impl Explain {
         let has_spare = self.packs.len() > 1;
         let path = self.path.or_else(|| self.packs.pop_if(|_| has_spare));
         let path = path.unwrap_or_else(|| misused("give a PATH, such as `rules.ticks`"));
-        let loader = Loader::new(shipped::library()).with_packs(&self.packs);
+        let loader = self.choices.loader().with_packs(&self.packs);
         let found = loader.explain(&path, self.scenario.as_deref())?;
         let text = match self.json {
             true => format!("{}\n", serde_json::json!(found)),

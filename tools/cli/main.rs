@@ -5,6 +5,7 @@ mod balance;
 mod bench;
 mod board;
 mod check;
+mod choices;
 mod columns;
 mod explain;
 mod keep;

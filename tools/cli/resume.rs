@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
-use quarrel_host::{Loader, Orders, Watcher};
+use quarrel_host::{Orders, Watcher};
 
+use crate::choices::Choices;
 use crate::outcome::{Failure, Outcome, say};
+use crate::replay;
 use crate::run::Play;
 use crate::watch::Pace;
-use crate::{replay, shipped};
 
 /// Play on from a save or a replay, as it was or under edited rules
 #[derive(Args)]
@@ -34,6 +35,8 @@ pub struct Resume {
     #[arg(long, conflicts_with = "live")]
     recorded_orders: bool,
     #[command(flatten)]
+    choices: Choices,
+    #[command(flatten)]
     pace: Pace,
     #[command(flatten)]
     play: Play,
@@ -52,11 +55,12 @@ impl Resume {
             _ => Orders::Outside,
         };
         let how = quarrel_host::Resume::default().from_tick(self.from).with_ticks(self.ticks);
-        let (mut how, loader) = (how.with_orders(orders), Loader::new(shipped::library()));
+        let (mut how, loader) = (how.with_orders(orders), self.choices.loader());
         if self.current || self.pace.watch {
             how = how.with_current(loader.clone());
         }
-        if !self.packs.is_empty() {
+        let is_overlaid = !self.packs.is_empty() || self.choices.has_settings();
+        if is_overlaid {
             how = how.with_packs(loader.clone().with_packs(&self.packs));
         }
         let game = replay::open(&self.file)?.resume(how)?;
@@ -68,7 +72,7 @@ impl Resume {
             ));
             return Err(Failure::Reported);
         }
-        if self.current || !self.packs.is_empty() {
+        if self.current || is_overlaid {
             game.content().warnings().iter().for_each(say);
         }
         let title = format!("{file} after tick {tick}");

@@ -6,9 +6,9 @@ use clap::Args;
 use quarrel_host::{Error, Loader, Match, Options, Watcher};
 
 use crate::account::Account;
+use crate::choices::Choices;
 use crate::keep::Keep;
 use crate::outcome::{Outcome, say};
-use crate::shipped;
 use crate::watch::{Live, Pace};
 
 /// Which match to play.
@@ -28,6 +28,8 @@ pub struct Setup {
     /// Play a team or a unit with a program (a file or a folder) or a named brain; repeatable
     #[arg(long = "brain", value_name = "TEAM=PATH", value_parser = side_and_brain)]
     brains: Vec<(String, String)>,
+    #[command(flatten)]
+    choices: Choices,
 }
 
 fn side_and_brain(text: &str) -> Result<(String, String), &'static str> {
@@ -37,7 +39,7 @@ fn side_and_brain(text: &str) -> Result<(String, String), &'static str> {
 
 impl Setup {
     pub fn loader(&self) -> Loader {
-        let loader = Loader::new(shipped::library()).with_packs(&self.packs);
+        let loader = self.choices.loader().with_packs(&self.packs);
         self.brains.iter().fold(loader, |loader, (side, brain)| loader.with_brain(side, brain))
     }
 

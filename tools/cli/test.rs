@@ -3,10 +3,9 @@
 use std::io::{self, Write};
 
 use clap::Args;
-use quarrel_host::Loader;
 
+use crate::choices::Choices;
 use crate::outcome::{Failure, Outcome, printable, report};
-use crate::shipped;
 
 /// Run each pack's tests/*.toml
 #[derive(Args)]
@@ -14,11 +13,13 @@ pub struct Test {
     /// A shipped pack's name, or a folder
     #[arg(required = true, value_name = "PACK")]
     packs: Vec<String>,
+    #[command(flatten)]
+    choices: Choices,
 }
 
 impl Test {
     pub fn execute(self) -> Outcome {
-        let loader = Loader::new(shipped::library()).with_packs(&self.packs);
+        let loader = self.choices.loader().with_packs(&self.packs);
         let (mut passed, mut failed) = (0, 0);
         // The exit code is the verdict, so the tests go on when nobody reads their output.
         let line = |text: String| _ = writeln!(io::stdout(), "{}", printable(&text));

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, OnceLock, Weak};
 
 use quarrel_lua::{Compiled, Vm};
 pub use quarrel_packs::Library;
-use quarrel_packs::{Diagnostics, Loaded, PlayerSource, Request, Sources};
+use quarrel_packs::{Diagnostics, Loaded, PlayerSource, Request, Setting, Sources};
 use quarrel_rules::{Kind, Rules, Scenario};
 use serde_json::Value;
 
@@ -22,6 +22,7 @@ pub struct Loader {
     pub(crate) limits: Limits,
     /// A side, and what plays it.
     brains: Vec<(String, String)>,
+    pub(crate) settings: Vec<Setting>,
 }
 
 /// Linked rules, compiled scripts and a scenario. A clone shares them, across threads too.
@@ -66,6 +67,19 @@ impl Loader {
     /// is a program's file or folder, or else the name of a brain or a sample program.
     pub fn with_brain(mut self, side: impl Into<String>, brain: impl Into<String>) -> Self {
         self.brains.push((side.into(), brain.into()));
+        self
+    }
+
+    /// Sets a pack's option, such as `option.zone`, or a field, such as
+    /// `ability.shoot.cadence.cooldown` or `rules.ticks`, after all patches and bans. `value` is
+    /// TOML, in which a word needs no quotes. It replaces any earlier setting of that path.
+    ///
+    /// Settings are part of the content, so its hash, replays and saves carry them. A bad one is
+    /// an error when the content is loaded.
+    pub fn with_setting(mut self, path: impl AsRef<str>, value: impl std::fmt::Display) -> Self {
+        let setting = Setting::new(path.as_ref(), &value.to_string());
+        self.settings.retain(|earlier| earlier.path != setting.path);
+        self.settings.push(setting);
         self
     }
 
@@ -144,7 +158,9 @@ impl Loader {
     }
 
     pub(crate) fn gather(&self, request: &Request) -> Result<Sources, Error> {
-        Ok(quarrel_packs::gather(request, &self.library, &self.limits)?)
+        let mut sources = quarrel_packs::gather(request, &self.library, &self.limits)?;
+        sources.set(&self.settings);
+        Ok(sources)
     }
 
     fn content(&self, request: &Request) -> Result<Content, Error> {

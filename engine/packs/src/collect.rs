@@ -7,10 +7,12 @@ use quarrel_rules::{Id, Kind, Limits, Name, Pack};
 
 use crate::draft::{Draft, Drafts, Subject, normalise};
 use crate::inherit::merge;
+use crate::options::{OPTION, Options};
 use crate::parse::parse;
 use crate::read::Reader;
 use crate::report::{suggest, suggest_or_list};
 use crate::scope::{SCENARIO, Scope, bare, words};
+use crate::settings::{Effect, ORIGIN};
 use crate::tree::{Node, Op};
 use crate::{Diagnostic, ScenarioSource, Sources, programs};
 
@@ -19,6 +21,10 @@ use crate::{Diagnostic, ScenarioSource, Sources, programs};
 pub struct Collected {
     pub drafts: Drafts,
     pub patches: Vec<Node>,
+    pub bans: Vec<Node>,
+    /// The patches that settings come to.
+    pub settings: Vec<Node>,
+    pub options: Options,
     pub renamed: Vec<Node>,
     /// The brain that each player has chosen.
     pub choices: Vec<Node>,
@@ -29,13 +35,15 @@ struct Collector<'a> {
     limits: &'a Limits,
     found: Collected,
     defined: HashMap<(Kind, Id<Pack>, Name), Node>,
+    /// The entries of the `option` tables.
+    options: Vec<(Name, Node)>,
     /// The drafts of `std`.
     built_in: HashMap<(Kind, Name), usize>,
 }
 
 pub fn collect(sources: &Sources, scope: &mut Scope, limits: &Limits) -> Collected {
-    let (found, defined, built_in) = Default::default();
-    let mut collector = Collector { scope, limits, found, defined, built_in };
+    let (found, defined, options, built_in) = Default::default();
+    let mut collector = Collector { scope, limits, found, defined, options, built_in };
     for (index, pack) in sources.packs.iter().enumerate() {
         if let Some(text) = pack.files.get(MANIFEST).filter(|text| text.contains("renamed")) {
             let file = collector.scope.report.files.add(
@@ -51,7 +59,7 @@ pub fn collect(sources: &Sources, scope: &mut Scope, limits: &Limits) -> Collect
             let files = &mut collector.scope.report.files;
             let file = files.add(Id::new(index), &pack.name, &pack.shown(path), text);
             if let Some(tree) = collector.parse(file) {
-                collector.file(&tree, &["rules", "patch", "renamed"]);
+                collector.file(&tree, &["rules", "patch", "ban", OPTION, "renamed"]);
             }
         }
     }
@@ -59,7 +67,9 @@ pub fn collect(sources: &Sources, scope: &mut Scope, limits: &Limits) -> Collect
         collector.scenario(scenario, sources);
     }
     collector.programs(sources);
-    let Collector { scope, mut found, .. } = collector;
+    collector.settings(sources);
+    let Collector { scope, mut found, options, .. } = collector;
+    let options = Options::read(&options, scope, &mut found.drafts.history);
     if found.drafts.rules.is_none() && !scope.is_excused("rules") {
         let help = "add a [rules] table, or depend on a pack that has one";
         let mut error = Diagnostic::error("no loaded pack defines [rules]", Some(help.into()));
@@ -68,11 +78,15 @@ pub fn collect(sources: &Sources, scope: &mut Scope, limits: &Limits) -> Collect
         error.line = error.file.as_ref().map(|_| 1);
         scope.report.push(error);
     }
+    found.patches.retain_mut(|patch| options.permit(patch, scope));
+    found.bans.retain_mut(|ban| options.permit(ban, scope));
+    found.patches.iter_mut().for_each(|patch| options.fill(patch, scope));
     for draft in &mut found.drafts.all {
+        options.fill(&mut draft.tree, scope);
         normalise(draft.subject, &mut draft.tree, scope);
         draft.own = draft.tree.clone();
     }
-    found
+    Collected { options, ..found }
 }
 
 impl Collector<'_> {
@@ -109,6 +123,8 @@ impl Collector<'_> {
                 }
                 (_, Some("rules")) => self.rules(node),
                 (_, Some("patch")) => self.patches(node),
+                (_, Some("ban")) => self.bans(node),
+                (_, Some(OPTION)) => self.options(node),
                 (_, Some(_)) => self.found.renamed.push(node.clone()),
                 (None, None) => {
                     let known =
@@ -146,6 +162,29 @@ impl Collector<'_> {
             None => {
                 let help = "write [[patch]], with two brackets".to_string();
                 self.scope.report.error(node.key, "`patch` must be a list of tables", Some(help));
+            }
+        }
+    }
+
+    fn bans(&mut self, node: &Node) {
+        self.found.bans.extend_from_slice(node.list().unwrap_or(std::slice::from_ref(node)));
+    }
+
+    fn options(&mut self, node: &Node) {
+        if self.is_table(node, "[option.NAME] to declare one, or `option.NAME = VALUE` to set one")
+        {
+            self.options.extend(node.entries().map(|(name, node)| (name.clone(), node.clone())));
+        }
+    }
+
+    fn settings(&mut self, sources: &Sources) {
+        for setting in &sources.settings {
+            let pack = Id::new(sources.packs.len());
+            let file = self.scope.report.files.add(pack, ORIGIN, ORIGIN, &setting.text());
+            match self.parse(file).and_then(|tree| setting.effect(&tree, self.scope)) {
+                Some(Effect::Option(name, value)) => self.options.push((name, value)),
+                Some(Effect::Patch(patch)) => self.found.settings.push(patch),
+                None => {}
             }
         }
     }
@@ -228,6 +267,8 @@ impl Collector<'_> {
         if let Some(patches) = tree.take("patch") {
             self.patches(&patches);
         }
+        tree.take("ban").inspect(|bans| self.bans(bans));
+        tree.take(OPTION).inspect(|options| self.options(options));
         let drafts = &mut self.found.drafts;
         let draft = Draft::new(Subject::Scenario, pack, bare(source.name()).into(), tree);
         drafts.scenario = Some(drafts.push(draft));

@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 use crate::Diagnostic;
 use crate::draft::{Draft, Drafts, Removal, Subject};
 use crate::edit::split_path;
+use crate::options::Options;
 use crate::report::{Files, locate, suggest_or_list};
 use crate::tree::{Node, Op, Value};
 
@@ -47,12 +48,18 @@ pub struct Step {
 #[derive(Debug)]
 pub struct Record {
     pub drafts: Drafts,
+    pub options: Options,
     pub files: Files,
     pub written: Names,
 }
 
 impl Record {
     pub fn explain(&self, path: &str) -> Result<Explanation, Box<Diagnostic>> {
+        if let Some(name) = path.strip_prefix("option.") {
+            let (value, mut steps) = (self.options.value(name, &self.written.packs)?, Vec::new());
+            self.trace(value, None, &mut steps);
+            return Ok(Explanation { value: value.to_json(), steps, parents: Vec::new() });
+        }
         let (draft, field) = self.subject(path)?;
         let steps = if field.is_empty() { Vec::new() } else { split_path(field, &draft.tree) };
         let parents = self.drafts.ancestors(draft).map(Draft::title).collect();

@@ -64,6 +64,7 @@ pub fn gather(
         packs: std::iter::once(std).chain(packs).collect(),
         scenario: scenario.map(|(scenario, _)| scenario),
         players: Vec::new(),
+        settings: Vec::new(),
         warnings: report.finish().0,
     })
 }

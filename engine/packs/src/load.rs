@@ -39,7 +39,7 @@ pub struct Loaded {
     pub renamed: Renamed,
     /// Those of gathering too.
     pub warnings: Vec<Diagnostic>,
-    record: Arc<Record>,
+    pub(crate) record: Arc<Record>,
 }
 
 /// A Lua module.
@@ -84,6 +84,11 @@ impl Loaded {
         drafts.scenario.map(|index| drafts.all[index].tree.to_json())
     }
 
+    /// The options that its packs declare.
+    pub fn options(&self) -> Vec<crate::PackOption> {
+        self.record.options.describe(&self.rules.names.packs)
+    }
+
     /// The history of the value at a path such as `ability.shoot.cadence.cooldown` or `rules.ticks`.
     pub fn explain(&self, path: &str) -> Result<Explanation, Diagnostics> {
         self.record.explain(path).map_err(|error| (*error).into())
@@ -107,13 +112,16 @@ pub fn load_noting(
         scope.modules.entry(script.module.clone()).or_default().push(script.pack);
     }
     let map_files = map::register(sources, &mut scope);
-    let Collected { mut drafts, patches, renamed, choices } = collect(sources, &mut scope, limits);
+    let Collected { mut drafts, patches, bans, settings, options, renamed, choices } =
+        collect(sources, &mut scope, limits);
     let scope = scope;
     if drafts.of(Kind::Stat).next().is_none_or(|first| &*first.name != "hp") {
         return Err(damaged());
     }
     inherit(&mut drafts, &scope, limits);
     patches.iter().for_each(|node| patch::apply(node, &mut drafts, sources, &scope));
+    bans.iter().for_each(|node| patch::ban(node, &mut drafts, sources, &scope));
+    settings.iter().for_each(|node| patch::apply(node, &mut drafts, sources, &scope));
 
     let game = drafts
         .rules()
@@ -168,7 +176,7 @@ pub fn load_noting(
         function_sites: lua.sites.clone(),
         renamed,
         warnings,
-        record: Arc::new(Record { drafts, files: report.files, written }),
+        record: Arc::new(Record { drafts, options, files: report.files, written }),
     })
 }
 
@@ -201,6 +209,8 @@ fn open(sources: &Sources, limits: &Limits) -> Result<Scope, Diagnostics> {
     if let Some(scenario) = &sources.scenario {
         let home = sources.packs.iter().position(|pack| Some(&pack.name) == scenario.pack.as_ref());
         scope.scenario = Some((Id::new(packs.len()), home.map(Id::new)));
+    }
+    if sources.scenario.is_some() || !sources.settings.is_empty() {
         let sees = (1..packs.len()).map(Id::new).collect();
         packs.push(Pack { name: SCENARIO.into(), version: "0.0.0".into(), sees });
     }

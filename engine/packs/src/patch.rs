@@ -1,5 +1,6 @@
 //! `[[patch]]`: applies each operator to the drafts that a patch selects, and to their heirs.
 
+mod ban;
 mod select;
 
 use crate::spelling::{removals, undotted};
@@ -8,6 +9,7 @@ use std::collections::HashSet;
 use indexmap::IndexMap;
 use quarrel_rules::{Kind, Name};
 
+pub use self::ban::ban;
 use self::select::{Selection, select};
 use crate::Sources;
 use crate::draft::{Draft, Drafts, Subject, normalise};
@@ -19,7 +21,7 @@ use crate::scope::Scope;
 use crate::tree::{History, Node, Op, is_free};
 
 const OPERATORS: [Op; 5] = [Op::Set, Op::Add, Op::Mul, Op::Append, Op::Remove];
-const SELECTORS: [&str; 3] = ["target", "tag", "if_set"];
+const SELECTORS: [&str; 4] = ["target", "tag", "when", "if_set"];
 
 /// One field that a patch changes.
 struct Edit {
@@ -221,6 +223,7 @@ impl Patcher<'_> {
             matches!(op, Op::Add | Op::Mul).then(|| self.default_stat(index, path)).flatten();
         if *op == Op::Set {
             self.warn_of_rivals(index, edit);
+            self.warn_of_slips(index, edit);
         }
         let Drafts { all, history, .. } = &mut *self.drafts;
         let draft = &mut all[index];
@@ -257,6 +260,30 @@ impl Patcher<'_> {
             self.drafts.get(Kind::Stat, self.scope.resolve(Kind::Stat, stat, path.spans[1])?);
         let zero = Node::new(crate::tree::Value::Whole(0), stat.heading());
         Some(Node { key: path.spans[1], ..stat.tree.get("default").cloned().unwrap_or(zero) })
+    }
+
+    /// No type guards free data, so a setting that adds a key to it or changes a type is suspect.
+    fn warn_of_slips(&self, index: usize, Edit { path, operand, .. }: &Edit) {
+        let (report, draft) = (&self.scope.report, &self.drafts.all[index]);
+        let Some((last, leading)) = path.steps.split_last() else { return };
+        let is_setting = &*report.files.get(operand.key.file).pack_name == crate::settings::ORIGIN;
+        if !is_setting || !leading.iter().any(|step| is_free(step)) {
+            return;
+        }
+        let (title, field) = (draft.title(), path.steps.join("."));
+        match draft.tree.find(&path.steps) {
+            None => {
+                let known = draft.tree.find(leading).into_iter().flat_map(Node::steps);
+                let message = format!("`{title}` had no `{field}`, so its scripts may not read it");
+                report.warn(operand.key, message, suggest_or_list(last, known));
+            }
+            Some(old) if old.text().is_none() && operand.text().is_some() => {
+                let message =
+                    format!("`{field}` of `{title}` was {}, and not text", old.describe());
+                report.warn(operand.span, message, None);
+            }
+            Some(_) => {}
+        }
     }
 
     /// Warns if the field was last set by a pack that this one does not build on.

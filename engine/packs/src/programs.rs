@@ -105,7 +105,7 @@ impl Listing<'_> {
 }
 
 /// JSON's strings are also TOML's.
-fn quoted(text: &str) -> String {
+pub(crate) fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, PlayerSource};
+use crate::{Diagnostic, PlayerSource, Setting};
 
 /// The version of the stored form of [`Sources`].
 pub const FORMAT: u32 = 1;
@@ -24,6 +24,9 @@ pub struct Sources {
     /// What plays in place of the scenario's brains.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub players: Vec<PlayerSource>,
+    /// What is set from outside, in order, after all patches.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub settings: Vec<Setting>,
     /// What gathering warned of. Loading repeats these.
     #[serde(default)]
     pub warnings: Vec<Diagnostic>,
@@ -133,6 +136,14 @@ impl Sources {
         Some(Self { scenario: Some(self.pack(pack)?.scenario(path)?), ..self.clone() })
     }
 
+    /// Adds settings, each in place of any earlier one of its path.
+    pub fn set(&mut self, settings: &[Setting]) {
+        for setting in settings {
+            self.settings.retain(|earlier| earlier.path != setting.path);
+            self.settings.push(setting.clone());
+        }
+    }
+
     /// The folders in which a change may change these sources.
     pub fn folders(&self) -> Vec<&Path> {
         let packs = self.packs.iter().filter_map(|pack| pack.folder.as_deref());
@@ -160,6 +171,7 @@ impl Sources {
             feed(["player", side, "", if files.is_empty() { name } else { "" }]);
             files.iter().for_each(|(path, text)| feed(["program", side, path, text]));
         }
+        self.settings.iter().for_each(|Setting { path, value }| feed(["setting", "", path, value]));
         hasher.finalize().to_hex().to_string()
     }
 }

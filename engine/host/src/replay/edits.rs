@@ -1,12 +1,12 @@
 //! Changing stored sources: some packs over them, or all of them read again.
 
-use quarrel_packs::{Library, PackSource, Request, Sources};
+use quarrel_packs::{Library, PackSource, Request, Setting, Sources};
 
 use crate::{Content, Error, Loader};
 
-/// Packs to lay over stored sources, each after those that it needs.
+/// Packs to lay over stored sources, each after those that it needs, and settings.
 #[derive(Clone)]
-pub(super) struct Overlay(Vec<PackSource>);
+pub(super) struct Overlay(Vec<PackSource>, Vec<Setting>);
 
 impl Overlay {
     /// Reads the loader's own packs, and whatever they need that `stored` lacks.
@@ -20,11 +20,12 @@ impl Overlay {
         let request = Request { packs: loader.packs.clone(), ..Request::default() };
         let mut packs = quarrel_packs::gather(&request, &library, &loader.limits)?.packs;
         packs.retain(|pack| pack.requested || stored.pack(&pack.name).is_none());
-        Ok(Self(packs))
+        Ok(Self(packs, loader.settings.clone()))
     }
 
     pub fn over(&self, stored: &Sources) -> Sources {
         let mut sources = stored.clone();
+        sources.set(&self.1);
         for (at, pack) in self.0.iter().enumerate() {
             let place = |pack: &PackSource| sources.packs.iter().position(|p| p.name == pack.name);
             // A pack's new dependency must load before it.
@@ -65,7 +66,9 @@ impl Loader {
             Some(pack) => format!("{pack}/{}", scenario.path),
             None => scenario.file.clone(),
         });
-        let mut sources = quarrel_packs::gather(&request, &self.library, &self.limits)?;
+        let mut sources = self.gather(&request)?;
+        sources.settings.clone_from(&stored.settings);
+        sources.set(&self.settings);
         for player in &stored.players {
             sources.players.push(player.read_again(&self.limits)?);
         }

@@ -53,8 +53,8 @@ impl Resume {
         Self { orders, ..self }
     }
 
-    /// Adds the loader's own packs, each in place of any stored pack of its name. They stay over
-    /// the recording's later reloads too.
+    /// Adds the loader's own packs, each in place of any stored pack of its name, and its settings.
+    /// They stay over the recording's later reloads too.
     pub fn with_packs(self, loader: Loader) -> Self {
         Self { packs: Some(loader), ..self }
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use quarrel_packs::{PackSource, PlayerSource, ScenarioSource, Sources};
+use quarrel_packs::{PackSource, PlayerSource, ScenarioSource, Setting, Sources};
 use serde::{Deserialize, Serialize};
 
 use crate::Limits;
@@ -46,6 +46,8 @@ pub struct Set {
     scenario: Option<Scenario>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     players: Vec<Player>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    settings: Vec<Setting>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -106,7 +108,14 @@ impl Set {
             files: player.files.iter().map(|(path, text)| (path.clone(), number(text))).collect(),
         });
         let players = players.collect();
-        Self { format: sources.format, texts, packs, scenario, players }
+        Self {
+            format: sources.format,
+            texts,
+            packs,
+            scenario,
+            players,
+            settings: sources.settings.clone(),
+        }
     }
 
     /// Adds its texts to those that have been `read`. `None` if it names one that is not there.
@@ -132,6 +141,7 @@ impl Set {
             packs: packs.collect::<Option<_>>()?,
             scenario: Some(ScenarioSource { pack, path, file, folder, text: text(number)? }),
             players: players.collect::<Option<_>>()?,
+            settings: self.settings,
             warnings: Vec::new(),
         })
     }
