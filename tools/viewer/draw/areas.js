@@ -1,0 +1,46 @@
+// Areas that linger on the ground.
+
+/** @import { Area } from "../match/protocol.js" */
+/** @import { Brush } from "./brush.js" */
+/** @import { Scene } from "./scene.js" */
+import { shade } from "./colour.js";
+
+/**
+ * Paints its footprint, and counts down to its next strike.
+ * @param {Brush} brush
+ * @param {Scene} scene
+ * @param {Area} area
+ * @param {number} now
+ */
+export function paintArea(brush, { catalogue, tick }, area, now) {
+  const look = catalogue.look("ability", area.ability);
+  const colour = catalogue.colour(look, area.team);
+  const centre = brush.space.place(area.at);
+  const { cells = [] } = area;
+  const left = area.strikes == null ? 0 : area.strikes - tick;
+  const urgency = left > 0 ? 1 / left : 0;
+  const alpha = 0.15 + 0.18 * urgency + 0.03 * Math.sin(now / 130);
+  const reach = area.radius + (brush.space.isPlane ? 0 : 0.5);
+
+  brush.glow(centre, reach * brush.scale * 1.6, colour, (look.glow ?? 0) * 0.6);
+  if (cells.length === 0 || look.shape === "ring") {
+    brush.begin().arc(centre, reach).fill(colour, alpha).neon(colour, 1.5, 0.9);
+  } else {
+    brush.begin().cells(cells).fill(colour, alpha);
+    brush.begin().outline(cells).neon(colour, 1.5, 0.9);
+  }
+  if (brush.grain < 14) return;
+  const pale = shade(colour, 0.6);
+  if (look.icon && cells.length < 50) {
+    for (const cell of cells) {
+      const pixel = brush.camera.screen(brush.space.place(cell));
+      brush.text(look.icon, pixel, brush.grain * 0.42, pale, { alpha: 0.35, edge: false });
+    }
+  }
+  // One that strikes on every tick has nothing to count down to.
+  if (left > 1 || (left === 1 && !catalogue.get("ability", area.ability).delivery?.interval)) {
+    const corner = brush.space.isPlane ? 0 : area.radius * brush.scale;
+    const [x, y] = brush.camera.screen(centre);
+    brush.text(String(left), [x, y - corner], Math.min(26, brush.grain * 0.6), pale);
+  }
+}

@@ -1,0 +1,102 @@
+// The animations and floating words that are under way.
+
+/** @import { GameEvent, Point } from "../match/protocol.js" */
+/** @import { Brush } from "./brush.js" */
+/** @import { Colour } from "./colour.js" */
+/** @import { Flourish } from "./flourishes.js" */
+import { eased } from "./flourishes.js";
+import { clamp, distance } from "./space.js";
+
+const MOST_FLOURISHES = 160;
+const MOST_WORDS = 40;
+const WORD_MS = 1100;
+/** How far through its life a word waits while the match is stopped on its tick. */
+const HELD_AT = 0.4;
+
+/** @typedef {{paint: Flourish, start: number, duration: number, onFloor: boolean}} Running */
+
+/**
+ * @typedef {object} Word
+ * @property {string} text
+ * @property {Point} place
+ * @property {Colour} colour
+ * @property {number} size Relative to the usual.
+ * @property {number} start
+ * @property {GameEvent} event What it tells of.
+ * @property {number} [lane] It keeps clear of the others over the same place.
+ * @property {Point} [pixel] Where it was last painted.
+ */
+
+export class Effects {
+  /** @type {Running[]} */
+  #running = [];
+  /** @type {Word[]} */
+  #words = [];
+
+  get isBusy() {
+    return this.#running.length > 0;
+  }
+
+  clear() {
+    this.#running = [];
+    this.#words = [];
+  }
+
+  /** @param {Running} flourish */
+  add(flourish) {
+    if (this.#running.length < MOST_FLOURISHES) this.#running.push(flourish);
+  }
+
+  /** @param {Word} word */
+  say(word) {
+    if (this.#words.length >= MOST_WORDS) return;
+    const near = this.#words.filter(
+      ({ place, start }) => distance(place, word.place) < 1 && word.start - start < WORD_MS / 2,
+    );
+    this.#words.push({ ...word, lane: ((near.at(-1)?.lane ?? -1) + 1) % 3 });
+  }
+
+  /**
+   * @param {Point} pixel
+   * @returns {GameEvent | undefined} The hit or refusal whose words are there.
+   */
+  eventAt(pixel) {
+    const word = this.#words.findLast((word) => word.pixel && distance(word.pixel, pixel) < 14);
+    return word && ["damage", "refused"].includes(word.event.event) ? word.event : undefined;
+  }
+
+  /**
+   * @param {Brush} brush
+   * @param {number} now
+   * @param {boolean} onFloor Which to paint: those under the units, or those over them.
+   */
+  paint(brush, now, onFloor) {
+    this.#running = this.#running.filter(({ start, duration }) => now < start + duration);
+    for (const { paint, start, duration, onFloor: own } of this.#running) {
+      if (own === onFloor && now >= start) paint(brush, (now - start) / duration);
+    }
+  }
+
+  /**
+   * @param {Brush} brush
+   * @param {number} now
+   * @param {number | null} heldTick Its words stay, so that they can be read and clicked.
+   */
+  paintWords(brush, now, heldTick) {
+    for (const word of this.#words) {
+      if (word.event.tick === heldTick) word.start = Math.max(word.start, now - HELD_AT * WORD_MS);
+    }
+    this.#words = this.#words.filter(({ start }) => now < start + WORD_MS);
+    for (const word of this.#words) {
+      const part = (now - word.start) / WORD_MS;
+      if (part < 0) continue;
+      const size = clamp(brush.grain * 0.55, 11, 22) * word.size;
+      const [x, y] = brush.camera.screen(word.place);
+      const rise = brush.grain * 0.5 + size * (0.3 + 1.5 * eased(part));
+      const aside = [0, 1.3, -1.3][word.lane ?? 0] * size;
+      word.pixel = [x + aside, y - rise + Math.abs(aside) * 0.3];
+      const pop = 1 + 0.5 * Math.max(0, 1 - part * 7);
+      brush.text(word.text, word.pixel, size * pop, word.colour, { alpha: clamp(3 - 3 * part) });
+    }
+  }
+}

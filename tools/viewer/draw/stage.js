@@ -1,0 +1,172 @@
+// The picture of the match: three canvases, each painted only when what it shows has changed.
+
+/** @import { Orders } from "../input/orders.js" */
+/** @import { Playback } from "../match/playback.js" */
+/** @import { Frame, Point } from "../match/protocol.js" */
+/** @import { Session } from "../match/session.js" */
+import { paintArea } from "./areas.js";
+import { Brush } from "./brush.js";
+import { Camera } from "./camera.js";
+import { paintFog } from "./fog.js";
+import { paintMarkers } from "./markers.js";
+import { paintPlans } from "./plans.js";
+import { Scene } from "./scene.js";
+import { distance } from "./space.js";
+import { Terrain } from "./terrain.js";
+import { paintUnits, radiusOf } from "./units.js";
+
+/** How long it keeps painting after a change, which is enough for things to settle. */
+const SETTLE_MS = 1500;
+/** A map whose cells would have fewer pixels than this opens on its units. */
+const SMALLEST_GRAIN = 9;
+
+export class Stage {
+  camera = new Camera();
+  /** @type {Scene | null} */
+  scene = null;
+  /** @type {Terrain | null} */
+  #terrain = null;
+  #framedFor = "";
+  #painted = { ground: -1, fog: "" };
+  #awakeUntil = 0;
+  #isScheduled = false;
+  #layers;
+  #session;
+  #playback;
+  #orders;
+
+  /**
+   * @param {HTMLElement} element It holds the canvases: ground, fog and action.
+   * @param {Session} session
+   * @param {Playback} playback
+   * @param {Orders} orders
+   */
+  constructor(element, session, playback, orders) {
+    this.#layers = [...element.querySelectorAll("canvas")];
+    this.#session = session;
+    this.#playback = playback;
+    this.#orders = orders;
+    new ResizeObserver(() => {
+      this.camera.resize(element.clientWidth, element.clientHeight);
+      this.wake();
+    }).observe(element);
+    session.on("changed", () => this.wake());
+    session.on("reset", () => (this.scene = null));
+    session.on("frame", (frame) => this.#show(frame));
+  }
+
+  /** Has it painted again. */
+  wake() {
+    this.#awakeUntil = performance.now() + SETTLE_MS;
+    this.#schedule();
+  }
+
+  /** Shows the whole map. */
+  fit() {
+    const space = this.scene?.catalogue.space;
+    if (space) this.camera.frame([space.width, space.height]);
+    this.wake();
+  }
+
+  /** @param {number} factor */
+  zoom(factor) {
+    this.camera.zoom(factor);
+    this.wake();
+  }
+
+  /** @param {string} name Brings that unit on screen, if it is not. */
+  reveal(name) {
+    const place = this.scene?.bodies.get(name)?.place;
+    if (place && !this.camera.shows(this.camera.screen(place), -20)) this.camera.lookAt(place);
+    this.wake();
+  }
+
+  /**
+   * @param {Point} pixel
+   * @returns {string | undefined} The unit there. One that stands on another comes first.
+   */
+  unitAt(pixel) {
+    if (!this.scene) return undefined;
+    const { catalogue, bodies } = this.scene;
+    const { scale } = this.camera;
+    const place = this.camera.place(pixel);
+    let [found, best] = [/** @type {string | undefined} */ (undefined), Infinity];
+    for (const { unit, place: own } of bodies.values()) {
+      const away = distance(own, place);
+      if (away > Math.max(0.5, 6 / scale, radiusOf(catalogue, unit, scale))) continue;
+      const rank = away + (catalogue.get("unit", unit.type).solid === false ? 1e3 : 0);
+      if (rank < best) [found, best] = [unit.name, rank];
+    }
+    return found;
+  }
+
+  /** @param {Frame} frame */
+  #show(frame) {
+    const session = this.#session;
+    const { catalogue } = session;
+    if (!catalogue) return;
+    if (this.scene?.catalogue !== catalogue) {
+      this.#terrain = new Terrain(catalogue);
+      this.#painted.ground = -1;
+    }
+    this.scene ??= new Scene(catalogue, (unit) => session.owns(unit));
+    this.scene.catalogue = catalogue;
+    this.scene.show(frame, performance.now(), this.#playback.tickMs);
+    const subject = `${session.hello?.match} ${catalogue.content.map.size}`;
+    if (subject !== this.#framedFor) this.#frameUnits(this.scene);
+    this.#framedFor = subject;
+  }
+
+  /** @param {Scene} scene */
+  #frameUnits({ catalogue: { space }, bodies }) {
+    this.fit();
+    if (this.camera.scale * space.grain >= SMALLEST_GRAIN || bodies.size === 0) return;
+    const places = [...bodies.values()].map(({ place }) => place);
+    /** @type {(pick: (a: number, b: number) => number, margin: number) => Point} */
+    const corner = (pick, margin) => {
+      const [x, y] = places.reduce((a, b) => [pick(a[0], b[0]), pick(a[1], b[1])]);
+      return [x + margin, y + margin];
+    };
+    this.camera.frame([space.width, space.height], corner(Math.min, -6), corner(Math.max, 6));
+  }
+
+  #schedule() {
+    if (this.#isScheduled) return;
+    this.#isScheduled = true;
+    requestAnimationFrame(() => {
+      this.#isScheduled = false;
+      const now = performance.now();
+      this.#paint(now);
+      if (now < this.#awakeUntil || this.scene?.effects.isBusy) this.#schedule();
+    });
+  }
+
+  /** @param {number} now */
+  #paint(now) {
+    const { scene, camera } = this;
+    const { frame, selected } = this.#session;
+    if (!scene || !frame) return;
+    const [ground, fog, action] = this.#layers;
+    const { space } = scene.catalogue;
+    if (this.#painted.ground !== camera.version) {
+      this.#terrain?.paint(new Brush(ground, camera, space));
+    }
+    const fogKey = frame.fog ? `${camera.version} ${frame.fog}` : "";
+    if (frame.fog && this.#painted.fog !== fogKey) {
+      paintFog(new Brush(fog, camera, space), frame.fog);
+    }
+    fog.hidden = !frame.fog;
+    this.#painted = { ground: camera.version, fog: fogKey };
+
+    const brush = new Brush(action, camera, space);
+    scene.animate(now);
+    paintMarkers(brush, scene, frame.view.published ?? {});
+    scene.effects.paint(brush, now, true);
+    for (const area of frame.view.areas ?? []) paintArea(brush, scene, area, now);
+    paintPlans(brush, scene, this.#session, this.#orders);
+    paintUnits(brush, scene, now, selected);
+    for (const shot of scene.shots.values()) shot.paint(brush, now);
+    scene.effects.paint(brush, now, false);
+    scene.effects.paintWords(brush, now, this.#playback.running ? null : scene.tick);
+  }
+}

@@ -1,0 +1,188 @@
+// The ground. It is painted again only when the camera or the rules change.
+
+/** @import { Catalogue } from "../match/catalogue.js" */
+/** @import { Point } from "../match/protocol.js" */
+/** @import { Brush } from "./brush.js" */
+/** @import { Colour } from "./colour.js" */
+import { contextOf, newCanvas } from "./brush.js";
+import { INK, WHITE, css, parse, shade } from "./colour.js";
+import { between, clamp, scatter } from "./space.js";
+import { RAISED, TEXTURES } from "./textures.js";
+
+/** With fewer pixels to a cell than this, each is a flat patch of colour. */
+const DETAIL_FROM = 13;
+/** How high a raised terrain stands, in grains. */
+const LIFT = 0.2;
+
+/** @typedef {{colour: Colour, shape: string, raised: boolean}} Surface */
+
+export class Terrain {
+  #catalogue;
+  /** @type {Surface[][]} */
+  #cells;
+  /** @type {HTMLCanvasElement | undefined} A pixel for each cell. */
+  #overview;
+
+  /** @param {Catalogue} catalogue */
+  constructor(catalogue) {
+    this.#catalogue = catalogue;
+    const { rows, legend } = catalogue.content.map;
+    const surfaces = Object.fromEntries(
+      Object.entries(legend).map(([symbol, name]) => [symbol, this.#surface(name)]),
+    );
+    this.#cells = rows.map((row) => Array.from(row, (symbol) => surfaces[symbol]));
+  }
+
+  /** @param {Brush} brush */
+  paint(brush) {
+    const { space } = brush;
+    if (!space.isHex) {
+      brush.begin().rect([0, 0], [space.width, space.height]);
+      brush.stroke(INK, 26, 0.25).stroke(INK, 14, 0.5).stroke([70, 84, 112], 7).stroke(INK, 3);
+    }
+    if (space.isPlane) this.#paintPlane(brush);
+    else if (brush.scale < DETAIL_FROM) this.#paintOverview(brush);
+    else this.#paintCells(brush);
+  }
+
+  /**
+   * @param {string} name
+   * @returns {Surface}
+   */
+  #surface(name) {
+    const { look = {}, blocks_movement: blocks } = this.#catalogue.get("terrain", name);
+    const shape = look.shape ?? (blocks === true ? "block" : "tiles");
+    const colour = parse(look.colour ?? (blocks ? "#566175" : "#1b2230"));
+    return { colour, shape, raised: RAISED.includes(shape) };
+  }
+
+  /** @param {Brush} brush */
+  #paintOverview({ ctx, camera, space, scale }) {
+    if (!this.#overview) {
+      const image = new ImageData(space.columns, space.rows);
+      image.data.fill(255);
+      this.#cells.forEach((row, y) => {
+        row.forEach(({ colour }, x) => image.data.set(colour, 4 * (y * space.columns + x)));
+      });
+      this.#overview = newCanvas(space.columns, space.rows);
+      contextOf(this.#overview).putImageData(image, 0, 0);
+    }
+    const [left, top] = camera.screen([0, 0]);
+    ctx.imageSmoothingEnabled = scale < 1;
+    ctx.drawImage(this.#overview, left, top, space.width * scale, space.height * scale);
+    ctx.imageSmoothingEnabled = true;
+  }
+
+  /** @param {Brush} brush */
+  #paintCells(brush) {
+    const { camera, space } = brush;
+    const [left, top] = space.position(camera.place([0, 0]));
+    const [right, bottom] = space.position(camera.place([camera.width, camera.height]));
+    const cells = [];
+    for (let y = Math.max(0, top - 1); y <= Math.min(space.rows - 1, bottom + 1); y++) {
+      for (let x = Math.max(0, left - 1); x <= Math.min(space.columns - 1, right + 1); x++) {
+        const chance = (/** @type {number} */ salt) => scatter(x, y, salt + 1);
+        const at = /** @type {Point} */ ([x, y]);
+        cells.push({ at, centre: space.place(at), chance, surface: this.#cells[y][x] });
+      }
+    }
+    for (const { at, centre, surface } of cells) {
+      const colour = shade(surface.colour, (mottle(...at) - 0.6) * 0.13);
+      brush.begin().cell(centre, 1.02).fill(colour).stroke(INK, 1, 0.13);
+    }
+    for (const { at, centre, chance, surface } of cells) {
+      if (surface.raised) continue;
+      if (surface.shape === "water") this.#rim(brush, at, 0).stroke(WHITE, brush.scale / 20, 0.3);
+      TEXTURES.get(surface.shape)?.(brush, centre, surface.colour, chance);
+    }
+    const raised = cells.filter(({ surface }) => surface.raised);
+    for (const reach of [0.08, 0.18]) {
+      brush.begin();
+      for (const { centre } of raised) brush.cell([centre[0] + reach, centre[1] + reach * 0.8]);
+      brush.fill(INK, 0.22);
+    }
+    for (const { at, centre, chance, surface } of raised) {
+      const { colour, shape } = surface;
+      const roof = /** @type {Point} */ ([centre[0], centre[1] - LIFT]);
+      brush.begin().cell(centre, 1.02).fill(shade(colour, -0.5));
+      brush.begin().cell(roof, 1.02);
+      brush.fill(shade(colour, (chance(0) - 0.5) * 0.08));
+      TEXTURES.get(shape)?.(brush, roof, colour, chance);
+      this.#rim(brush, at, LIFT).stroke(shade(colour, 0.3), 1.25);
+    }
+  }
+
+  /**
+   * Traces the sides where a cell meets another terrain.
+   * @param {Brush} brush
+   * @param {Point} cell
+   * @param {number} lift
+   */
+  #rim(brush, cell, lift) {
+    const own = this.#cells[cell[1]][cell[0]];
+    brush.begin();
+    for (const side of brush.space.edges(cell, ([x, y]) => this.#cells[y]?.[x] !== own)) {
+      brush.line(side.map(([x, y]) => [x, y - lift]));
+    }
+    return brush;
+  }
+
+  /** @param {Brush} brush */
+  #paintPlane(brush) {
+    const { width, height, grain } = brush.space;
+    const { colour } = this.#surface("floor");
+    brush.begin().rect([0, 0], [width, height]).fill(colour);
+    brush.ctx.save();
+    brush.ctx.clip();
+    for (let patch = 0; patch < 500; patch++) {
+      /** @type {Point} */
+      const at = [scatter(patch, 1) * width, scatter(patch, 2, 3) * height];
+      const tone = shade(colour, patch % 2 ? 0.16 : -0.5);
+      if (patch < 60) brush.glow(at, brush.grain * (3 + 5 * scatter(patch, 3)), tone, 0.4);
+      else brush.glow(at, brush.grain * (0.1 + 0.15 * scatter(patch, 4)), tone, 1);
+    }
+    const spacing = 10 ** Math.round(Math.log10(grain * 2));
+    brush.ctx.fillStyle = css(WHITE, 0.045);
+    const [left, top] = brush.camera.screen([0, 0]);
+    for (let along = spacing; along < Math.max(width, height); along += spacing) {
+      brush.ctx.fillRect(left + along * brush.scale, top, 1, height * brush.scale);
+      brush.ctx.fillRect(left, top + along * brush.scale, width * brush.scale, 1);
+    }
+    brush.ctx.restore();
+    for (const obstacle of this.#catalogue.content.map.obstacles) {
+      paintObstacle(brush, obstacle, this.#surface(obstacle.terrain));
+    }
+  }
+}
+
+/**
+ * @param {Brush} brush
+ * @param {{corners: Point[], radius: number}} obstacle
+ * @param {Surface} surface
+ */
+function paintObstacle(brush, { corners, radius }, { colour, raised }) {
+  const lift = LIFT * brush.space.grain;
+  const middle = corners.reduce((mean, corner, index) => between(mean, corner, 1 / (index + 1)));
+  /** @type {(right: number, down: number, size?: number) => Brush} */
+  const trace = (right, down, size = 1) => {
+    /** @type {Point[]} */
+    const moved = corners
+      .map((corner) => between(middle, corner, size))
+      .map(([x, y]) => [x + right * lift, y + down * lift]);
+    return radius > 0 ? brush.begin().arc(moved[0], radius * size) : brush.begin().polygon(moved);
+  };
+  if (!raised) return void trace(0, 0).fill(colour).stroke(shade(colour, 0.3), 1.5);
+  for (const reach of [0.7, 1.5]) trace(reach, reach).fill(INK, 0.22);
+  for (const down of [0.5, 0]) trace(0, down).fill(shade(colour, -0.5));
+  trace(0, -0.6).fill(colour).stroke(shade(colour, 0.3), 1.25);
+  if (radius > 0 || corners.length === 4) trace(0, -0.6, 0.68).fill(shade(colour, 0.07));
+}
+
+/** @type {(x: number, y: number) => number} Soft patches from 0 to 1, a few cells across. */
+function mottle(x, y) {
+  const [column, row] = [Math.floor(x / 4), Math.floor(y / 4)];
+  const [across, down] = [x / 4 - column, y / 4 - row];
+  const along = (/** @type {number} */ line) =>
+    scatter(column, line) * (1 - across) + scatter(column + 1, line) * across;
+  return clamp(along(row) * (1 - down) + along(row + 1) * down + (scatter(x, y, 20) - 0.5) * 0.3);
+}

@@ -1,0 +1,242 @@
+// Units: their bodies, what they hold, their statuses, bars and names.
+
+/** @import { Catalogue } from "../match/catalogue.js" */
+/** @import { Look, Point, Unit } from "../match/protocol.js" */
+/** @import { Body } from "./body.js" */
+/** @import { Brush } from "./brush.js" */
+/** @import { Colour } from "./colour.js" */
+/** @import { Scene } from "./scene.js" */
+import { GOLD, INK, WHITE, css, shade } from "./colour.js";
+import { TURRET, heldNamed, picture, shapeNamed } from "./shapes.js";
+import { clamp, polar } from "./space.js";
+
+/** A unit with fewer pixels of radius than this is only its shape. */
+const DETAIL_FROM = 7;
+/** With more units than this, only the selected one is named, and the unhurt have no bar. */
+const CROWD = 40;
+const FLASH_MS = 160;
+const UP = -Math.PI / 2;
+
+/**
+ * @param {Catalogue} catalogue
+ * @param {Unit} unit
+ * @returns {Look} Its type's look, with what its statuses replace.
+ */
+export function lookOf(catalogue, unit) {
+  let look = catalogue.look("unit", unit.type);
+  for (const status of unit.statuses ?? []) {
+    const own = catalogue.look("status", status);
+    if (own.shape ? own.shape !== "ring" : !own.icon) look = { ...look, ...own };
+  }
+  return look;
+}
+
+/**
+ * @param {Catalogue} catalogue
+ * @param {Unit} unit
+ * @param {number} scale
+ * @returns {number} In cells or metres. Among a few on the plane, none is too small to make out.
+ */
+export function radiusOf(catalogue, unit, scale) {
+  const { size } = lookOf(catalogue, unit);
+  const { space } = catalogue;
+  if (!space.isPlane) return Math.abs(size ?? 0.8) / 2;
+  const radius = size ? Math.abs(size) / 2 : (catalogue.get("unit", unit.type).body?.radius ?? 0.5);
+  return Math.max(radius, Math.min(radius * 1.6, 12 / scale));
+}
+
+/**
+ * @param {Brush} brush
+ * @param {Scene} scene
+ * @param {number} now
+ * @param {string | null} selected
+ */
+export function paintUnits(brush, scene, now, selected) {
+  const { catalogue, bodies } = scene;
+  /** @type {Map<string, {radius: number, image: HTMLCanvasElement}>} */
+  const specks = new Map();
+  /** @type {[Body, number][]} */
+  const detailed = [];
+  for (const body of bodies.values()) {
+    const { unit, place } = body;
+    // A crowd has few sorts of unit, so each sort is looked up once.
+    const sort = `${unit.type} ${unit.team} ${unit.statuses}`;
+    let speck = specks.get(sort);
+    if (!speck) {
+      const look = lookOf(catalogue, unit);
+      const radius = radiusOf(catalogue, unit, brush.scale);
+      const colour = catalogue.colour(look, unit.team);
+      const pixels = Math.max(1, radius * brush.scale);
+      speck = { radius, image: picture(shapeNamed(look.shape).parts, colour, pixels) };
+      specks.set(sort, speck);
+    }
+    const pixels = speck.radius * brush.scale;
+    const pixel = brush.camera.screen(place);
+    if (!brush.camera.shows(pixel, pixels * 3)) continue;
+    if (pixels >= DETAIL_FROM || bodies.size <= CROWD) {
+      detailed.push([body, speck.radius]);
+    } else {
+      const half = speck.image.width / devicePixelRatio / 2;
+      brush.ctx.globalAlpha = 0.4 + 0.6 * (body.health ?? 1);
+      const [left, top] = [Math.round(pixel[0] - half), Math.round(pixel[1] - half)];
+      brush.ctx.drawImage(speck.image, left, top, 2 * half, 2 * half);
+    }
+  }
+  brush.ctx.globalAlpha = 1;
+
+  const isSolid = (/** @type {Body} */ { unit }) =>
+    catalogue.get("unit", unit.type).solid !== false;
+  const solid = detailed.filter(([body]) => isSolid(body));
+  for (const [body, radius] of detailed) {
+    if (isSolid(body)) paintEffort(brush, scene, body, radius, now);
+    else paintStation(brush, scene, body, radius, now);
+  }
+  for (const [body, radius] of solid) paintBody(brush, scene, body, radius, now);
+  for (const [body, radius] of solid) {
+    paintLabels(brush, catalogue, body, radius, bodies.size <= CROWD);
+    if (body.unit.name === selected || (bodies.size <= 12 && brush.grain > 16)) {
+      const [x, y] = brush.camera.screen(body.place);
+      const colour = shade(catalogue.teamColour(body.unit.team), 0.55);
+      brush.text(body.unit.name, [x, y + radius * brush.scale * 1.25 + 9], 11, colour);
+    }
+  }
+}
+
+/** @typedef {(brush: Brush, scene: Scene, body: Body, radius: number, now: number) => void} Painter */
+
+/** @type {Painter} What others walk over stands on a plate, and fades while it is not ready. */
+function paintStation(brush, scene, body, radius, now) {
+  const { unit, place } = body;
+  const colour = scene.catalogue.colour(lookOf(scene.catalogue, unit), unit.team);
+  const waiting = scene.catalogue.dials(unit).find(({ part }) => part < 1);
+  const plate = radius * 1.75;
+  brush.begin().arc(place, plate).fill(INK, 0.45).stroke(colour, 1.5, 0.35);
+  if (waiting) {
+    brush.begin().arc(place, plate, UP, waiting.part * 2 * Math.PI);
+    brush.stroke(colour, 2.5, 0.9);
+  }
+  brush.ctx.globalAlpha = waiting ? 0.3 : 1;
+  paintBody(brush, scene, body, radius, now);
+  brush.ctx.globalAlpha = 1;
+}
+
+/** @type {Painter} */
+function paintEffort(brush, scene, { effort, place }, radius, now) {
+  if (!effort) return;
+  const target = scene.bodies.get(effort.target ?? "");
+  if (target) {
+    brush.begin().line([place, target.place]);
+    if (effort.channel) brush.neon(effort.colour, 2 + Math.sin(now / 60) / 2, 0.9);
+    else brush.stroke(effort.colour, 1.5, 0.5, [2, 6]);
+  }
+  if (effort.until === undefined) return;
+  const part = clamp((scene.time(now) - effort.from + 1) / (effort.until - effort.from + 1));
+  brush.begin().arc(place, radius * 1.3, UP, part * 2 * Math.PI);
+  brush.neon(effort.colour, 1.75);
+}
+
+/** @type {Painter} */
+function paintBody(brush, { catalogue, bodies }, body, radius, now) {
+  const { unit, place } = body;
+  const look = lookOf(catalogue, unit);
+  const shape = shapeNamed(look.shape);
+  const colour = catalogue.colour(look, unit.team);
+  const pixels = radius * brush.scale;
+  if (bodies.size <= CROWD) brush.glow(polar(place, 1, radius * 0.3), pixels * 1.9, INK, 0.95);
+  if (look.glow) brush.glow(place, pixels * 3.2, colour, look.glow * 1.2);
+  if (look.colour && unit.team) {
+    const team = catalogue.teamColour(unit.team);
+    brush.begin().arc(place, radius * 1.15);
+    brush.fill(team, 0.18).stroke(team, 1.5, 0.8);
+  }
+  paintRings(brush, catalogue, body, radius, now);
+
+  const facing = shape.turns || unit.heading != null ? body.facing : 0;
+  brush.stamp(picture(shape.parts, colour, pixels), place, pixels, facing);
+  for (const item of Object.values(unit.equipped ?? {})) {
+    const own = catalogue.look("item", item);
+    const held = heldNamed(own.shape);
+    if (held) brush.stamp(picture(held, catalogue.colour(own), pixels), place, pixels, body.facing);
+  }
+  const turret = Object.keys(unit.mounts ?? {}).length > 0 ? TURRET : shape.turret;
+  if (turret) brush.stamp(picture(turret, colour, pixels), place, pixels, body.aim);
+  if (look.icon && !shape.turns && pixels >= DETAIL_FROM) {
+    const [x, y] = brush.camera.screen(place);
+    const ink = shade(colour, -0.8);
+    brush.text(look.icon, [x, y + pixels * 0.06], pixels * 1.05, ink, { edge: false });
+  }
+  const flash = 1 - (now - body.struckAt) / FLASH_MS;
+  if (flash > 0 && flash <= 1) brush.glow(place, pixels * 2.2, WHITE, flash * 1.2);
+}
+
+/**
+ * Rings for its statuses, and for stats that are drawn as one.
+ * @param {Brush} brush
+ * @param {Catalogue} catalogue
+ * @param {Body} body
+ * @param {number} radius
+ * @param {number} now
+ */
+function paintRings(brush, catalogue, { unit, place }, radius, now) {
+  let reach = radius * 1.3;
+  for (const status of new Set(unit.statuses)) {
+    const look = catalogue.look("status", status);
+    if (look.shape !== "ring") continue;
+    const colour = catalogue.colour(look, unit.team);
+    if (look.glow) brush.glow(place, reach * brush.scale * 2, colour, look.glow * 0.7);
+    brush.begin();
+    for (const third of [0, 1, 2]) brush.arc(place, reach, now / 400 + third * 2.094, 1.6);
+    brush.neon(colour, 1.5);
+    reach += 4 / brush.scale;
+  }
+  for (const [stat, value] of Object.entries(unit.stats ?? {})) {
+    const look = catalogue.look("stat", stat);
+    if (look.shape !== "ring" || value <= 0) continue;
+    const strength = clamp(value / (unit.max?.[stat] ?? catalogue.get("stat", stat).max ?? 1));
+    const colour = catalogue.colour(look, unit.team);
+    brush.begin().arc(place, reach * 1.2);
+    brush.fill(colour, 0.2 * strength).neon(colour, 1.25, 0.25 + 0.75 * strength);
+  }
+}
+
+/**
+ * @param {Brush} brush
+ * @param {Catalogue} catalogue
+ * @param {Body} body
+ * @param {number} radius
+ * @param {boolean} always Whether it has a bar even at full health.
+ */
+function paintLabels(brush, catalogue, body, radius, always) {
+  const { unit, health } = body;
+  const { ctx } = brush;
+  const [x, y] = brush.camera.screen(body.place);
+  const width = clamp(radius * brush.scale * 2.2, always ? 22 : 12, 64);
+  let top = y - radius * brush.scale * 1.25 - 2;
+  /** @type {(height: number, ...fills: [number, Colour][]) => void} */
+  const bar = (height, ...fills) => {
+    top -= height + 1;
+    ctx.fillStyle = css(INK, 0.85);
+    ctx.fillRect(x - width / 2 - 1, top - 1, width + 2, height + 2);
+    for (const [part, colour] of fills) {
+      ctx.fillStyle = css(colour);
+      ctx.fillRect(x - width / 2, top, width * clamp(part), height);
+    }
+  };
+  for (const [pool, most] of Object.entries(unit.max ?? {})) {
+    const look = catalogue.look("stat", pool);
+    if (pool === "hp" || !look.colour || !most) continue;
+    bar(2, [(unit.stats?.[pool] ?? 0) / most, catalogue.colour(look)]);
+  }
+  if (health !== undefined && (always || health < 1)) {
+    const team = catalogue.teamColour(unit.team);
+    bar(always ? 4 : 2, [body.shownHealth, shade(GOLD, 0.6)], [health, team]);
+  }
+  const badges = [...new Set(unit.statuses)]
+    .map((status) => catalogue.look("status", status))
+    .filter(({ icon }) => icon);
+  badges.forEach((look, index) => {
+    /** @type {Point} */
+    const pixel = [x + (index - (badges.length - 1) / 2) * 14, top - 9];
+    brush.text(look.icon ?? "", pixel, 12, catalogue.colour(look, unit.team));
+  });
+}

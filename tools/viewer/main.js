@@ -1,0 +1,95 @@
+// Wires the parts together, and follows the page's address between the lobby and a match.
+
+import { Stage } from "./draw/stage.js";
+import { bindKeys } from "./input/keys.js";
+import { Orders } from "./input/orders.js";
+import { bindPointer } from "./input/pointer.js";
+import { Journal } from "./match/journal.js";
+import { Playback } from "./match/playback.js";
+import { address, linkTo } from "./match/server.js";
+import { Session } from "./match/session.js";
+import { abilities } from "./panels/abilities.js";
+import { banner } from "./panels/banner.js";
+import { byId, render } from "./panels/dom.js";
+import { equipment, styles } from "./panels/equipment.js";
+import { heading } from "./panels/heading.js";
+import { inspector } from "./panels/inspector.js";
+import { Lobby } from "./panels/lobby.js";
+import { Log } from "./panels/log.js";
+import { Notices } from "./panels/notices.js";
+import { refreshTooltip } from "./panels/popups.js";
+import { corners, roster } from "./panels/roster.js";
+import { timeline } from "./panels/timeline.js";
+import { Why } from "./panels/why.js";
+
+/** Panels are text to read, so they change less often than the picture. */
+const PANELS_EVERY_MS = 80;
+
+const session = new Session();
+const playback = new Playback(session);
+const orders = new Orders(session);
+const journal = new Journal(session);
+const stage = new Stage(byId("stage"), session, playback, orders);
+const notices = new Notices(byId("notices"), session);
+const why = new Why(session, journal);
+const log = new Log(journal);
+const lobby = new Lobby(byId("lobby"), notices);
+
+export const parts = { session, playback, orders, stage, notices, why };
+/** @typedef {typeof parts} Parts */
+/** @typedef {Parts & {catalogue: import("./match/catalogue.js").Catalogue}} Page */
+/** @typedef {(page: Page) => import("./panels/dom.js").Child} Panel */
+
+/** @type {Record<string, Panel>} By the id of the element that each fills. */
+const PANELS = {
+  heading,
+  roster,
+  abilities,
+  styles,
+  equipment,
+  corners,
+  banner,
+  inspector,
+  timeline,
+  why: () => why.panel(),
+  log: (page) => log.panel(page),
+};
+
+let paintedAt = 0;
+let timer = 0;
+
+function paintPanels() {
+  [paintedAt, timer] = [performance.now(), 0];
+  const { catalogue, status, frame } = session;
+  // Between a greeting and its first frame, the panels stay as they were.
+  if (catalogue && !frame) return;
+  for (const [id, panel] of Object.entries(PANELS)) {
+    render(byId(id), catalogue && panel({ ...parts, catalogue }));
+  }
+  document.title = status ? `${status.scenario} · Quarrel` : "Quarrel";
+  byId("stage").classList.toggle("aiming", orders.armed !== undefined);
+  refreshTooltip();
+}
+
+function followAddress() {
+  const { match, isLobby } = address();
+  byId("home").setAttribute("href", linkTo(null));
+  byId("match").hidden = isLobby;
+  notices.clear();
+  lobby.setOpen(isLobby);
+  if (isLobby) session.close();
+  else session.open(match);
+}
+
+session.on("changed", () => {
+  timer ||= setTimeout(paintPanels, paintedAt + PANELS_EVERY_MS - performance.now());
+});
+session.on("gone", (reason) => {
+  history.replaceState(null, "", linkTo(null));
+  followAddress();
+  if (reason) notices.fail(reason);
+});
+bindPointer(byId("stage"), parts);
+bindKeys(parts);
+addEventListener("hashchange", followAddress);
+followAddress();

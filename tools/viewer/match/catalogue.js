@@ -1,0 +1,132 @@
+// The definitions in play, and how each looks.
+
+/** @import { Content, Definition, Kind, Look, Unit } from "./protocol.js" */
+/** @import { Colour } from "../draw/colour.js" */
+import { parse } from "../draw/colour.js";
+import { Space } from "../draw/space.js";
+
+const NEUTRAL = "#aab4c5";
+// A team that is named for one of these gets it. The others share out the rest in order.
+const TEAM_COLOURS = new Map([
+  ["blue", "#4da3ff"],
+  ["red", "#ff5d5d"],
+  ["green", "#4fd98b"],
+  ["yellow", "#ffd54a"],
+  ["purple", "#b98cff"],
+  ["orange", "#ff9a4d"],
+  ["cyan", "#45dbe6"],
+  ["pink", "#ff85c8"],
+]);
+
+/** @typedef {{name: string, left: number | null, part: number}} Dial */
+
+export class Catalogue {
+  /** @type {Map<string | null | undefined, Colour>} */
+  #teams = new Map();
+
+  /** @param {Content} content */
+  constructor(content) {
+    this.content = content;
+    this.space = new Space(content.map);
+    const spare = [...TEAM_COLOURS].filter(([name]) => !content.teams.includes(name));
+    let next = 0;
+    for (const team of content.teams) {
+      const colour = TEAM_COLOURS.get(team) ?? spare[next++]?.[1] ?? `hsl(${next * 137} 75% 65%)`;
+      this.#teams.set(team, parse(colour));
+    }
+  }
+
+  /**
+   * @param {Kind} kind
+   * @param {string | null | undefined} name
+   * @returns {Definition} An empty one, if there is none of that name.
+   */
+  get(kind, name) {
+    const all = this.content.definitions[kind];
+    return name && Object.hasOwn(all, name) ? all[name] : {};
+  }
+
+  /**
+   * @param {Kind} kind
+   * @param {string | null | undefined} name
+   * @returns {Look}
+   */
+  look(kind, name) {
+    return this.get(kind, name).look ?? {};
+  }
+
+  /**
+   * @param {Kind} kind
+   * @param {string} name
+   * @returns {string} Its icon, or else its initial.
+   */
+  icon(kind, name) {
+    return this.look(kind, name).icon ?? [...name.replace(/^.*:/, "")][0]?.toUpperCase() ?? "?";
+  }
+
+  /**
+   * @param {string} art
+   * @returns {Look | undefined} The look that has that picture.
+   */
+  lookOfArt(art) {
+    const definitions = Object.values(this.content.definitions).flatMap(Object.values);
+    return definitions.find(({ look }) => look?.art === art)?.look;
+  }
+
+  /** @param {string | null | undefined} team */
+  teamColour(team) {
+    return this.#teams.get(team) ?? parse(NEUTRAL);
+  }
+
+  /**
+   * @param {Look} look
+   * @param {string | null} [team]
+   * @returns {Colour} The look's own colour, or else the team's.
+   */
+  colour(look, team) {
+    return look.colour ? parse(look.colour) : this.teamColour(team);
+  }
+
+  /**
+   * How far one of a unit's abilities is from being ready, for drawing.
+   * @param {Unit | undefined} unit
+   * @param {string} name
+   * @param {number | null | undefined} ticks Until it is ready, as the server counts them.
+   * @returns {Dial} `part` runs from 0 to 1, when it can be ordered.
+   */
+  timer(unit, name, ticks) {
+    if (ticks === null) return { name, left: null, part: 0 };
+    // An order is for the next tick.
+    const left = Math.max(0, (ticks ?? 0) - 1);
+    const { cooldown, per_turn: uses } = this.get("ability", name).cadence ?? {};
+    const period = uses
+      ? this.content.ticks_per_turn / (plainValue(uses, unit) || 1)
+      : plainValue(cooldown, unit);
+    return { name, left, part: 1 - left / Math.max(period ?? 0, left + 1) };
+  }
+
+  /**
+   * @param {Unit} unit
+   * @returns {Dial[]} One for each of its timers.
+   */
+  dials(unit) {
+    /** @type {Map<string, string>} */
+    const timers = new Map();
+    const names = new Set(this.get("unit", unit.type).abilities);
+    for (const name of Object.keys(unit.cooldowns ?? {})) names.add(name);
+    for (const name of names) {
+      const { cooldown, per_turn: uses, timer = name } = this.get("ability", name).cadence ?? {};
+      if ((uses || (cooldown && cooldown !== 1)) && !timers.has(timer)) timers.set(timer, name);
+    }
+    return [...timers.values()].map((name) => this.timer(unit, name, unit.cooldowns?.[name]));
+  }
+}
+
+/**
+ * @param {any} value A value as content writes it.
+ * @param {Unit | undefined} unit
+ * @returns {number | undefined} Its number, if it is a literal or just names a stat.
+ */
+export function plainValue(value, unit) {
+  return typeof value === "number" ? value : unit?.stats?.[value?.stat];
+}

@@ -1,0 +1,112 @@
+// A WebSocket that comes back by itself, and never sends faster than the server allows.
+
+/** @import { Message, Status } from "./protocol.js" */
+import { Refusal, ask, socketAddress } from "./server.js";
+
+// The server cuts off a client that sends 100 messages in a second.
+const BURST = 8;
+const BURST_MS = 100;
+const LONGEST_QUEUE = 64;
+const LONGEST_WAIT_MS = 4000;
+// Coming back after one of these would only be refused again, or take the seat from its new holder.
+const FINAL = ["replaced", "unavailable"];
+
+/**
+ * @typedef {object} Listener
+ * @property {(message: Message) => void} message
+ * @property {() => void} lost The connection has dropped, and is being tried again.
+ * @property {(reason: string | null) => void} gone There is no match to connect to.
+ */
+
+export class Connection {
+  /** @type {WebSocket | null} */
+  #socket = null;
+  /** @type {Message[]} */
+  #queue = [];
+  #sent = 0;
+  #failures = 0;
+  #closed = false;
+  #match;
+  #listener;
+
+  /**
+   * @param {string | null} match Null leaves the choice to the server.
+   * @param {Listener} listener
+   */
+  constructor(match, listener) {
+    this.#match = match;
+    this.#listener = listener;
+    this.#open();
+  }
+
+  /** @param {Message} message Is dropped if there is no connection. */
+  send(message) {
+    if (this.#queue.length < LONGEST_QUEUE) this.#queue.push(message);
+    this.#flush();
+  }
+
+  close() {
+    this.#closed = true;
+    this.#socket?.close();
+  }
+
+  #flush() {
+    if (this.#socket?.readyState !== WebSocket.OPEN) {
+      this.#queue = [];
+      return;
+    }
+    for (const message of this.#queue.splice(0, BURST - this.#sent)) {
+      this.#socket.send(JSON.stringify(message));
+      this.#sent += 1;
+      setTimeout(() => {
+        this.#sent -= 1;
+        this.#flush();
+      }, BURST_MS);
+    }
+  }
+
+  async #open() {
+    // A refused WebSocket does not tell a page why, and HTTP does.
+    /** @type {Status[]} */
+    let matches;
+    try {
+      matches = await ask("GET", ["matches"]);
+    } catch (error) {
+      return error instanceof Refusal ? this.#giveUp(error.message) : this.#retry();
+    }
+    if (this.#closed) return;
+    if (!matches.some(({ match }) => this.#match === null || match === this.#match)) {
+      return this.#giveUp(this.#match && `No match named “${this.#match}” is running.`);
+    }
+    this.#socket = new WebSocket(socketAddress(this.#match));
+    this.#socket.onclose = () => this.#retry();
+    this.#socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
+  }
+
+  /** @param {Message} message */
+  #receive(message) {
+    if (this.#closed) return;
+    if (message.type === "hello") {
+      this.#failures = 0;
+      this.#match = String(message.match);
+    }
+    if (message.type === "error" && FINAL.includes(String(message.code))) {
+      this.#giveUp(String(message.message));
+    } else {
+      this.#listener.message(message);
+    }
+  }
+
+  #retry() {
+    if (this.#closed) return;
+    this.#listener.lost();
+    setTimeout(() => this.#open(), Math.min(LONGEST_WAIT_MS, 250 * 2 ** this.#failures++));
+  }
+
+  /** @param {string | null} reason */
+  #giveUp(reason) {
+    if (this.#closed) return;
+    this.close();
+    this.#listener.gone(reason);
+  }
+}

@@ -1,0 +1,181 @@
+// What this page knows of one match: the latest of each thing that the server has sent.
+
+/** @import { Frame, Hello, Mark, Message, Messages, Status, Unit } from "./protocol.js" */
+import { Catalogue } from "./catalogue.js";
+import { Connection } from "./connection.js";
+
+/** @typedef {Messages & {changed: null, reset: null, gone: string | null}} Signals */
+
+export class Session {
+  /** @type {Hello | null} */
+  hello = null;
+  /** @type {Catalogue | null} */
+  catalogue = null;
+  /** @type {Status | null} */
+  status = null;
+  /** @type {Frame | null} */
+  frame = null;
+  /** @type {Mark[]} */
+  marks = [];
+  /** @type {Map<string, Unit>} The frame's units, by name. */
+  units = new Map();
+  /** @type {string | null} */
+  selected = null;
+  /** @type {string | null} The team whose knowledge a spectator has asked for. */
+  watching = null;
+  /** The last tick that is known to have been played. */
+  head = 0;
+  connected = false;
+
+  /** @type {Connection | null} */
+  #connection = null;
+  /** @type {Map<string, ((message: any) => void)[]>} */
+  #handlers = new Map();
+
+  /**
+   * Besides the server's messages there are `changed`, after anything that panels show has;
+   * `reset`, when what was seen so far no longer holds; and `gone`, when the match has.
+   * @template {keyof Signals} T
+   * @param {T} type
+   * @param {(message: Signals[T]) => void} handler
+   */
+  on(type, handler) {
+    this.#handlers.set(type, [...(this.#handlers.get(type) ?? []), handler]);
+  }
+
+  /** @param {string | null} match */
+  open(match) {
+    this.close();
+    this.#connection = new Connection(match, {
+      message: (message) => this.#receive(message),
+      lost: () => {
+        this.connected = false;
+        this.changed();
+      },
+      gone: (reason) => this.#emit("gone", reason),
+    });
+  }
+
+  close() {
+    this.#connection?.close();
+    this.#forget();
+  }
+
+  /** @param {Message} message */
+  send(message) {
+    this.#connection?.send(message);
+  }
+
+  changed() {
+    this.#emit("changed", null);
+  }
+
+  get isAdmin() {
+    return this.hello?.role === "admin";
+  }
+
+  /** Whether it may seek, watch a team and ask why. */
+  get seesAll() {
+    return this.hello !== null && this.hello.role !== "player";
+  }
+
+  /** Whether an admin's changes would reach the tick on show. */
+  get canEdit() {
+    return this.isAdmin && this.status?.state !== "ended" && !this.frame?.past;
+  }
+
+  /** How long a tick lasts at the match's speed, in milliseconds. */
+  get tickMs() {
+    return 1000 / ((this.catalogue?.content.ticks_per_second ?? 10) * (this.status?.speed ?? 1));
+  }
+
+  get unit() {
+    return this.selected === null ? undefined : this.units.get(this.selected);
+  }
+
+  /** The server's account of the selected unit, once it has come. */
+  get inspected() {
+    const inspected = this.frame?.inspected;
+    return inspected?.name === this.selected ? inspected : null;
+  }
+
+  /** @param {{name: string, team?: string | null} | null | undefined} unit */
+  owns(unit) {
+    const seat = this.status?.seats.find(({ name }) => name === this.hello?.seat);
+    if (!seat || !unit) return false;
+    return seat.kind === "unit" ? unit.name === seat.name : unit.team === seat.team;
+  }
+
+  /** @param {string | null} name */
+  select(name) {
+    this.selected = name;
+    const allowed = this.seesAll || this.owns(this.unit);
+    this.send({ type: "inspect", unit: allowed ? name : null });
+    this.changed();
+  }
+
+  /** @param {string | null} team */
+  watch(team) {
+    this.watching = team;
+    this.send({ type: "watch", team });
+    this.changed();
+  }
+
+  #forget() {
+    this.hello = this.catalogue = this.status = this.frame = this.selected = this.watching = null;
+    this.units.clear();
+    this.marks = [];
+    this.connected = false;
+    this.#emit("reset", null);
+    this.changed();
+  }
+
+  /** @param {Hello} hello */
+  #greet(hello) {
+    const seat = !this.connected && hello.role === "admin" ? this.hello?.seat : null;
+    if (seat && !hello.seat) this.send({ type: "sit", seat });
+    if (hello.seat) this.watching = null;
+    if (this.watching) this.watch(this.watching);
+    this.hello = hello;
+    this.connected = true;
+    this.frame = null;
+    this.marks = [];
+    this.head = 0;
+    this.#emit("reset", null);
+  }
+
+  /** @param {Frame} frame */
+  #show(frame) {
+    const isFirst = this.frame === null;
+    this.frame = frame;
+    this.head = Math.max(this.head, frame.tick);
+    this.units = new Map(frame.view.units?.map((unit) => [unit.name, unit]));
+    if (!isFirst) return;
+    const units = [...this.units.values()];
+    const own = units.filter((unit) => this.owns(unit));
+    const choices = own.length > 0 ? own : units.filter((unit) => unit.team);
+    this.select((choices.find(({ name }) => name === this.selected) ?? choices[0])?.name ?? null);
+  }
+
+  /** @param {any} message */
+  #receive(message) {
+    if (message.type === "hello") this.#greet(message);
+    if (message.type === "content") this.catalogue = new Catalogue(message);
+    if (message.type === "marks") this.marks = this.marks.concat(message.marks);
+    if (message.type === "frame") this.#show(message);
+    if (message.type === "status") {
+      this.status = message;
+      this.head = message.tick;
+    }
+    this.#emit(message.type, message);
+    this.changed();
+  }
+
+  /**
+   * @param {string} type
+   * @param {unknown} message
+   */
+  #emit(type, message) {
+    for (const handler of this.#handlers.get(type) ?? []) handler(message);
+  }
+}

@@ -1,0 +1,105 @@
+// The selected unit in full: its statuses, and each stat with its modifiers.
+
+/** @import { Page, Panel } from "../main.js" */
+/** @import { Inspected, Stat } from "../match/protocol.js" */
+/** @import { Child } from "./dom.js" */
+import { h } from "./dom.js";
+import { card, icon, portrait, teamVars, title } from "./pieces.js";
+import { change, figure, plainly, words } from "./words.js";
+
+/** @typedef {Pick<Inspected, "name" | "type" | "team" | "stats" | "statuses">} Account */
+
+/** @type {Panel} */
+export function inspector(page) {
+  const { session, catalogue } = page;
+  const unit = session.inspected ?? fromOutside(page);
+  if (!unit) return [title("Inspector"), h("p.faint", {}, "Click a unit.")];
+  const where = session.unit ? plainly(session.unit.at) : "gone";
+  // Every unit has every stat, and those that it has nothing of would bury the rest.
+  const stats = unit.stats.filter(({ name, value, max, base, modifiers }) => {
+    const isOwn = Object.hasOwn(catalogue.get("unit", unit.type).stats ?? {}, name);
+    return isOwn || value || max || base || modifiers.length > 0;
+  });
+  const isModified = (/** @type {Stat} */ { max, modifiers }) =>
+    2 * Number(max !== null) + Number(modifiers.length > 0);
+  const rows = stats
+    .toSorted((a, b) => isModified(b) - isModified(a))
+    .map((stat) => row(page, unit.name, stat));
+  return [
+    h(
+      "div.subject",
+      { vars: teamVars(catalogue, unit.team) },
+      portrait(catalogue, unit),
+      h(
+        "span.who",
+        {},
+        h("b.name", {}, unit.name),
+        h("span.faint", {}, [words(unit.type), unit.team, where].filter(Boolean).join(" · ")),
+      ),
+    ),
+    h("p.faint", {}, catalogue.get("unit", unit.type).description),
+    h("div.chips", {}, statuses(page, unit)),
+    h("div.stats", { key: unit.name }, rows),
+  ];
+}
+
+/** @type {(page: Page) => Account | null} What a seat knows of a unit that is not its own. */
+function fromOutside({ session: { unit } }) {
+  if (!unit) return null;
+  const stats = Object.entries(unit.stats ?? {}).map(([name, value]) => {
+    return { name, value, max: unit.max?.[name] ?? null, base: value, modifiers: [] };
+  });
+  const statuses = (unit.statuses ?? []).map((name) => ({ name, until: null, giver: null }));
+  return { name: unit.name, type: unit.type, team: unit.team ?? null, stats, statuses };
+}
+
+/** @type {(page: Page, unit: Account) => Child} */
+function statuses({ session, catalogue }, unit) {
+  return unit.statuses.map(({ name, until, giver }) =>
+    h(
+      "span.chip",
+      { tip: () => card(catalogue, "status", name, { from: giver, "last tick": until }) },
+      icon(catalogue, "status", name, unit.team),
+      words(name),
+      until !== null && h("span.faint", {}, until - (session.frame?.tick ?? 0)),
+    ),
+  );
+}
+
+/** @type {(page: Page, unit: string, stat: Stat) => Child} */
+function row({ session, catalogue }, unit, { name, value, max, base, modifiers }) {
+  // An admin sets a pool's current value, and any other stat's base.
+  const editsBase = max === null && modifiers.length > 0;
+  /** @type {(number: number, isEditable: boolean) => Child} */
+  const amount = (number, isEditable) => {
+    if (!isEditable || !session.canEdit) return h("span.amount", {}, figure(number));
+    const onchange = (/** @type {{target: HTMLInputElement}} */ { target }) => {
+      if (target.value)
+        session.send({ type: "set", unit, stat: name, value: Number(target.value) });
+      target.blur();
+      session.changed();
+    };
+    const props = { type: "number", step: "any", "aria-label": words(name), onchange };
+    return h("input.amount", { ...props, value: figure(number) });
+  };
+  const terms = modifiers.map((modifier) =>
+    h(
+      "div.term",
+      { tip: () => card(catalogue, modifier.kind, modifier.from) },
+      h("span", {}, words(modifier.from), h("span.faint", {}, ` ${modifier.kind}`)),
+      h("span.amount", {}, change(modifier)),
+    ),
+  );
+  return h(
+    "div.stat",
+    { key: name, class: terms.length > 0 && "modified", "data-stat": name },
+    h(
+      "div.total",
+      {},
+      h("span", { tip: () => card(catalogue, "stat", name) }, words(name)),
+      amount(value, !editsBase),
+      max !== null && h("span.faint", {}, `/ ${figure(max)}`),
+    ),
+    terms.length > 0 && [h("div.term", {}, h("span", {}, "base"), amount(base, editsBase)), terms],
+  );
+}

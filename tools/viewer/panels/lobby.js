@@ -1,0 +1,129 @@
+// The matches that are running, the scenarios that can be started, and a way in for replay files.
+
+/** @import { Status } from "../match/protocol.js" */
+/** @import { Child } from "./dom.js" */
+/** @import { Notices } from "./notices.js" */
+import { Refusal, address, ask, linkTo, openNew, request } from "../match/server.js";
+import { button, h, render } from "./dom.js";
+import { title } from "./pieces.js";
+
+const REFRESH_MS = 2000;
+
+/** @typedef {{name: string, description: string | null}} Scenario */
+
+export class Lobby {
+  /** @type {Status[]} */
+  #matches = [];
+  /** @type {Scenario[] | null} Only an admin is told of them. */
+  #scenarios = null;
+  #timer = 0;
+  #element;
+  #notices;
+
+  /**
+   * @param {HTMLElement} element
+   * @param {Notices} notices
+   */
+  constructor(element, notices) {
+    this.#element = element;
+    this.#notices = notices;
+    addEventListener("dragover", (event) => {
+      if (event.dataTransfer?.types.includes("Files")) event.preventDefault();
+    });
+    addEventListener("drop", (event) => {
+      event.preventDefault();
+      this.#openReplay(event.dataTransfer?.files[0]);
+    });
+  }
+
+  /** @param {boolean} isOpen */
+  setOpen(isOpen) {
+    this.#element.hidden = !isOpen;
+    clearInterval(this.#timer);
+    if (!isOpen) return;
+    this.#timer = setInterval(() => this.#refresh(), REFRESH_MS);
+    this.#refresh();
+    if (address().token) this.#notices.attempt(() => this.#listScenarios());
+  }
+
+  async #listScenarios() {
+    try {
+      this.#scenarios = await ask("GET", ["scenarios"]);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.#scenarios = null;
+    }
+    this.#paint();
+  }
+
+  async #refresh() {
+    await this.#notices.attempt(async () => (this.#matches = await ask("GET", ["matches"])));
+    this.#paint();
+  }
+
+  /** @param {File | undefined} file */
+  #openReplay(file) {
+    if (file) this.#notices.attempt(() => openNew(["replays"], file));
+  }
+
+  #paint() {
+    const matches = this.#matches.map((status) => this.#match(status));
+    render(this.#element, [
+      h("h1", {}, "Pick a fight"),
+      h("p.faint", {}, "Each game here is a pack of TOML and Lua. Save a file, and it changes."),
+      title("Running now"),
+      matches.length > 0 ? h("div.cards", {}, matches) : h("p.faint", {}, "No match is running."),
+      this.#scenarios
+        ? [title("Scenarios", this.#replayPicker()), this.#packs(this.#scenarios)]
+        : h("p.faint", {}, "To start a match, open the admin’s address that the server printed."),
+    ]);
+  }
+
+  /** @type {(status: Status) => Child} */
+  #match({ match, scenario, state, tick, replay }) {
+    const end = () =>
+      this.#notices.attempt(() =>
+        request("DELETE", ["matches", match]).then(() => this.#refresh()),
+      );
+    return h(
+      "div.card.running",
+      { key: match },
+      h(
+        "a.who",
+        { href: linkTo(match) },
+        h("b.name", {}, scenario),
+        h("span.faint", {}, `${match} · tick ${tick}`),
+      ),
+      h("span.state", { "data-state": state }, replay ? "replay" : state),
+      this.#scenarios && button("×", end, { class: "quiet", "aria-label": `End ${match}` }),
+    );
+  }
+
+  /** @type {(scenarios: Scenario[]) => Child} */
+  #packs(scenarios) {
+    const packOf = (/** @type {string} */ name) => name.split("/")[0];
+    const packs = [...new Set(scenarios.map(({ name }) => packOf(name)))];
+    const cards = scenarios.map(({ name: scenario, description }) => {
+      const pack = packOf(scenario);
+      const start = (/** @type {boolean} */ paused) => () =>
+        this.#notices.attempt(() => openNew(["matches"], { scenario, paused }));
+      return h(
+        "div.card.scenario",
+        { vars: { hue: 40 + packs.indexOf(pack) * 137 }, "data-scenario": scenario },
+        h("span.pack", {}, pack),
+        h("h3", {}, scenario.slice(pack.length + 1)),
+        h("p.faint", {}, description),
+        h("div.chips", {}, button("Watch", start(false)), button("Play", start(true))),
+      );
+    });
+    return h("div.cards", {}, cards);
+  }
+
+  #replayPicker() {
+    const onchange = (/** @type {{target: HTMLInputElement}} */ { target }) => {
+      this.#openReplay(target.files?.[0]);
+      target.value = "";
+    };
+    return h("label.picker", {}, "Open a replay…", h("input", { type: "file", onchange }));
+  }
+}

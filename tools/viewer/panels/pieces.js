@@ -1,0 +1,104 @@
+// The small things that several panels show.
+
+/** @import { Catalogue, Dial } from "../match/catalogue.js" */
+/** @import { Kind, Unit } from "../match/protocol.js" */
+/** @import { Child } from "./dom.js" */
+import { contextOf } from "../draw/brush.js";
+import { css } from "../draw/colour.js";
+import { picture, shapeNamed } from "../draw/shapes.js";
+import { clamp } from "../draw/space.js";
+import { h } from "./dom.js";
+import { change, figure, plainly, words } from "./words.js";
+
+const PORTRAIT_PIXELS = 96;
+
+/** @type {(text: Child, ...tools: Child[]) => Child} */
+export const title = (text, ...tools) => h("h2", {}, h("span", {}, text), tools);
+
+/** @type {(catalogue: Catalogue, team: string | null | undefined) => {colour: string}} */
+export const teamVars = (catalogue, team) => ({ colour: css(catalogue.teamColour(team)) });
+
+/** @type {(catalogue: Catalogue, kind: Kind, name: string, team?: string | null) => Child} */
+export function icon(catalogue, kind, name, team) {
+  const colour = css(catalogue.colour(catalogue.look(kind, name), team));
+  return h("span.icon", { vars: { colour }, "aria-hidden": true }, catalogue.icon(kind, name));
+}
+
+/** @type {(catalogue: Catalogue, unit: {type: string, team?: string | null}) => Child} */
+export function portrait(catalogue, { type, team }) {
+  const look = catalogue.look("unit", type);
+  const colour = catalogue.colour(look, team);
+  const made = (/** @type {HTMLCanvasElement} */ canvas) => {
+    canvas.width = canvas.height = PORTRAIT_PIXELS;
+    const { parts, turret } = shapeNamed(look.shape);
+    for (const layer of turret ? [parts, turret] : [parts]) {
+      const image = picture(layer, colour, PORTRAIT_PIXELS / 3);
+      contextOf(canvas).drawImage(image, 0, 0, PORTRAIT_PIXELS, PORTRAIT_PIXELS);
+    }
+  };
+  return h("canvas.portrait", { key: `${look.shape} ${colour}`, made });
+}
+
+/** @type {(catalogue: Catalogue, unit: Unit, pool: string) => Child} */
+export function meter(catalogue, unit, pool) {
+  const [value, most] = [unit.stats?.[pool], unit.max?.[pool]];
+  if (value === undefined || !most) return null;
+  const colour = css(catalogue.colour(catalogue.look("stat", pool), unit.team));
+  const label = `${words(pool)}: ${figure(value)} of ${figure(most)}`;
+  return h("span.meter", { vars: { colour, part: clamp(value / most) }, title: label });
+}
+
+/** @type {(catalogue: Catalogue, unit: Unit, dial: Dial) => Child} */
+function dial(catalogue, unit, { name, left, part }) {
+  const colour = css(catalogue.colour(catalogue.look("ability", name), unit.team));
+  const label = `${words(name)}: ${left === 0 ? "ready" : `${left ?? "∞"} ticks to wait`}`;
+  const props = { class: left === 0 && "ready", vars: { colour, part }, title: label };
+  return h("span.dial", props, catalogue.icon("ability", name));
+}
+
+/** @type {(catalogue: Catalogue, unit: Unit) => Child} */
+export function dials(catalogue, unit) {
+  const own = catalogue.dials(unit).map((one) => dial(catalogue, unit, one));
+  return h("span.dials", {}, own);
+}
+
+/** @type {(table: object | undefined) => string[]} As in `2 air rune`. */
+const amounts = (table) =>
+  Object.entries(table ?? {}).map(([name, count]) => `${plainly(count)} ${words(name)}`);
+
+/** @type {(modifiers: object | undefined) => [string, string][]} */
+export const changes = (modifiers) =>
+  Object.entries(modifiers ?? {}).map(([stat, own]) => [words(own.of ?? stat), change(own)]);
+
+/**
+ * A tooltip that tells what content says of a definition.
+ * @param {Catalogue} catalogue
+ * @param {Kind} kind
+ * @param {string} name
+ * @param {Record<string, unknown>} present What is so at the moment, by its label.
+ * @returns {Child}
+ */
+export function card(catalogue, kind, name, present = {}) {
+  const { description, cadence, cost, requires, modifiers, adjust, data } = catalogue.get(
+    kind,
+    name,
+  );
+  const rows = [
+    ...Object.entries(present),
+    ["cooldown", cadence?.cooldown?.stat ? words(cadence.cooldown.stat) : cadence?.cooldown],
+    ["needs", plainly(requires?.stats ?? {})],
+    ["costs", [cost?.pools, cost?.items, cost?.slots].flatMap(amounts).join(", ")],
+    ...changes(modifiers),
+    ...changes(adjust),
+    ...Object.entries(data ?? {}).filter(([, value]) => typeof value !== "object"),
+  ].filter(([, value]) => value != null && value !== "");
+  const facts = rows.map(([label, value]) => [
+    h("dt", {}, words(label)),
+    h("dd", {}, plainly(value)),
+  ]);
+  return [
+    h("h3", {}, icon(catalogue, kind, name), words(name)),
+    description && h("p", {}, description),
+    h("dl", {}, facts),
+  ];
+}

@@ -1,0 +1,65 @@
+// The steps that led to a hit's amount, or to a refusal.
+
+/** @import { Journal } from "../match/journal.js" */
+/** @import { GameEvent, Step } from "../match/protocol.js" */
+/** @import { Session } from "../match/session.js" */
+import { button, h } from "./dom.js";
+import { title } from "./pieces.js";
+import { figure, sentence } from "./words.js";
+
+export class Why {
+  /** @type {GameEvent | null} */
+  #event = null;
+  /** @type {Step[] | null} Null until the server has answered. */
+  #steps = null;
+  #session;
+
+  /**
+   * @param {Session} session
+   * @param {Journal} journal
+   */
+  constructor(session, journal) {
+    this.#session = session;
+    session.on("reset", () => this.close());
+    session.on("error", () => this.#steps ?? this.close());
+    session.on("why", ({ tick, events }) => {
+      if (this.#event?.tick === tick) this.#steps = journal.twin(this.#event, events)?.why ?? [];
+    });
+  }
+
+  /** @param {GameEvent} event */
+  explains({ event }) {
+    return this.#session.seesAll && (event === "damage" || event === "refused");
+  }
+
+  /** @param {GameEvent} event */
+  ask(event) {
+    [this.#event, this.#steps] = [event, null];
+    this.#session.send({ type: "why", tick: event.tick });
+    this.#session.changed();
+  }
+
+  close() {
+    this.#event = null;
+    this.#session.changed();
+  }
+
+  panel() {
+    if (!this.#event) return null;
+    const steps = this.#steps?.map(({ text, value, file, line }) =>
+      h(
+        "li",
+        {},
+        h("span.who", {}, text, file && h("code.faint", {}, line ? `${file}:${line}` : file)),
+        h("b", {}, value == null ? "" : figure(value)),
+      ),
+    );
+    const nothing = steps ? "There are no steps to tell." : "Playing that tick again…";
+    const close = button("×", () => this.close(), { class: "quiet", "aria-label": "Close" });
+    return [
+      title(`Why · tick ${this.#event.tick}`, close),
+      h("h3", {}, sentence(this.#event)),
+      steps?.length ? h("ol", {}, steps) : h("p.faint", {}, nothing),
+    ];
+  }
+}
