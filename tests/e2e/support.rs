@@ -26,7 +26,8 @@ impl Output {
 /// The binary, to be run in `folder`.
 pub fn command(folder: impl AsRef<Path>) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_quarrel"));
-    command.current_dir(folder);
+    // The packs that a developer has installed must not reach a test.
+    command.env("QUARREL_PACKS", folder.as_ref().join(".installed")).current_dir(folder);
     command
 }
 

@@ -1,9 +1,28 @@
 //! The options that every command which loads packs has.
 
+use std::path::PathBuf;
+
 use clap::Args;
 use quarrel_host::Loader;
 
 use crate::shipped;
+
+pub const LOCK_FILE: &str = "quarrel.lock";
+
+/// Which packs may be loaded.
+#[derive(Args, Clone)]
+pub struct Locking {
+    /// Refuse any pack that is not as `quarrel lock` recorded it, in quarrel.lock or in FILE
+    #[arg(long, value_name = "FILE", num_args = 0..=1, require_equals = true)]
+    #[arg(default_missing_value = LOCK_FILE)]
+    locked: Option<PathBuf>,
+}
+
+impl Locking {
+    pub fn loader(&self) -> Loader {
+        self.locked.iter().fold(Loader::new(shipped::library()), Loader::with_lock)
+    }
+}
 
 /// How to load packs.
 #[derive(Args, Clone)]
@@ -11,6 +30,8 @@ pub struct Choices {
     /// Set a pack's option, or a field such as `rules.ticks=300`, after all patches; repeatable
     #[arg(long = "set", value_name = "PATH=VALUE", value_parser = path_and_value)]
     settings: Vec<(String, String)>,
+    #[command(flatten)]
+    locking: Locking,
 }
 
 fn path_and_value(text: &str) -> Result<(String, String), &'static str> {
@@ -20,7 +41,7 @@ fn path_and_value(text: &str) -> Result<(String, String), &'static str> {
 
 impl Choices {
     pub fn loader(&self) -> Loader {
-        let loader = Loader::new(shipped::library());
+        let loader = self.locking.loader();
         self.settings.iter().fold(loader, |loader, (path, value)| loader.with_setting(path, value))
     }
 

@@ -4,11 +4,16 @@ mod account;
 mod balance;
 mod bench;
 mod board;
+mod bundle;
 mod check;
 mod choices;
 mod columns;
 mod explain;
+mod files;
+mod install;
 mod keep;
+mod list;
+mod lock;
 mod outcome;
 mod raster;
 mod replay;
@@ -25,7 +30,8 @@ use clap::{Parser, Subcommand};
 
 /// A scripted modding engine for tick-based combat.
 ///
-/// A PACK is a shipped pack's name or a folder. A SCENARIO is `pack/name` or a file.
+/// A PACK is a folder, a bundle, or the name of a shipped or installed pack.
+/// A SCENARIO is `pack/name` or a file.
 #[derive(Parser)]
 #[command(version, after_help = shipped::help())]
 struct Cli {
@@ -47,6 +53,12 @@ enum Command {
     Balance(balance::Balance),
     Merge(balance::Merge),
     Bench(bench::Bench),
+    Lock(lock::Lock),
+    Bundle(bundle::Make),
+    Keygen(bundle::Keygen),
+    Verify(bundle::Verify),
+    Install(install::Install),
+    List(list::List),
 }
 
 fn main() -> ExitCode {
@@ -63,5 +75,11 @@ fn main() -> ExitCode {
         Command::Balance(command) => command.execute(),
         Command::Merge(command) => command.execute(),
         Command::Bench(command) => command.execute(),
+        Command::Lock(command) => command.execute(),
+        Command::Bundle(command) => command.execute(),
+        Command::Keygen(command) => command.execute(),
+        Command::Verify(command) => command.execute(),
+        Command::Install(command) => command.execute(),
+        Command::List(command) => command.execute(),
     })
 }

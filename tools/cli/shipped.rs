@@ -1,4 +1,6 @@
-//! The packs and scripts that are built into the binary.
+//! The packs and scripts that are built into the binary, and the folder of installed packs.
+
+use std::path::PathBuf;
 
 use include_dir::{Dir, DirEntry, include_dir};
 use quarrel_host::Library;
@@ -15,7 +17,14 @@ pub fn library() -> Library {
     library.add_std_scripts(
         files(&SCRIPTS, &SCRIPTS).into_iter().filter(|(path, _)| !path.starts_with("types/")),
     );
+    pack_folder().into_iter().for_each(|folder| library.set_pack_folder(folder));
     library
+}
+
+/// Where `quarrel install` puts packs.
+pub fn pack_folder() -> Option<PathBuf> {
+    let chosen = std::env::var_os("QUARREL_PACKS").filter(|folder| !folder.is_empty());
+    chosen.map(Into::into).or_else(|| Some(dirs::data_dir()?.join("quarrel").join("packs")))
 }
 
 /// The end of `--help`.

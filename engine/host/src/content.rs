@@ -11,10 +11,11 @@ use serde_json::Value;
 use crate::link::{link, script_errors};
 use crate::{Diagnostic, Error, Limits};
 
-/// Finds and loads packs. A pack is named by its folder, or by its name in the [`Library`].
+/// Finds and loads packs. A pack is named by its folder, its bundle's file, or its name in the
+/// [`Library`].
 ///
-/// A dependency is looked for among the packs listed, then beside the pack that needs it, then in
-/// the library.
+/// A dependency is looked for among the packs listed, then in their bundles, then beside the pack
+/// that needs it, then in the library.
 #[derive(Clone, Debug, Default)]
 pub struct Loader {
     pub(crate) library: Arc<Library>,
@@ -23,6 +24,7 @@ pub struct Loader {
     /// A side, and what plays it.
     brains: Vec<(String, String)>,
     pub(crate) settings: Vec<Setting>,
+    pub(crate) lock: Option<std::path::PathBuf>,
 }
 
 /// Linked rules, compiled scripts and a scenario. A clone shares them, across threads too.
@@ -159,6 +161,7 @@ impl Loader {
 
     pub(crate) fn gather(&self, request: &Request) -> Result<Sources, Error> {
         let mut sources = quarrel_packs::gather(request, &self.library, &self.limits)?;
+        self.check_lock(&sources)?;
         sources.set(&self.settings);
         Ok(sources)
     }

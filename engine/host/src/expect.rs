@@ -42,11 +42,19 @@ struct Tally<'a> {
 impl Content {
     /// Plays the scenario, and returns the expectations that it did not meet.
     pub fn test(&self) -> Result<Vec<Unmet>, Error> {
+        self.test_while(|| true).map(Option::unwrap_or_default)
+    }
+
+    /// `None` if it is told not to go on before the match is over.
+    pub(crate) fn test_while(&self, go_on: impl Fn() -> bool) -> Result<Option<Vec<Unmet>>, Error> {
         let scenario = self.scenario();
         let tally = |wanted| Tally { wanted, matched: 0, nearest: Vec::new() };
         let mut tallies: Vec<_> = scenario.expectations.iter().map(tally).collect();
         let (mut game, mut faults) = (Match::new(self, Options::default())?, Vec::new());
         while !game.is_over() {
+            if !go_on() {
+                return Ok(None);
+            }
             for event in game.step() {
                 tallies.iter_mut().for_each(|tally| tally.count(&event));
                 if event.name() == "fault" && faults.len() < NEAREST {
@@ -65,7 +73,7 @@ impl Content {
                 let nearest = near.chain(faults.iter().cloned()).collect();
                 Some(Unmet { file: origin.file.to_string(), line: origin.line, message, nearest })
             });
-        Ok(unmet.collect())
+        Ok(Some(unmet.collect()))
     }
 }
 

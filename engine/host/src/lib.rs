@@ -45,8 +45,10 @@
 
 #![warn(missing_docs)]
 
+mod bundle;
 mod changes;
 mod content;
+mod curate;
 mod difference;
 mod door;
 mod error;
@@ -65,6 +67,7 @@ mod tap;
 mod view;
 mod watch;
 
+pub use bundle::Bundle;
 pub use content::{Content, Library, Loader};
 pub use error::Error;
 pub use event::Event;
@@ -72,7 +75,9 @@ pub use expect::Unmet;
 pub use game::{Match, Options};
 pub use order::Order;
 pub use pacer::Pacer;
-pub use quarrel_packs::{Diagnostic, Explanation, Severity, Step};
+pub use quarrel_packs::{Diagnostic, Explanation, PackInfo, SecretKey, Severity, Step};
+#[doc(hidden)]
+pub use quarrel_packs::{PackOption, write_lock};
 pub use quarrel_rules::Limits;
 pub use replay::{Orders, Replay, Resume, SIMULATION_VERSION};
 pub use view::*;

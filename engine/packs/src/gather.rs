@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use quarrel_rules::{Id, Limits};
 
-use self::shelf::Shelf;
+use self::shelf::{Shelf, is_pack};
+use crate::bundle::is_bundle;
 use crate::folder::{portable, read_file, shown};
 use crate::parse::parse;
 use crate::report::suggest_or_list;
@@ -19,7 +20,7 @@ pub struct Request {
     /// A file, or `PACK/name` for that pack's `scenarios/name.toml`, or `PACK/path.toml` for any
     /// file within it.
     pub scenario: Option<String>,
-    /// Each a folder, or the name of a shipped pack.
+    /// Each a folder, a bundle, or the name of an installed or shipped pack.
     pub packs: Vec<String>,
     /// Packs named likewise, which are loaded only if another needs them.
     pub available: Vec<String>,
@@ -34,9 +35,10 @@ impl Request {
 
 /// Reads what `request` names, and all that it depends on.
 ///
-/// A pack's name means the first of: a pack already listed, a folder beside the pack that needs it,
-/// a shipped pack. Passing over another pack of that name is a warning. Where dependencies leave the
-/// order open, the scenario's own pack comes first, then its `packs`, then the request's.
+/// A pack's name means the first of: a pack already listed, one that a bundle carries, one beside
+/// the pack that needs it, an installed pack, a shipped pack. Passing over another pack of that name
+/// is a warning. Where dependencies leave the order open, the scenario's own pack comes first, then
+/// its `packs`, then the request's.
 pub fn gather(
     request: &Request,
     library: &Library,
@@ -77,11 +79,21 @@ fn find_scenario(name: &str, shelf: &mut Shelf) -> Option<(ScenarioSource, Optio
         let mut paths = paths.iter().filter(|path| path.ends_with(".toml"));
         paths.find_map(|path| source.scenario(path)).map(|scenario| (scenario, Some(pack)))
     };
-    let loaded = name.split_once('/').and_then(|(pack, rest)| Some((shelf.named(pack)?, rest)));
+    let loaded = name.split_once('/').and_then(|(pack, rest)| Some((shelf.at_hand(pack)?, rest)));
     if let Some(found) = loaded.and_then(|(pack, rest)| within(shelf, pack, rest)) {
         return Some(found);
     }
     if let Some(path) = Path::new(name).canonicalize().ok().filter(|path| path.is_file()) {
+        if is_bundle(&path) {
+            let pack = shelf.open(&path)?;
+            let own = shelf.packs[pack].source.scenario_names().next();
+            let help = own.map_or(format!("play a scenario with `--pack {name}`"), |own| {
+                format!("name one within it, as in `{name}/{own}`")
+            });
+            let message = format!("`{name}` is a bundle, and not a scenario");
+            shelf.report.push(Diagnostic::error(message, Some(help)));
+            return None;
+        }
         return scenario_file(&path, shelf);
     }
     let mut splits = name.rmatch_indices('/').map(|(at, _)| (&name[..at], &name[at + 1..]));
@@ -110,7 +122,7 @@ fn scenario_file(path: &Path, shelf: &mut Shelf) -> Option<(ScenarioSource, Opti
     let folder = path.parent()?;
     let root = folder.ancestors().find(|folder| folder.join(MANIFEST).is_file());
     let home = match root {
-        Some(root) => Some(shelf.folder(root)?),
+        Some(root) => Some(shelf.open(root)?),
         None => None,
     };
     let text = read_file(path, shelf.limits).map_err(|error| shelf.report.push(*error)).ok()?;
@@ -138,6 +150,8 @@ fn packs_of(scenario: &ScenarioSource, home: Option<usize>, shelf: &mut Shelf) -
     let file = shelf.report.files.add(Id::default(), "", &scenario.file, &scenario.text);
     let root = home.and_then(|home| shelf.packs[home].source.folder.clone());
     let folder: Option<PathBuf> = match &root {
+        // No path leads out of a bundle.
+        Some(root) if root.is_file() => None,
         Some(root) => root.join(&scenario.path).parent().map(Path::to_path_buf),
         None => scenario.folder.clone(),
     };
@@ -145,10 +159,10 @@ fn packs_of(scenario: &ScenarioSource, home: Option<usize>, shelf: &mut Shelf) -
     for (entry, span) in tree.words_at("packs") {
         let span = crate::report::Span { file, ..span };
         let path = folder.as_ref().map(|folder| folder.join(&**entry));
-        packs.extend(match path.filter(|path| path.join(MANIFEST).is_file()) {
-            Some(path) => shelf.folder(&path),
+        packs.extend(match path.filter(|path| is_pack(path)) {
+            Some(path) => shelf.open(&path),
             None => {
-                // Shipped packs have no folders, so `../../other` can only mean the shipped `other`.
+                // Bundles and shipped packs have no folders, so `../../other` can only mean a name.
                 let name = if folder.is_none() { entry.rsplit('/').next() } else { None };
                 let beside = root.as_deref().and_then(Path::parent).or(folder.as_deref());
                 shelf.needed(name.unwrap_or(entry), beside, span)

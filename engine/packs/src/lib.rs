@@ -9,6 +9,8 @@
 //! Both go on after an error, so that one run reports all. This crate is internal to Quarrel: games
 //! embed `quarrel-host`.
 
+mod bundle;
+mod catalogue;
 mod checks;
 mod collect;
 mod diagnostic;
@@ -21,8 +23,10 @@ mod graph;
 mod inherit;
 mod library;
 mod load;
+mod lock;
 mod manifest;
 mod map;
+mod nearby;
 mod options;
 mod order;
 mod parse;
@@ -41,12 +45,15 @@ mod spelling;
 mod tests;
 mod tree;
 
+pub use bundle::{Bundle, SecretKey};
+pub use catalogue::{PackInfo, catalogue};
 pub use diagnostic::{Diagnostic, Diagnostics, Severity};
 pub use explain::{Explanation, Step};
 pub use folder::{is_content, is_hidden};
 pub use gather::{Request, gather};
 pub use library::Library;
 pub use load::{Loaded, Script, Scripting, Site, load, load_noting};
+pub use lock::{check_lock, write_lock};
 pub use options::PackOption;
 pub use programs::PlayerSource;
 pub use renamed::Renamed;

@@ -1,7 +1,7 @@
 //! Packs that a program carries with it.
 
 use std::collections::BTreeMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use quarrel_rules::{Limits, STD};
@@ -9,15 +9,19 @@ use quarrel_rules::{Limits, STD};
 use crate::folder::{decode, is_content, portable, too_large};
 use crate::report::Report;
 use crate::sources::MANIFEST;
-use crate::{Diagnostic, PackSource, manifest};
+use crate::{Bundle, Diagnostic, PackInfo, PackSource, manifest};
 
 type Embedded = BTreeMap<String, Arc<[u8]>>;
 
-/// The shipped packs, which a request can name, and the scripts of the pack `std`.
+/// The shipped and the installed packs, which a request can name, and the scripts of the pack `std`.
 #[derive(Clone, Debug, Default)]
 pub struct Library {
     packs: BTreeMap<String, Embedded>,
     std_scripts: Embedded,
+    /// The folder of installed packs.
+    pub(crate) installed: Option<PathBuf>,
+    /// By name. Each is loaded in place of any other pack of that name.
+    pub(crate) replacements: BTreeMap<String, Arc<Bundle>>,
     /// Why packs could not be added. Every gathering reports these.
     pub(crate) errors: Vec<Diagnostic>,
 }
@@ -47,6 +51,23 @@ impl Library {
                 self.errors.push(Diagnostic::error(message, None));
             }
         }
+    }
+
+    /// Also knows the packs, as folders or `.zip` bundles, that lie in `folder` when a name is
+    /// looked for. They win over those that were added. The folder need not exist.
+    pub fn set_pack_folder(&mut self, folder: impl Into<PathBuf>) {
+        self.installed = Some(folder.into());
+    }
+
+    #[doc(hidden)]
+    pub fn replace_with(&mut self, bundle: Arc<Bundle>) {
+        self.replacements.insert(bundle.own().name.clone(), bundle);
+    }
+
+    /// Whether one of the bundles given to [`replace_with`](Self::replace_with) holds this pack.
+    #[doc(hidden)]
+    pub fn has_bundled(&self, pack: &PackInfo) -> bool {
+        self.replacements.values().flat_map(|bundle| bundle.packs()).any(|it| it.hash == pack.hash)
     }
 
     /// Adds modules that every pack can use: `paths.lua` becomes `std.paths`.

@@ -16,8 +16,7 @@ use crate::{PackSource, scope, spelling};
 pub struct Fields {
     pub name: String,
     pub version: Version,
-    #[serde(rename = "description")]
-    _description: Option<String>,
+    pub description: Option<String>,
     #[serde(rename = "authors")]
     _authors: Option<Vec<String>>,
     #[serde(rename = "license")]

@@ -38,7 +38,7 @@ pub struct PackSource {
     pub name: String,
     /// What diagnostics put before a file's path.
     pub root: String,
-    /// Where it lies on disk, unless it is embedded.
+    /// Its folder or its bundle, unless it is embedded or carried by another pack's bundle.
     pub folder: Option<PathBuf>,
     /// Whether the request's `packs` named it.
     pub requested: bool,
@@ -64,6 +64,11 @@ impl PackSource {
     /// A file's path as shown to the user.
     pub fn shown(&self, path: &str) -> String {
         if self.root.is_empty() { path.into() } else { format!("{}/{path}", self.root) }
+    }
+
+    /// Whether it came in another pack's bundle.
+    pub fn is_carried(&self) -> bool {
+        self.folder.is_none() && self.root.contains(crate::bundle::CARRIED)
     }
 
     /// The paths of the TOML files in one of its folders.

@@ -20,6 +20,8 @@ impl Overlay {
         let request = Request { packs: loader.packs.clone(), ..Request::default() };
         let mut packs = quarrel_packs::gather(&request, &library, &loader.limits)?.packs;
         packs.retain(|pack| pack.requested || stored.pack(&pack.name).is_none());
+        let added = Sources { packs: [&stored.packs[..1], &packs].concat(), ..stored.clone() };
+        loader.check_lock(&added)?;
         Ok(Self(packs, loader.settings.clone()))
     }
 
@@ -58,7 +60,8 @@ impl Loader {
     /// The half of [`load_again`](Self::load_again) that reads files.
     pub(crate) fn read_again(&self, stored: &Sources) -> Result<Sources, Error> {
         let mut request = Request::default();
-        for pack in stored.packs.iter().skip(1) {
+        // A carried pack comes again with its bundle.
+        for pack in stored.packs.iter().skip(1).filter(|pack| !pack.is_carried()) {
             let list = if pack.requested { &mut request.packs } else { &mut request.available };
             list.push(pack.folder.as_ref().map_or(pack.name.clone(), |f| f.display().to_string()));
         }

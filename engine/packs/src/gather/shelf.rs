@@ -5,12 +5,14 @@ use std::path::{Path, PathBuf};
 
 use quarrel_rules::{Limits, STD};
 
-use crate::folder::{is_hidden, read_file, read_pack, shown};
+use crate::bundle::{is_bundle, peek};
+use crate::folder::{read_pack, shown};
 use crate::manifest::{Manifest, name_in};
+use crate::nearby::{Nearby, all_in, bundles_in, packs_in};
 use crate::order::order;
 use crate::report::{Report, Span, suggest, suggest_or_list};
 use crate::sources::MANIFEST;
-use crate::{Diagnostic, Library, PackSource};
+use crate::{Bundle, Diagnostic, Library, PackSource};
 
 pub struct Found {
     pub source: PackSource,
@@ -23,7 +25,10 @@ pub struct Shelf<'a> {
     pub report: Report,
     /// One for each name.
     pub packs: Vec<Found>,
-    /// What came of each folder that has been opened.
+    /// The packs that bundles bring, in case they are needed.
+    carried: Vec<PackSource>,
+    installed: Nearby,
+    /// What came of each path that has been opened.
     opened: HashMap<PathBuf, Option<usize>>,
     /// The names of packs whose errors are reported, and which are not also missing.
     unreadable: Vec<String>,
@@ -31,57 +36,96 @@ pub struct Shelf<'a> {
 
 impl<'a> Shelf<'a> {
     pub fn new(library: &'a Library, limits: &'a Limits) -> Self {
-        let (report, opened) = Default::default();
-        Self { library, limits, report, packs: Vec::new(), opened, unreadable: Vec::new() }
+        let (report, packs, opened, unreadable) = Default::default();
+        let carried = library.replacements.values().flat_map(|it| it.carried()).cloned().collect();
+        let installed = library.installed.iter().flat_map(|it| all_in(it, limits)).collect();
+        Self { library, limits, report, packs, carried, installed, opened, unreadable }
     }
 
-    pub fn named(&self, name: &str) -> Option<usize> {
+    fn named(&self, name: &str) -> Option<usize> {
         self.packs.iter().position(|pack| pack.source.name == name)
     }
 
-    pub fn can_list(&self, pack: &str) -> bool {
-        Path::new(pack).join(MANIFEST).is_file()
-            || self.library.pack_names().iter().any(|n| n == pack)
+    /// The pack of this name that is listed, or that a bundle brings.
+    pub fn at_hand(&mut self, name: &str) -> Option<usize> {
+        self.named(name).or_else(|| {
+            let replacement = self.library.replacements.get(name).map(|bundle| bundle.source());
+            let source = replacement.or(self.carried.iter().find(|pack| pack.name == name));
+            self.add(source?.clone())
+        })
     }
 
-    /// A pack as a request names it: a folder, or else a shipped pack.
+    /// The names that need no path.
+    fn known(&self) -> Vec<String> {
+        let mut names = self.library.pack_names();
+        names.extend(self.installed.iter().map(|(name, _)| name.clone()));
+        names.extend(self.carried.iter().map(|pack| pack.name.clone()));
+        names.sort();
+        names.dedup();
+        names
+    }
+
+    pub fn can_list(&self, pack: &str) -> bool {
+        is_pack(Path::new(pack)) || self.known().iter().any(|name| name == pack)
+    }
+
+    /// A pack as a request names it: a folder or a bundle, or else by its name.
     pub fn listed(&mut self, pack: &str) -> Option<usize> {
-        let path = Path::new(pack);
-        if path.join(MANIFEST).is_file() {
-            return self.folder(path);
+        let (path, is_replaced) = (Path::new(pack), self.library.replacements.contains_key(pack));
+        if is_pack(path) && !is_replaced {
+            return self.open(path);
         }
-        if self.can_list(pack) {
-            return self.named(pack).or_else(|| self.shipped(pack));
+        if is_replaced || self.can_list(pack) {
+            return self.at_hand(pack).or_else(|| self.stocked(pack));
         }
-        let shipped = self.library.pack_names();
-        self.report.push(match path.is_dir() {
-            true => Diagnostic::error(format!("the folder `{pack}` has no {MANIFEST}"), None),
-            false => Diagnostic::error(
-                format!("no pack or folder is named `{pack}`"),
-                suggest_or_list(pack, shipped.iter().map(String::as_str)),
+        let (message, help) = match () {
+            _ if path.is_dir() => (format!("the folder `{pack}` has no {MANIFEST}"), None),
+            _ if path.is_file() => (
+                format!("the file `{pack}` is no bundle"),
+                Some("a pack is a folder, or a zip file from `quarrel bundle`".into()),
             ),
-        });
+            _ => (
+                format!("no pack or folder is named `{pack}`"),
+                suggest_or_list(pack, self.known().iter().map(String::as_str)),
+            ),
+        };
+        self.report.push(Diagnostic::error(message, help));
         None
     }
 
-    /// The pack in a folder, or the one of its name that was found first.
-    pub fn folder(&mut self, path: &Path) -> Option<usize> {
+    /// The pack in a folder or a bundle, or the one of its name that was found first.
+    pub fn open(&mut self, path: &Path) -> Option<usize> {
         let path = path.canonicalize().unwrap_or_else(|_| path.into());
         if let Some(&known) = self.opened.get(&path) {
             return known;
         }
-        let index = self.add(read_pack(&path, self.limits, &self.report));
+        let mut packs = read(&path, self.limits, &self.report).into_iter();
+        let index = packs.next().and_then(|own| self.add(own));
+        if index.is_none() && path.is_file() {
+            self.unreadable.extend(peek(&path, self.limits));
+        }
+        // A bundle that was passed over brings nothing.
+        if index.is_some_and(|index| self.packs[index].source.folder.as_ref() == Some(&path)) {
+            self.carried.extend(packs);
+        }
         self.opened.insert(path, index);
         index
     }
 
-    fn shipped(&mut self, name: &str) -> Option<usize> {
-        self.add(self.library.open(name, self.limits, &self.report)?)
+    /// An installed pack, or else a shipped one.
+    fn stocked(&mut self, name: &str) -> Option<usize> {
+        match self.installed.iter().find(|(found, _)| found == name).cloned() {
+            Some((_, path)) => self.open(&path),
+            None => self.add(self.library.open(name, self.limits, &self.report)?),
+        }
     }
 
     fn add(&mut self, mut source: PackSource) -> Option<usize> {
+        let written = source.files.get(MANIFEST).and_then(|text| name_in(text));
+        let replacement = written.as_ref().and_then(|name| self.library.replacements.get(name));
+        replacement.inspect(|bundle| source = bundle.source().clone());
         let Some(manifest) = Manifest::read(&source, self.limits, &mut self.report) else {
-            self.unreadable.extend(source.files.get(MANIFEST).and_then(|text| name_in(text)));
+            self.unreadable.extend(written);
             return None;
         };
         source.name = manifest.fields.name.clone();
@@ -89,48 +133,71 @@ impl<'a> Shelf<'a> {
             self.passed_over(first, &place(&source));
             return Some(first);
         }
-        let shipped = self.library.open(&source.name, self.limits, &Report::default());
-        // The folder that a shipped pack was made from is no second pack.
-        let shadowed = shipped.filter(|shipped| shipped.files != source.files);
         self.packs.push(Found { source, manifest });
-        if let Some(shipped) = shadowed {
-            self.passed_over(self.packs.len() - 1, &place(&shipped));
-        }
         Some(self.packs.len() - 1)
+    }
+
+    /// Warns of the carried, installed and shipped packs that differ from the one in use. A copy,
+    /// such as the folder that a shipped pack was made from, is no second pack.
+    fn warn_of_shadowed(&self, winner: usize) {
+        let (source, quiet) = (&self.packs[winner].source, Report::default());
+        let installed = self
+            .installed
+            .iter()
+            .filter(|(name, path)| *name == source.name && !self.opened.contains_key(path));
+        let installed =
+            installed.filter_map(|(_, path)| read(path, self.limits, &quiet).into_iter().next());
+        let carried = self.carried.iter().filter(|pack| pack.name == source.name).cloned();
+        let shipped = self.library.open(&source.name, self.limits, &quiet);
+        for other in carried.chain(installed).chain(shipped).filter(|it| it.files != source.files) {
+            self.passed_over(winner, &place(&other));
+        }
     }
 
     fn passed_over(&self, winner: usize, loser: &str) {
         let source = &self.packs[winner].source;
         let (name, used) = (&source.name, place(source));
+        if self.library.replacements.contains_key(name) {
+            return;
+        }
         let message = format!("the pack `{name}` is in two places: using {used}, and not {loser}");
-        let help =
-            "listed packs win, then those beside the pack that needs them, then shipped ones";
+        let help = "listed packs win, then those in a bundle, those beside the pack that needs \
+                    them, installed ones, and shipped ones";
         self.report.push(Diagnostic::error(message, Some(help.into())).into_warning());
     }
 
     /// The pack called `name`, which the text at `span` needs.
     pub fn needed(&mut self, name: &str, beside: Option<&Path>, span: Span) -> Option<usize> {
-        let neighbours = beside.map(|folder| packs_in(folder, self.limits)).unwrap_or_default();
-        let mut nearby: Vec<_> = neighbours.iter().filter(|(found, _)| found == name).collect();
-        nearby.sort_by_key(|(_, path)| !path.ends_with(name));
-        let found = match (self.named(name), nearby.first()) {
+        let at_hand = self.at_hand(name);
+        let mut neighbours = beside.map(|folder| packs_in(folder, self.limits)).unwrap_or_default();
+        // A bundle often lies beside the folder that it was made from, and is then no rival.
+        if at_hand.is_none() && neighbours.iter().all(|(found, _)| found != name) {
+            neighbours.extend(beside.into_iter().flat_map(|it| bundles_in(it, self.limits)));
+        }
+        let nearby: Vec<_> = neighbours.iter().filter(|(found, _)| found == name).collect();
+        let found = match (at_hand, nearby.first()) {
             (Some(listed), _) => Some(listed),
             _ if self.unreadable.iter().any(|broken| broken == name) => return None,
-            (None, Some((_, path))) => Some(self.folder(path)?),
-            (None, None) => self.shipped(name),
+            (None, Some((_, path))) => Some(self.open(path)?),
+            (None, None) if self.known().iter().any(|it| it == name) => Some(self.stocked(name)?),
+            (None, None) => None,
         };
         let Some(found) = found else {
-            let mut known = self.library.pack_names();
+            let mut known = self.known();
             known.extend(self.packs.iter().map(|pack| pack.source.name.clone()));
             known.extend(neighbours.iter().map(|(name, _)| name.clone()));
             let help =
                 suggest(name, known.iter().map(String::as_str).filter(|known| *known != name))
-                    .unwrap_or_else(|| "list its folder too, or put that beside this one".into());
+                    .unwrap_or_else(|| "list it too, put it beside this one, or install it".into());
             self.report.error(span, format!("cannot find the pack `{name}`"), Some(help));
             return None;
         };
+        let is_carried = self.packs[found].source.is_carried();
         for (_, path) in nearby {
-            if self.opened.insert(path.clone(), Some(found)).is_none() {
+            let is_copy = is_carried
+                && read_pack(path, self.limits, &Report::default()).files
+                    == self.packs[found].source.files;
+            if self.opened.insert(path.clone(), Some(found)).is_none() && !is_copy {
                 self.passed_over(found, &format!("`{}`", shown(path)));
             }
         }
@@ -159,6 +226,7 @@ impl<'a> Shelf<'a> {
                 }
             }
         }
+        (0..self.packs.len()).for_each(|pack| self.warn_of_shadowed(pack));
         let ranked = |pack| Some((&self.packs[pack], *ranks.get(&pack)?));
         let (needed, ranks): (Vec<_>, Vec<_>) = (0..self.packs.len()).filter_map(ranked).unzip();
         let manifests: Vec<_> = needed.iter().map(|pack| &pack.manifest).collect();
@@ -169,25 +237,26 @@ impl<'a> Shelf<'a> {
 
 fn place(pack: &PackSource) -> String {
     match (&pack.folder, &*pack.root) {
-        (None, name) => format!("the shipped `{name}`"),
-        (Some(_), "") => "`.`".into(),
-        (Some(_), root) => format!("`{root}`"),
+        (None, name) if !pack.is_carried() => format!("the shipped `{name}`"),
+        (_, "") => "`.`".into(),
+        (_, root) => format!("`{root}`"),
     }
 }
 
-/// The names and canonical paths of the packs that lie directly in `folder`.
-fn packs_in(folder: &Path, limits: &Limits) -> Vec<(String, PathBuf)> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let mut packs: Vec<_> = entries
-        .filter(|entry| !is_hidden(&entry.file_name().to_string_lossy()))
-        .filter_map(|entry| {
-            let manifest = Some(entry.path().join(MANIFEST)).filter(|path| path.is_file())?;
-            let name = read_file(&manifest, limits).ok().and_then(|text| name_in(&text));
-            // One that gives no name is opened under its folder's, so that its error is shown.
-            let name = name.unwrap_or_else(|| entry.file_name().to_string_lossy().into());
-            Some((name, entry.path().canonicalize().ok()?))
-        })
-        .collect();
-    packs.sort();
-    packs
+pub fn is_pack(path: &Path) -> bool {
+    path.join(MANIFEST).is_file() || is_bundle(path)
+}
+
+/// The pack at a canonical path, then any that it carries. A refused bundle gives none.
+fn read(path: &Path, limits: &Limits, report: &Report) -> Vec<PackSource> {
+    if !path.is_file() {
+        return vec![read_pack(path, limits, report)];
+    }
+    match Bundle::read(path, limits) {
+        Ok(bundle) => std::iter::once(bundle.source()).chain(bundle.carried()).cloned().collect(),
+        Err(found) => {
+            found.0.into_iter().for_each(|error| report.push(error));
+            Vec::new()
+        }
+    }
 }

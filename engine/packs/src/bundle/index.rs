@@ -1,0 +1,83 @@
+//! The list of a bundle's files with their hashes, and the signature over that list.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::Entries;
+use super::keys::{PublicKey, SecretKey};
+use crate::programs::quoted;
+
+pub const INDEX: &str = ".bundle/index.toml";
+pub const SIGNATURE: &str = ".bundle/signature.toml";
+
+/// The version of the format.
+const FORMAT: u32 = 1;
+/// Signed before the index, so that a signature made for anything else fits no bundle.
+const PURPOSE: &[u8] = b"quarrel bundle\n";
+
+#[derive(Deserialize)]
+struct Versioned {
+    format: u32,
+}
+
+#[derive(Deserialize)]
+struct Index {
+    files: BTreeMap<String, String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Signed {
+    key: String,
+    signature: String,
+}
+
+/// Written by hand, so that no new version of a library can change a bundle's bytes.
+pub fn write(entries: &Entries) -> String {
+    let line = |(path, bytes): (&String, &Vec<u8>)| {
+        format!("{} = \"{}\"\n", quoted(path), blake3::hash(bytes))
+    };
+    format!("format = {FORMAT}\n\n[files]\n{}", entries.iter().map(line).collect::<String>())
+}
+
+pub fn sign(index: &str, key: &SecretKey) -> String {
+    let signature = key.sign(&[PURPOSE, index.as_bytes()].concat());
+    format!("key = \"{}\"\nsignature = \"{signature}\"\n", key.public_key())
+}
+
+/// Takes the index and the signature out, checks the rest against them, and returns the signer.
+/// A zip made by hand has neither.
+pub fn verify(entries: &mut Entries) -> Result<Option<PublicKey>, String> {
+    let (index, signed) = match (entries.remove(INDEX), entries.remove(SIGNATURE)) {
+        (Some(index), signed) => (index, signed),
+        (None, None) => return Ok(None),
+        (None, Some(_)) => return Err(format!("it has been tampered with: `{INDEX}` is missing")),
+    };
+    let Versioned { format } = read(INDEX, &index)?;
+    if format != FORMAT {
+        return Err(format!("it has format {format}, and this Quarrel reads {FORMAT}"));
+    }
+    let signer = signed.map(|signed| {
+        let Signed { key, signature } = read(SIGNATURE, &signed)?;
+        let fits = |key: &PublicKey| key.has_signed(&[PURPOSE, &index].concat(), &signature);
+        let unfit = "it has been tampered with: its signature does not fit its files";
+        key.parse().ok().filter(fits).ok_or_else(|| String::from(unfit))
+    });
+    let (signer, Index { files }) = (signer.transpose()?, read(INDEX, &index)?);
+    for path in entries.keys().chain(files.keys()) {
+        let change = match (entries.get(path), files.get(path)) {
+            (Some(bytes), Some(hash)) if *blake3::hash(bytes).to_hex() == *hash => continue,
+            (Some(_), Some(_)) => "changed",
+            (Some(_), None) => "added",
+            (None, _) => "removed",
+        };
+        return Err(format!("it has been tampered with: `{path}` was {change}"));
+    }
+    Ok(signer)
+}
+
+fn read<T: DeserializeOwned>(path: &str, bytes: &[u8]) -> Result<T, String> {
+    toml::from_slice(bytes).map_err(|error| format!("`{path}` is damaged: {}", error.message()))
+}
