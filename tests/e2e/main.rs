@@ -23,3 +23,4 @@ mod shipped;
 mod support;
 mod vehicle_matches;
 mod vehicles;
+mod why;

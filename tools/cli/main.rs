@@ -23,6 +23,7 @@ mod shipped;
 mod test;
 mod watch;
 mod watch_screen;
+mod why;
 
 use std::process::ExitCode;
 
@@ -47,6 +48,7 @@ enum Command {
     Run(run::Run),
     Replay(replay::Show),
     Resume(resume::Resume),
+    Why(why::Why),
     Check(check::Check),
     Test(test::Test),
     Explain(explain::Explain),
@@ -69,6 +71,7 @@ fn main() -> ExitCode {
         Command::Run(command) => command.execute(),
         Command::Replay(command) => command.execute(),
         Command::Resume(command) => command.execute(),
+        Command::Why(command) => command.execute(),
         Command::Check(command) => command.execute(),
         Command::Test(command) => command.execute(),
         Command::Explain(command) => command.execute(),

@@ -35,14 +35,20 @@ pub fn open(file: &Path) -> Result<Replay, Error> {
     Ok(replay)
 }
 
+/// Opens a file that has events to show.
+pub fn open_recording(file: &Path) -> Result<Replay, Failure> {
+    let (replay, file) = (open(file)?, file.display());
+    if replay.is_save() {
+        say(format_args!("error: {file} is a save, with no events; use `quarrel resume`"));
+        return Err(Failure::Reported);
+    }
+    Ok(replay)
+}
+
 impl Show {
     pub fn execute(self) -> Outcome {
-        let (replay, file) = (open(&self.file)?, self.file.display());
+        let (replay, file) = (open_recording(&self.file)?, self.file.display());
         let (first, last) = replay.ticks().into_inner();
-        if replay.is_save() {
-            say(format_args!("error: {file} is a save, with no events; use `quarrel resume`"));
-            return Err(Failure::Reported);
-        }
         if self.from > last {
             say(format_args!("warning: {file} ends on tick {last}, before tick {}", self.from));
         }

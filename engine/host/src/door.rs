@@ -82,6 +82,7 @@ impl Match {
         let orders = self.resolved_orders();
         self.orders.clear();
         self.events.clear();
+        self.prepare_explanations();
         let recording = self.door.recorder.is_some();
         let wanted = if recording { Subscription::ALL } else { self.subscription };
         let calls = if self.door.is_heard() || !cues.is_empty() {

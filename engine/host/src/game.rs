@@ -34,6 +34,7 @@ pub struct Match {
     pub(crate) world: World,
     pub(crate) vm: Vm,
     pub(crate) subscription: Subscription,
+    pub(crate) explains: bool,
     /// The orders for the next tick.
     pub(crate) orders: Vec<Order>,
     /// What has happened since the last tick, to be reported with the next.
@@ -69,6 +70,7 @@ impl Match {
             world,
             vm,
             subscription,
+            explains: false,
             orders: Vec::new(),
             between: Vec::new(),
             events: Vec::new(),
@@ -94,7 +96,8 @@ impl Match {
     /// Plays one tick and returns its events. Once the match is over, it does nothing.
     pub fn step(&mut self) -> Vec<Event> {
         let cues = self.follow_recording();
-        self.play(cues)
+        let events = self.play(cues);
+        self.explained(events)
     }
 
     /// The orders for the next tick, less any whose names a reload has since taken away.

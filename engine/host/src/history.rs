@@ -57,7 +57,8 @@ impl Match {
     /// A copy that plays on by itself, with this one's waiting orders and history. It is not recorded.
     pub fn fork(&self) -> Result<Self, Error> {
         let mut fork = Self::around(&self.content, self.world.clone())?;
-        (fork.seed, fork.subscription) = (self.seed, self.subscription);
+        (fork.seed, fork.subscription, fork.explains) =
+            (self.seed, self.subscription, self.explains);
         (fork.orders, fork.between) = (self.orders.clone(), self.between.clone());
         fork.events = self.events.clone();
         fork.door.playback = self.door.playback.clone();
@@ -93,7 +94,8 @@ impl Match {
         let stretch = &history.stretches[place];
         let played = (tick - stretch.world.tick()) as usize;
         let mut past = Self::around(&stretch.content, stretch.world.clone())?;
-        (past.seed, past.subscription) = (self.seed, self.subscription);
+        (past.seed, past.subscription, past.explains) =
+            (self.seed, self.subscription, self.explains);
         for (inputs, calls) in stretch.ticks.iter().take(played).cloned() {
             inputs.into_iter().for_each(|input| past.repeat(input));
             past.play(calls);

@@ -66,6 +66,7 @@ mod sync;
 mod tap;
 mod view;
 mod watch;
+mod why;
 
 pub use bundle::Bundle;
 pub use content::{Content, Library, Loader};

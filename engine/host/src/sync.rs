@@ -19,7 +19,7 @@ impl Match {
         )?;
         let (earlier, events) = (self.between.len(), self.play(cues));
         compare((&self.world, &events[earlier..]), (&twin.0, &twin.1))?;
-        Ok(events)
+        Ok(self.explained(events))
     }
 }
 

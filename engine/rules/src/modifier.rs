@@ -95,16 +95,57 @@ impl Term {
     }
 }
 
+/// One move in working out a number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Move {
+    /// A stronger modifier of the same group counts instead.
+    Outdone,
+    Set,
+    Add(Fixed),
+    Mul(Fixed),
+    Round(Round),
+}
+
 /// Applies `terms` to `base`.
 pub fn modify<'a>(base: Fixed, terms: impl IntoIterator<Item = &'a Term>) -> Fixed {
+    modify_aloud(base, terms, |_, _, _| {})
+}
+
+/// Applies `terms` to `base`, and tells of each move: whose it is, and the number after it.
+#[inline]
+pub fn modify_aloud<'a>(
+    base: Fixed,
+    terms: impl IntoIterator<Item = &'a Term>,
+    mut tell: impl FnMut(&'a Term, Move, Fixed),
+) -> Fixed {
     let mut terms: SmallVec<[&Term; 8]> = terms.into_iter().collect();
     // Products round and sums saturate, so only one fixed order gives one result.
     terms.sort_unstable_by_key(|&term| (&term.group, std::cmp::Reverse(term.strength(base)), term));
-    terms.dedup_by(|weaker, strongest| weaker.group.is_some() && weaker.group == strongest.group);
-    let start = terms.iter().filter_map(|term| term.set).max().unwrap_or(base);
-    let sum = terms.iter().fold(start, |sum, term| sum + term.add);
-    let product = terms.iter().fold(sum, |product, term| product * term.mul);
-    product.rounded(terms.iter().filter_map(|term| term.round).min())
+    terms.dedup_by(|weaker, strongest| {
+        let outdone = weaker.group.is_some() && weaker.group == strongest.group;
+        if outdone {
+            tell(weaker, Move::Outdone, base);
+        }
+        outdone
+    });
+    let mut value = base;
+    if let Some((set, term)) = terms.iter().filter_map(|&term| Some((term.set?, term))).max() {
+        value = set;
+        tell(term, Move::Set, value);
+    }
+    for &term in &terms {
+        value += term.add;
+        tell(term, Move::Add(term.add), value);
+    }
+    for &term in &terms {
+        value = value * term.mul;
+        tell(term, Move::Mul(term.mul), value);
+    }
+    if let Some((round, term)) = terms.iter().filter_map(|&term| Some((term.round?, term))).min() {
+        value = value.rounded(Some(round));
+        tell(term, Move::Round(round), value);
+    }
+    value
 }
 
 #[cfg(test)]

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Either, Fixed, Function, Id, Name, Round, Stat};
+use crate::{Either, Fixed, Function, Id, Move, Name, Round, Stat};
 
 /// A number, or a table that says where to get one.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -108,8 +108,18 @@ impl TryFrom<Either<Fixed, ValueTable>> for Value {
 impl Computed {
     #[inline]
     pub fn scale(&self, input: Fixed) -> Fixed {
+        self.scale_aloud(input, |_, _| {})
+    }
+
+    /// Scales a number, and tells of each move and the number after it.
+    #[inline]
+    pub fn scale_aloud(&self, input: Fixed, mut tell: impl FnMut(Move, Fixed)) -> Fixed {
         let product = if self.mul == Fixed::ONE { input } else { input * self.mul };
-        (product + self.add).rounded(self.round)
+        tell(Move::Mul(self.mul), product);
+        tell(Move::Add(self.add), product + self.add);
+        let value = (product + self.add).rounded(self.round);
+        self.round.inspect(|&round| tell(Move::Round(round), value));
+        value
     }
 }
 

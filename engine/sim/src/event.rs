@@ -106,6 +106,9 @@ pub struct Event {
     pub about: Option<UnitId>,
     /// Where it happened.
     pub at: Option<Point>,
+    /// The steps behind it, while explanations are on. They are not among its fields, so that no
+    /// script hears them and no recording holds them.
+    pub why: Vec<crate::Step>,
 }
 
 impl Event {

@@ -15,6 +15,7 @@ mod play;
 mod rng;
 mod scope;
 mod script;
+mod why;
 pub mod world;
 
 pub use action::*;
@@ -24,6 +25,7 @@ pub use plain::*;
 pub use rng::Rng;
 pub use scope::*;
 pub use script::*;
+pub use why::{Launched, Provenance, Step, Written};
 pub use world::{Team, TeamId, Unit, UnitId, World};
 
 /// Leaves a field out of snapshots while it has its default, so that adding one changes no hash.

@@ -61,4 +61,7 @@ pub struct Scope {
     /// The status whose effects these are, and its serial number.
     #[serde(skip_serializing_if = "is_default")]
     pub status: Option<(Id<quarrel_rules::Status>, u64)>,
+    /// The steps behind `rolled`, while explanations are on.
+    #[serde(skip)]
+    pub why: crate::Launched,
 }

@@ -108,19 +108,24 @@ impl<'a> Play<'a> {
 
     fn draw_or_call(&mut self, value: &Value, scope: &Scope) -> Option<Fixed> {
         let Value::Computed(computed) = value else { return value.literal() };
-        let input = match &computed.input {
+        Some(computed.scale(self.draw(&computed.input, scope)?))
+    }
+
+    /// Rolls, or calls a formula. `None` if that failed.
+    #[inline]
+    pub(super) fn draw(&mut self, input: &Input, scope: &Scope) -> Option<Fixed> {
+        match input {
             Input::Roll(low, high) => {
                 let (low, high) =
                     (self.value(low, scope)?.ceil(), self.value(high, scope)?.floor());
-                Fixed::whole(self.world.state.rng.between(low, high))
+                Some(Fixed::whole(self.world.state.rng.between(low, high)))
             }
             Input::Lua(function) => {
                 let call = Call { formula: true, ..self.call_in(*function, scope) };
                 let Plain::Number(number) = self.invoke(&call, scope.cause)? else { return None };
-                Fixed::from_f64(number)?
+                Fixed::from_f64(number)
             }
-            _ => return self.world.peek(value, scope),
-        };
-        Some(computed.scale(input))
+            _ => self.world.input(input, scope),
+        }
     }
 }

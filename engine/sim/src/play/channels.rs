@@ -4,6 +4,7 @@ use quarrel_rules::{Ability, Channel, Fixed};
 
 use super::Play;
 use super::usage::ticks;
+use super::why::Grounds;
 use crate::event::fields;
 use crate::world::Channelling;
 use crate::{EventKind, Refusal, Scope, Target, UnitId};
@@ -18,7 +19,8 @@ impl<'a> Play<'a> {
         // A wind-up or a `together` phase may lie between the check and now.
         let claim = scope.target.filter(|_| channel.claims);
         if claim.is_some_and(|target| self.world.is_taken(target, user)) {
-            self.report_refusal(user, scope.cause.ability?, Refusal::Taken.name());
+            let (ability, taken) = (scope.cause.ability?, Grounds::Check(Refusal::Taken));
+            self.report_refusal(user, [ability; 2], (Target::None, None), taken);
             return None;
         }
         self.end_channel(user, Some("replaced"));

@@ -3,6 +3,7 @@
 use quarrel_rules::{Ability, AbilityHook, Fixed, Function, Id, SystemHook, UnitHook};
 
 use super::Play;
+use crate::why::Trail;
 use crate::world::Holder;
 use crate::{Call, Callee, Cause, Event, Plain, Scope, StateKey, UnitId};
 
@@ -44,7 +45,7 @@ impl<'a> Play<'a> {
     #[inline]
     pub(super) fn notify(&mut self, bearer: UnitId, moment: UnitHook, news: News<'_>) {
         if self.world[bearer].profile.listens(moment) {
-            self.run_listeners(bearer, moment, news, false);
+            self.run_listeners(bearer, moment, news, false, None);
         }
     }
 
@@ -56,8 +57,20 @@ impl<'a> Play<'a> {
         moment: UnitHook,
         news: News<'_>,
     ) -> Option<Fixed> {
+        self.amend_aloud(bearer, moment, news, None)
+    }
+
+    /// Like [`Play::amend`], and adds each hook's answer to a trail.
+    #[inline]
+    pub(super) fn amend_aloud(
+        &mut self,
+        bearer: UnitId,
+        moment: UnitHook,
+        news: News<'_>,
+        why: Option<&mut Trail>,
+    ) -> Option<Fixed> {
         match self.world[bearer].profile.listens(moment) {
-            true => self.run_listeners(bearer, moment, news, true),
+            true => self.run_listeners(bearer, moment, news, true, why),
             false => news.amount,
         }
     }
@@ -68,6 +81,7 @@ impl<'a> Play<'a> {
         moment: UnitHook,
         mut news: News<'_>,
         amends: bool,
+        mut why: Option<&mut Trail>,
     ) -> Option<Fixed> {
         let profile = self.world[bearer].profile.clone();
         for &(_, hook, holder) in profile.listeners.iter().filter(|(when, ..)| *when == moment) {
@@ -87,10 +101,14 @@ impl<'a> Play<'a> {
                 ricochet: false,
                 ..news.cause
             };
-            match self.call_holder(hook.lua, (bearer, holder), news, acting) {
+            let answer = self.call_holder(hook.lua, (bearer, holder), news, acting);
+            match answer {
                 Some(Plain::Bool(false)) if amends => return None,
                 Some(Plain::Number(amount)) if amends => news.amount = Fixed::from_f64(amount),
                 _ => {}
+            }
+            if let (Some(why), Some(amount)) = (&mut why, news.amount) {
+                self.note_hook((bearer, holder, hook.lua), (&answer, amount), why);
             }
         }
         news.amount

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use quarrel_rules::{Ability, Either, Id, Phase, ScriptedOrder};
 
 use super::Play;
+use super::why::Grounds;
 use crate::event::fields;
 use crate::{Args, EventKind, Order, Refusal, Target, UnitId};
 
@@ -100,7 +101,8 @@ impl Play<'_> {
             .and(Refusal::UnknownAbility.unless(self.world.has_ability(id, new)))
             .and(Refusal::NotReady.unless(stands || has_phase));
         if let Err(refusal) = verdict {
-            return self.report_refusal(id, new, refusal.name());
+            let aim = (order.target, order.args);
+            return self.report_refusal(id, [new, new], aim, Grounds::Check(refusal));
         }
         if stands {
             let rival = |old: Id<Ability>| {
@@ -234,9 +236,23 @@ impl Play<'_> {
         due && !def.about.disabled && (!def.between_turns || self.world.starts_turn())
     }
 
-    pub(super) fn report_refusal(&mut self, unit: UnitId, ability: Id<Ability>, reason: &str) {
+    pub(super) fn report_refusal(
+        &mut self,
+        unit: UnitId,
+        [ordered, ability]: [Id<Ability>; 2],
+        aim: (Target, Args),
+        grounds: Grounds<'_>,
+    ) {
+        let reason = grounds.reason();
         self.emit(EventKind::Refused, Some(unit), |world| {
             fields!["unit" = unit, "ability" = world.ability_name(ability), "reason" = reason]
         });
+        let Some(mut why) = self.trail() else { return };
+        why.route(ordered, ability);
+        match grounds {
+            Grounds::Check(refusal) => why.refusal(self.world, (unit, ability), aim, refusal),
+            Grounds::Hook(function, reason) => self.note_objection(function, reason, &mut why),
+        }
+        self.attach(EventKind::Refused, &mut why);
     }
 }

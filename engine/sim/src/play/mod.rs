@@ -16,6 +16,7 @@ mod programs;
 mod random;
 mod timers;
 mod usage;
+mod why;
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -39,6 +40,8 @@ pub(crate) struct Scratch {
     occupied: Vec<UnitId>,
     /// What the random brain picks from, for each type of unit.
     choices: Vec<Option<Arc<[random::Choice]>>>,
+    /// Where content was written, while explanations are on.
+    pub provenance: Option<Arc<dyn crate::Provenance>>,
 }
 
 /// One tick being played.
@@ -260,7 +263,8 @@ impl Play<'_> {
             _ => Audience::Seen,
         };
         let audience = self.rules.game.audiences.get(&name).copied().unwrap_or(usual);
-        let event = Event { tick: self.world.tick(), name, fields, audience, about, at };
+        let event =
+            Event { tick: self.world.tick(), name, fields, audience, about, at, why: Vec::new() };
         if self.rules.event_hooks.iter().any(|(name, ..)| *name == event.name) {
             self.unheard.push_back((event.clone(), self.budget.depth));
         }

@@ -1,10 +1,11 @@
 //! Running one phase: putting its orders in sequence, and resolving each.
 
-use quarrel_rules::{Ability, AbilityHook, Id, Name, Phase, Sequence};
+use quarrel_rules::{Ability, AbilityHook, Function, Id, Name, Phase, Sequence};
 
 use super::Play;
 use super::intake::{Origin, Pending, Queue};
 use super::usage::used;
+use super::why::Grounds;
 use crate::event::fields;
 use crate::world::Attempt;
 use crate::{Call, Callee, Cause, EventKind, Plain, Refusal, Scope, Target};
@@ -198,12 +199,12 @@ impl<'a> Play<'a> {
             if refusal == Refusal::Blocked && self.rules[phase].check_first {
                 self.report_toss(pending, &scope, phase);
             }
-            return self.refuse(pending, id, refusal.name());
+            return self.refuse(pending, id, Grounds::Check(refusal));
         }
         if !ability.hooks.is_empty()
-            && let Some(reason) = self.objection(ability, &scope)
+            && let Some((function, reason)) = self.objection(ability, &scope)
         {
-            return self.refuse(pending, id, &reason);
+            return self.refuse(pending, id, Grounds::Hook(function, &reason));
         }
         if pending.origin == Origin::Once {
             // Only now, since a refused order changes nothing.
@@ -268,7 +269,7 @@ impl<'a> Play<'a> {
             self.world.scope(pending.unit, id, self.args[pending.args as usize].clone());
         let verdict =
             self.judge(pending, (id, &self.rules[id]), &mut scope, self.attempt(pending, phase));
-        verdict.inspect_err(|refusal| self.refuse(pending, id, refusal.name())).is_ok()
+        verdict.inspect_err(|&refusal| self.refuse(pending, id, Grounds::Check(refusal))).is_ok()
     }
 
     /// The cell was free when the phase began, so whoever is in it now has won it.
@@ -286,34 +287,44 @@ impl<'a> Play<'a> {
         }
     }
 
-    /// The reason for which an ability's `check` hooks refuse a use, if they do.
-    pub(super) fn objection(&mut self, ability: &'a Ability, scope: &Scope) -> Option<Name> {
+    /// The `check` hook that refuses a use, if one does, and its reason.
+    pub(super) fn objection(
+        &mut self,
+        ability: &'a Ability,
+        scope: &Scope,
+    ) -> Option<(Id<Function>, Name)> {
         ability.hooks.at(AbilityHook::Check).find_map(|function| {
-            match self.consult(&self.call_in(function, scope)) {
+            let reason = match self.consult(&self.call_in(function, scope)) {
                 Some(Plain::Text(reason)) => Some(reason),
                 Some(Plain::Bool(false)) => Some(Refusal::Requirement.name().into()),
                 Some(_) => None,
                 None => Some("fault".into()),
-            }
+            };
+            reason.map(|reason| (function, reason))
         })
     }
 
     #[inline]
-    fn refuse(&mut self, pending: &Pending, routed: Id<Ability>, reason: &str) {
+    fn refuse(&mut self, pending: &Pending, routed: Id<Ability>, grounds: Grounds<'_>) {
         match pending.origin {
-            Origin::Once => self.report_refusal(pending.unit, routed, reason),
-            Origin::Standing => self.refuse_standing(pending, routed, reason),
+            Origin::Once => self.refuse_aloud(pending, routed, grounds),
+            Origin::Standing => self.refuse_standing(pending, routed, grounds),
             Origin::Windup | Origin::Approach | Origin::Auto | Origin::Random => {}
         }
     }
 
-    fn refuse_standing(&mut self, pending: &Pending, routed: Id<Ability>, reason: &str) {
+    fn refuse_aloud(&mut self, pending: &Pending, routed: Id<Ability>, grounds: Grounds<'_>) {
+        let aim = (pending.target, self.args[pending.args as usize].clone());
+        self.report_refusal(pending.unit, [pending.ability, routed], aim, grounds);
+    }
+
+    fn refuse_standing(&mut self, pending: &Pending, routed: Id<Ability>, grounds: Grounds<'_>) {
         let mut stops =
             [pending.ability, routed].into_iter().flat_map(|id| &self.rules[id].stop_on);
-        if stops.any(|stop| **stop == *reason) && self.world[pending.unit].alive {
+        if stops.any(|stop| **stop == *grounds.reason()) && self.world[pending.unit].alive {
             let standing = &mut self.world[pending.unit].detail_mut().standing;
             standing.retain(|order| order.ability != pending.ability);
-            self.report_refusal(pending.unit, routed, reason);
+            self.refuse_aloud(pending, routed, grounds);
         }
     }
 }

@@ -1,8 +1,8 @@
 //! The read-only check that comes before any use of an ability.
 
 use quarrel_rules::{
-    Ability, Arg, Condition, Definition, Effect, EffectKind, Either, Fixed, Id, Param, ParamKind,
-    Pick, Tick,
+    Ability, Arg, Condition, Definition, Effect, EffectKind, Either, Fixed, Id, Name, Param,
+    ParamKind, Pick, Tick,
 };
 use quarrel_space::Vec2;
 use quarrel_space::{Dir, Metric, Point};
@@ -145,11 +145,18 @@ impl World {
         Refusal::Moving.unless(
             ability.channel.as_ref().is_none_or(|channel| self.is_still_enough(user, channel)),
         )?;
-        let given = scope.args.iter().flat_map(|args| args.iter());
-        let declared = given.clone().all(|(name, _)| ability.params.contains_key(name));
-        let valid = ability.params.iter().all(|(name, param)| allows(param, self.arg(scope, name)));
-        Refusal::BadArgument.unless(declared && valid)?;
+        Refusal::BadArgument.unless(self.bad_argument(ability, scope).is_none())?;
         Refusal::Requirement.unless(ability.requires.as_ref().is_none_or(|c| self.meets(user, c)))
+    }
+
+    /// An argument that is unknown, missing or out of bounds.
+    #[inline]
+    pub(crate) fn bad_argument(&self, ability: &Ability, scope: &Scope) -> Option<Name> {
+        let mut given = scope.args.iter().flat_map(|args| args.iter()).map(|(name, _)| name);
+        let invalid =
+            |(name, param)| (!allows(param, self.arg(scope, Name::as_ref(name)))).then_some(name);
+        let unknown = given.find(|&name| !ability.params.contains_key(name));
+        unknown.or_else(|| ability.params.iter().find_map(invalid)).cloned()
     }
 
     /// The checks that follow: reach, cost, and effects that could not take place.
@@ -181,7 +188,7 @@ impl World {
     }
 
     #[inline(always)]
-    fn check_effect(
+    pub(crate) fn check_effect(
         &self,
         user: UnitId,
         effect: &Effect,

@@ -29,7 +29,7 @@ impl World {
         self.peek(value.value(), scope).unwrap_or_default()
     }
 
-    fn input(&self, input: &Input, scope: &Scope) -> Option<Fixed> {
+    pub(crate) fn input(&self, input: &Input, scope: &Scope) -> Option<Fixed> {
         let number = match input {
             Input::Stat(stat) => scope.cause.source.map(|id| self[id].stat(*stat)),
             Input::TargetStat(stat) => scope.target.map(|id| self[id].stat(*stat)),

@@ -192,7 +192,7 @@ fn stats<'a>(
         .collect()
 }
 
-fn bounded(stat: &Stat, value: Fixed) -> Fixed {
+pub(crate) fn bounded(stat: &Stat, value: Fixed) -> Fixed {
     let value = value.rounded(stat.round);
     let value = stat.max.map_or(value, |max| value.min(max));
     stat.min.map_or(value, |min| value.max(min))

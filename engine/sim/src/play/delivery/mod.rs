@@ -100,10 +100,12 @@ impl<'a> Play<'a> {
                 _ => continue,
             };
             if !(finds_targets && matches!(amount.input(), Some(Input::TargetStat(_)))) {
-                let base = self.value(amount, scope);
-                let read = base.map(|base| {
-                    tags.map_or(base, |tags| self.world.dealt(&scope.cause, tags, base))
-                });
+                let read = match tags.filter(|_| self.scratch.provenance.is_some()) {
+                    Some(tags) => self.launch_aloud((effect, amount, tags), scope),
+                    None => self.value(amount, scope).map(|base| {
+                        tags.map_or(base, |tags| self.world.dealt(&scope.cause, tags, base))
+                    }),
+                };
                 scope.rolled.push((effect.id, read));
             }
         }

@@ -5,16 +5,26 @@ use quarrel_rules::{Adjusted, Fixed, HP, Id, Outcome, Stat, Tags, UnitHook};
 use crate::event::fields;
 use crate::play::Play;
 use crate::play::hooks::News;
+use crate::why::Trail;
 use crate::{Cause, EventKind, Report, UnitId};
+
+#[inline(always)]
+fn not_negative(amount: Fixed, why: &mut Option<&mut Trail>) -> Fixed {
+    if let Some(why) = why.as_mut().filter(|_| amount < Fixed::ZERO) {
+        std::hint::cold_path();
+        why.add("the least that damage can be is 0".into(), Fixed::ZERO, None);
+    }
+    amount.max(Fixed::ZERO)
+}
 
 impl Play<'_> {
     /// `amount` has had its dealer's adjustments already.
     pub(in crate::play) fn damage(
         &mut self,
         id: UnitId,
-        mut amount: Fixed,
-        own: &Tags,
+        (mut amount, own): (Fixed, &Tags),
         cause: &Cause,
+        mut why: Option<&mut Trail>,
     ) -> Report {
         let profile = &self.world[id].profile;
         if !profile.immune.is_empty() || !profile.adjustments.is_empty() {
@@ -22,14 +32,18 @@ impl Play<'_> {
             if profile.immune.has_any(&tags) {
                 return Report::FAILED;
             }
-            amount = profile.adjust(Adjusted::DamageTaken, &tags, amount);
+            amount = match &mut why {
+                Some(why) => why.adjust(self.world, id, (Adjusted::DamageTaken, &tags), amount),
+                None => profile.adjust(Adjusted::DamageTaken, &tags, amount),
+            };
         }
+        amount = not_negative(amount, &mut why);
         let tags = self.tags_for_hooks(id, own, cause);
         let news = |amount| News { fields: tags.as_slice(), ..News::to(id, cause, Some(amount)) };
-        let amount = self.amend(id, UnitHook::BeforeDamage, news(amount.max(Fixed::ZERO)));
+        let amount = self.amend_aloud(id, UnitHook::BeforeDamage, news(amount), why.as_deref_mut());
         let Some(amount) = amount.filter(|_| self.world[id].alive) else { return Report::FAILED };
-        let unit = &mut self.world[id];
-        let lost = -unit.set_pool(HP, unit.hp - amount.max(Fixed::ZERO));
+        let (amount, unit) = (not_negative(amount, &mut why), &mut self.world[id]);
+        let lost = -unit.set_pool(HP, unit.hp - amount);
         self.emit(EventKind::Damage, Some(id), |world| {
             let name = world.cause_name(cause);
             let mut all =
@@ -43,6 +57,12 @@ impl Play<'_> {
             all.extend(owner.into_iter().flat_map(|owner| fields!["owner" = owner]));
             all
         });
+        if let Some(why) = why {
+            std::hint::cold_path();
+            let text = format!("the hp that {} has left is {lost}", self.world.name_of(id));
+            why.add_if_changed(text, lost, None);
+            self.attach(EventKind::Damage, why);
+        }
         if lost == Fixed::ZERO {
             return Report::DONE;
         }

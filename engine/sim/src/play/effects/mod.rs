@@ -10,7 +10,7 @@ mod status;
 use quarrel_rules::{Effect, EffectKind, Effects, Fixed, Who};
 
 pub(super) use self::movement::Stride;
-use self::read::rolled;
+pub(super) use self::read::rolled;
 use super::Play;
 use super::usage::ticks;
 use crate::world::{Clock, ClockKey, Cooldown, Task};
@@ -77,11 +77,14 @@ impl<'a> Play<'a> {
         let living = unit.filter(|&id| self.world[id].alive);
         match (&effect.kind, living) {
             (EffectKind::Damage { amount, tags }, Some(id)) => {
+                if self.scratch.provenance.is_some() {
+                    return self.hit_aloud(id, (effect, amount, tags), scope);
+                }
                 let unread = |play: &mut Self| {
                     play.value(amount, scope).map(|base| play.world.dealt(cause, tags, base))
                 };
                 let amount = rolled(effect, scope).unwrap_or_else(|| unread(self))?;
-                Some(self.damage(id, amount, tags, cause))
+                Some(self.damage(id, (amount, tags), cause, None))
             }
             (EffectKind::Teleport, Some(id)) => Some(self.teleport(id, scope.aim, cause)),
             _ => self.perform_other(effect, (unit, living), scope),
@@ -155,9 +158,12 @@ impl<'a> Play<'a> {
                 self.use_ability((id, ability), (target, from, args), checked, cause)
             }
             _ if !self.world[id].alive => Report::FAILED,
-            Action::Damage { amount, tags } => {
-                self.damage(id, self.world.dealt(cause, &tags, amount), &tags, cause)
-            }
+            Action::Damage { amount, tags } => match self.trail() {
+                Some(trail) => self.script_hit_aloud(id, (amount, &tags), cause, trail),
+                None => {
+                    self.damage(id, (self.world.dealt(cause, &tags, amount), &tags), cause, None)
+                }
+            },
             Action::Heal { amount } => self.heal(id, amount, cause),
             Action::Pool { stat, change } => self.change_pool(id, stat, change, cause),
             Action::Items { item, change } => self.move_items(id, item, change, cause),

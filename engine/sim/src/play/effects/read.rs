@@ -97,7 +97,7 @@ impl Play<'_> {
 
 /// The amount that was read for an effect at launch, if one was.
 #[inline]
-pub(super) fn rolled(effect: &Effect, scope: &Scope) -> Option<Option<Fixed>> {
+pub(in crate::play) fn rolled(effect: &Effect, scope: &Scope) -> Option<Option<Fixed>> {
     scope.rolled.iter().find(|(id, _)| *id == effect.id).map(|(_, amount)| *amount)
 }
 

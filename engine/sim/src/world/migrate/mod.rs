@@ -57,6 +57,7 @@ impl World {
         new.state.rescaled = fitter.memos;
         brains::follow(&old, &mut new);
         new.rebuild_wakes();
+        new.inherit_steps(&mut old);
         Ok(new)
     }
 }
