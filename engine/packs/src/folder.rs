@@ -17,7 +17,7 @@ use crate::{Diagnostic, PackSource};
 pub fn is_content(path: &str) -> bool {
     let wanted = match path.split_once('/') {
         Some(("scripts" | "programs", _)) => path.ends_with(".lua") && !path.ends_with(".d.lua"),
-        Some(("maps", _)) => path.ends_with(".txt"),
+        Some(("maps", _)) => [".txt", ".tmx", ".tsx", ".tx"].iter().any(|end| path.ends_with(end)),
         _ => path.ends_with(".toml"),
     };
     wanted && !path.split('/').any(is_hidden)

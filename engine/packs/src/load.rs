@@ -130,9 +130,15 @@ pub fn load_noting(
     let renamed = read_renamed(&renamed, &scope);
     scope.renamed.replace(renamed.clone());
     let symbols = map::symbols(&drafts, &scope);
-    let maps = MapReader { scope: &scope, limits, symbols: &symbols, files: &map_files };
-    let parts =
-        drafts.scenario.map(|index| Parts::read(&drafts.all[index].tree, drafts.rules(), &maps));
+    let maps = MapReader {
+        scope: &scope,
+        limits,
+        symbols: &symbols,
+        files: &map_files,
+        rules: drafts.rules(),
+        spawns: Default::default(),
+    };
+    let parts = drafts.scenario.map(|index| Parts::read(&drafts.all[index].tree, &maps));
     let schedule = schedule(&drafts, &scope);
     checks::definitions(&drafts, &scope, schedule.as_deref(), &scripts);
 

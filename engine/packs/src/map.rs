@@ -1,5 +1,8 @@
-//! A scenario's `map`: rows of symbols, a file of them, or a size.
+//! A scenario's `map`: rows of symbols, a file of them, a map from Tiled, or a size.
 
+mod tmx;
+
+use std::cell::OnceCell;
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
@@ -43,14 +46,12 @@ pub fn symbols(drafts: &Drafts, scope: &Scope) -> Symbols {
     symbols
 }
 
-/// Adds the packs' map files to the report's, and returns each as (name, file).
+/// Adds the packs' map files to the report's, and returns each with its path in `maps/`.
 pub fn register(sources: &Sources, scope: &mut Scope) -> Vec<(String, u32)> {
     let mut maps = Vec::new();
     for (index, pack) in sources.packs.iter().enumerate() {
         for (path, text) in &pack.files {
-            if let Some(name) =
-                path.strip_prefix("maps/").and_then(|path| path.strip_suffix(".txt"))
-            {
+            if let Some(name) = path.strip_prefix("maps/") {
                 let file =
                     scope.report.files.add(Id::new(index), &pack.name, &pack.shown(path), text);
                 maps.push((name.into(), file));
@@ -65,6 +66,15 @@ pub struct MapReader<'a> {
     pub limits: &'a Limits,
     pub symbols: &'a Symbols,
     pub files: &'a [(String, u32)],
+    /// The `[rules]` table.
+    pub rules: Option<&'a Node>,
+    /// The units that the map places, as `[[unit]]` would.
+    pub spawns: OnceCell<Vec<Node>>,
+}
+
+/// What a scenario calls the map at `path`. A tileset or a template is no map.
+fn map_name(path: &str) -> Option<&str> {
+    path.strip_suffix(".txt").or(path.strip_suffix(".tmx"))
 }
 
 impl MapReader<'_> {
@@ -86,14 +96,29 @@ impl MapReader<'_> {
     /// The map that `text`, the value of `node`, draws or names.
     pub fn written(&self, text: &str, node: &Node) -> Option<Ground> {
         let (scope, files) = (self.scope, &self.scope.report.files);
-        let named = || self.files.iter().filter(|(name, _)| name == bare(text)).map(|(_, f)| *f);
-        let holders: Vec<_> = named().map(|file| files.get(file).pack).collect();
+        let wanted = Some(bare(text));
+        let named = || {
+            self.files.iter().filter(|(path, _)| {
+                map_name(path).is_some() && [map_name(path), Some(path)].contains(&wanted)
+            })
+        };
+        let mut holders: Vec<_> = named().map(|(_, file)| files.get(*file).pack).collect();
+        holders.dedup();
         let could_be_name = text.starts_with(char::is_alphabetic)
             && !text.contains('\n')
             && !text.chars().all(|symbol| self.symbols.contains_key(&symbol));
         match scope.choose(text, &holders, node.span) {
             Ok(pack) => {
-                let file = named().find(|&file| files.get(file).pack == pack)?;
+                let mut own = named().filter(|(_, file)| files.get(*file).pack == pack);
+                let (path, file) = own.next().map(|(path, file)| (path, *file))?;
+                if let Some((other, _)) = own.next() {
+                    let message = format!("`{text}` could be `{path}` or `{other}`");
+                    scope.report.error(node.span, message, Some("write its ending too".into()));
+                    return None;
+                }
+                if path.ends_with(".tmx") {
+                    return tmx::read(self, path, file);
+                }
                 let text = &files.get(file).text;
                 self.rows(text, Span::new(file, 0..text.len()))
             }
@@ -101,7 +126,8 @@ impl MapReader<'_> {
                 self.rows(text, self.inside(node.span))
             }
             Err(NameError::Unknown { .. }) => {
-                let nearest = nearest(text, self.files.iter().map(|(name, _)| &**name));
+                let nearest =
+                    nearest(text, self.files.iter().filter_map(|(path, _)| map_name(path)));
                 let error = NameError::Unknown { nearest: nearest.map(Into::into) };
                 scope.refuse("map", text, &error, node.span);
                 None

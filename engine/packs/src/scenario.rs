@@ -34,9 +34,9 @@ fn all<T>(entries: Entries<T>) -> Option<Vec<T>> {
 }
 
 impl<'a> Parts<'a> {
-    /// `rules` is the `[rules]` table, whose `size` stands in for a map that is left out.
-    pub fn read(tree: &'a Node, rules: Option<&Node>, maps: &MapReader) -> Self {
-        let scope = maps.scope;
+    /// The `size` of the rules stands in for a map that is left out.
+    pub fn read(tree: &'a Node, maps: &'a MapReader) -> Self {
+        let (scope, rules) = (maps.scope, maps.rules);
         let mut rest = tree.clone();
         for key in ["unit", "block", "obstacle", "order"] {
             if let Some(node) = rest.child_mut(key).filter(|node| node.list().is_some()) {
@@ -61,11 +61,14 @@ impl<'a> Parts<'a> {
             }
             _ => ground,
         };
+        let mut units = entries(tree, "unit", scope);
+        let spawns = maps.spawns.get().into_iter().flatten();
+        units.extend(spawns.map(|node| (node, Reader::new(scope).read(node))));
         Self {
             tree,
             rest: Reader::new(scope).read(&rest),
             ground,
-            units: entries(tree, "unit", scope),
+            units,
             blocks: entries(tree, "block", scope),
             obstacles: entries(tree, "obstacle", scope),
             orders: entries(tree, "order", scope),

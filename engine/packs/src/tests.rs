@@ -8,6 +8,7 @@ mod names;
 mod patches;
 mod scenarios;
 mod spellings;
+mod tiled;
 
 use quarrel_rules::Limits;
 use serde_json::Value as Json;

@@ -21,7 +21,7 @@ pub struct Scenario {
     pub seed: u64,
     /// The match ends after this tick, or sooner by its rules.
     pub ticks: Option<Tick>,
-    /// Rows of terrain symbols, the name of a file in `maps/`, or the size of an empty map.
+    /// Rows of terrain symbols, the name of a `.txt` or Tiled map in `maps/`, or the size of an empty map.
     /// Without one, an empty map of `rules.size`. On the plane, each cell is a square metre.
     pub map: Option<Either<String, BlankMap>>,
     /// Fixed shapes on the plane.

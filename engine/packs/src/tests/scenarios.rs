@@ -11,7 +11,7 @@ item.shield.slot = 'arm'
 item.bread = {}
 ";
 
-fn drawn(packs: &Packs) -> Vec<String> {
+pub fn drawn(packs: &Packs) -> Vec<String> {
     let loaded = packs.load();
     let ground = &loaded.scenario.as_ref().unwrap().ground;
     let symbol = |&tile: &u8| loaded.rules[ground.palette[usize::from(tile)]].symbol;
