@@ -78,7 +78,7 @@ pub use order::Order;
 pub use pacer::Pacer;
 pub use quarrel_packs::{Diagnostic, Explanation, PackInfo, SecretKey, Severity, Step};
 #[doc(hidden)]
-pub use quarrel_packs::{PackOption, write_lock};
+pub use quarrel_packs::{PackOption, schemas, write_lock};
 pub use quarrel_rules::Limits;
 pub use replay::{Orders, Replay, Resume, SIMULATION_VERSION};
 pub use view::*;

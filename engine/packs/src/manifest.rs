@@ -1,6 +1,7 @@
 //! `pack.toml`.
 
-use quarrel_rules::{Id, Limits, STD, Table};
+use quarrel_rules::{Either, Id, Limits, STD, Table};
+use schemars::JsonSchema;
 use semver::{Version, VersionReq};
 use serde::Deserialize;
 
@@ -11,32 +12,47 @@ use crate::sources::MANIFEST;
 use crate::tree::Node;
 use crate::{PackSource, scope, spelling};
 
-#[derive(Deserialize)]
+/// A pack's manifest.
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Fields {
+    /// What other packs call it. It cannot hold `:`, `.`, `*` or a slash.
     pub name: String,
+    /// A semantic version, such as `1.2.0`.
+    #[schemars(with = "String")]
     pub version: Version,
+    /// A sentence about it.
     pub description: Option<String>,
+    /// Who made it.
     #[serde(rename = "authors")]
     _authors: Option<Vec<String>>,
+    /// The terms on which others may use it.
     #[serde(rename = "license")]
     _license: Option<String>,
-    /// Read along with the definitions, since it names them.
+    /// The old names of definitions, as in `ability.ice_bolt = "icicle"`.
+    // Read along with the definitions, since it names them.
     #[serde(rename = "renamed")]
     _renamed: Option<serde_json::Value>,
     /// Packs that must be loaded first, and whose names it may use.
     #[serde(default)]
+    #[schemars(with = "Packs")]
     pub depends: Table<String, VersionReq>,
     /// Likewise, but only if something else loads them.
     #[serde(default)]
+    #[schemars(with = "Packs")]
     pub optional: Table<String, VersionReq>,
     /// Packs that load first if they load at all.
     #[serde(default)]
+    #[schemars(with = "Packs")]
     pub after: Vec<String>,
     /// Packs that it cannot be loaded with.
     #[serde(default)]
+    #[schemars(with = "Packs")]
     pub conflicts: Vec<String>,
 }
+
+/// Packs with their ranges of versions, or only their names.
+type Packs = Either<Table<String, String>, Vec<String>>;
 
 pub struct Manifest {
     pub fields: Fields,

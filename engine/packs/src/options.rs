@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use quarrel_rules::{Fixed, Id, Name, NameError, Pack};
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Diagnostic;
@@ -16,7 +17,7 @@ pub const OPTION: &str = "option";
 
 /// A value that a later pack, a scenario or `--set` may choose. Content uses it as
 /// `{ option = "NAME" }`, or in the `when` of a patch or a ban.
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Declaration {
     /// What it holds.
@@ -36,7 +37,7 @@ pub struct Declaration {
 }
 
 /// What an option holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum OptionKind {
     /// `true` or `false`.

@@ -27,6 +27,7 @@ pub struct Effect {
     pub delay: Option<Value>,
     /// Further effects, by how this one turned out.
     #[serde(default)]
+    #[schemars(with = "crate::Keyed<Outcome, Effects>")]
     pub on: Table<Outcome, Effects>,
     #[serde(rename = "*")]
     #[schemars(flatten)]

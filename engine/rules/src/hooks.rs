@@ -11,7 +11,7 @@ use crate::{Either, Function, Id, Name, Names, Table};
 /// entries, so that a mod can add its own without displacing the game's.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(from = "Table<H, Entries>")]
-#[schemars(with = "Table<H, Entries>", bound = "H: JsonSchema", inline)]
+#[schemars(with = "crate::Keyed<H, Entries>", bound = "H: JsonSchema", inline)]
 pub struct Hooks<H: Eq + Hash + Clone>(Vec<(H, Hook)>);
 
 type Entries = Either<Id<Function>, Table<Name, Either<Id<Function>, Hook>>>;

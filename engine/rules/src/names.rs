@@ -26,6 +26,13 @@ macro_rules! kinds {
                 }
             }
 
+            /// A reference to the schema of one definition.
+            pub fn schema(self, generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+                match self {
+                    $(Kind::$variant => generator.subschema_for::<crate::$ty>(),)*
+                }
+            }
+
             /// The newtype name by which the loader knows a reference to this kind.
             pub const fn marker(self) -> &'static str {
                 match self {

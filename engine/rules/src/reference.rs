@@ -27,15 +27,6 @@ items or slots that its meaning mentions.
 /// Sets of keys that several types take in, largest first. Each is listed once, and linked to.
 const SHARED: [&str; 4] = ["Grants", "Outfit", "About", "Modifier"];
 
-/// The tables whose keys are an enum's words, which a map's schema leaves out.
-const KEYED_BY: [(&str, &str, &str); 5] = [
-    ("Ability", "hooks", "AbilityHook"),
-    ("Delivery", "hooks", "DeliveryHook"),
-    ("Grants", "hooks", "UnitHook"),
-    ("System", "hooks", "SystemHook"),
-    ("Effect", "on", "Outcome"),
-];
-
 struct Page<'a> {
     schemas: &'a Data,
     /// The top-level tables: each one's type, and its heading.
@@ -50,24 +41,11 @@ fn reference() -> String {
     let mut generator = SchemaGenerator::default();
     let mut roots = vec![(generator.subschema_for::<Game>(), "[rules]".to_owned())];
     for &kind in Kind::ALL {
-        let schema = match kind {
-            Kind::Stat => generator.subschema_for::<Stat>(),
-            Kind::Terrain => generator.subschema_for::<Terrain>(),
-            Kind::Phase => generator.subschema_for::<Phase>(),
-            Kind::Unit => generator.subschema_for::<UnitType>(),
-            Kind::Ability => generator.subschema_for::<Ability>(),
-            Kind::Item => generator.subschema_for::<Item>(),
-            Kind::Style => generator.subschema_for::<Style>(),
-            Kind::Status => generator.subschema_for::<Status>(),
-            Kind::Brain => generator.subschema_for::<Brain>(),
-            Kind::System => generator.subschema_for::<System>(),
-        };
-        roots.push((schema, format!("[{}.NAME]", kind.key())));
+        roots.push((kind.schema(&mut generator), format!("[{}.NAME]", kind.key())));
     }
     roots.push((generator.subschema_for::<Scenario>(), "A scenario".into()));
-    // Nothing refers to these by name: they are flattened, or are keys.
+    // Nothing refers to these by name: they are flattened.
     generator.subschema_for::<(Grants, Outfit, About, Modifier)>();
-    generator.subschema_for::<(AbilityHook, DeliveryHook, UnitHook, SystemHook, Outcome)>();
 
     let named = roots.into_iter().map(|(schema, heading)| {
         (referent(schema.as_value()).expect("a kind is a named type").to_owned(), heading)
@@ -137,8 +115,8 @@ impl Page<'_> {
         for (key, field) in &own {
             let required = entries(&schema["required"]).iter().any(|name| name == key);
             let shown = if required { format!("**`{key}`**") } else { format!("`{key}`") };
-            let written = match KEYED_BY.iter().find(|(of, name, _)| (*of, *name) == (owner, key)) {
-                Some((.., words)) => {
+            let written = match referent(&field["propertyNames"]) {
+                Some(words) => {
                     let (words, value) = (self.link(words), &field["additionalProperties"]);
                     format!("{words} → {}", self.type_of(value))
                 }

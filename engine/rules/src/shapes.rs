@@ -3,10 +3,11 @@
 //! Serde's `untagged` buffers its input, which loses file and line. These look at the shape of the
 //! input and hand it straight on.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
-use schemars::JsonSchema;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
 
@@ -43,6 +44,27 @@ impl<'de, S: Deserialize<'de>, L: Deserialize<'de>> de::Visitor<'de> for Shape<S
 
     fn visit_some<D: Deserializer<'de>>(self, long: D) -> Result<Self::Value, D::Error> {
         L::deserialize(long).map(Either::Long)
+    }
+}
+
+/// The schema of a table whose keys are an enum's words, which that of a map leaves out.
+pub(crate) struct Keyed<K, V>(PhantomData<(K, V)>);
+
+impl<K: JsonSchema, V: JsonSchema> JsonSchema for Keyed<K, V> {
+    fn inline_schema() -> bool {
+        true
+    }
+
+    fn schema_name() -> Cow<'static, str> {
+        format!("{} by {}", V::schema_name(), K::schema_name()).into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        json_schema!({
+            "type": "object",
+            "propertyNames": generator.subschema_for::<K>(),
+            "additionalProperties": generator.subschema_for::<V>(),
+        })
     }
 }
 
