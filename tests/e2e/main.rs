@@ -6,6 +6,7 @@ mod chance;
 mod command;
 mod extremes;
 mod guide;
+mod new;
 mod packs;
 mod programs;
 mod reload;

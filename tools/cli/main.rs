@@ -8,12 +8,15 @@ mod bundle;
 mod check;
 mod choices;
 mod columns;
+mod completions;
+mod examples;
 mod explain;
 mod files;
 mod install;
 mod keep;
 mod list;
 mod lock;
+mod new;
 mod outcome;
 mod raster;
 mod replay;
@@ -27,7 +30,7 @@ mod why;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 /// A scripted modding engine for tick-based combat.
 ///
@@ -61,10 +64,13 @@ enum Command {
     Verify(bundle::Verify),
     Install(install::Install),
     List(list::List),
+    New(new::New),
+    Completions(completions::Completions),
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let matches = examples::add(Cli::command()).get_matches();
+    let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let level = if cli.verbose { tracing::Level::DEBUG } else { tracing::Level::WARN };
     tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).init();
     outcome::exit_code(match cli.command {
@@ -84,5 +90,7 @@ fn main() -> ExitCode {
         Command::Verify(command) => command.execute(),
         Command::Install(command) => command.execute(),
         Command::List(command) => command.execute(),
+        Command::New(command) => command.execute(),
+        Command::Completions(command) => command.execute(Cli::command()),
     })
 }

@@ -27,13 +27,28 @@ pub fn pack_folder() -> Option<PathBuf> {
     chosen.map(Into::into).or_else(|| Some(dirs::data_dir()?.join("quarrel").join("packs")))
 }
 
+/// The names of the shipped packs.
+pub fn names() -> Vec<&'static str> {
+    CONTENT.dirs().filter_map(|pack| pack.path().to_str()).collect()
+}
+
+/// All the files of a shipped pack, by their paths within it.
+pub fn pack(name: &str) -> Option<Vec<(String, &'static [u8])>> {
+    CONTENT.dirs().find(|pack| pack.path().as_os_str() == name).map(|pack| files(pack, pack))
+}
+
+/// The modules of `std`, and the stubs in `types/`.
+pub fn scripts() -> Vec<(String, &'static [u8])> {
+    files(&SCRIPTS, &SCRIPTS)
+}
+
 /// The end of `--help`.
 pub fn help() -> String {
     format!("Shipped scenarios: {}", library().scenario_names().join(", "))
 }
 
 /// The files below `folder`, by their paths from `root`.
-fn files(root: &Dir<'static>, folder: &Dir<'static>) -> Vec<(String, &'static [u8])> {
+pub fn files(root: &Dir<'static>, folder: &Dir<'static>) -> Vec<(String, &'static [u8])> {
     let entries = folder.entries().iter().flat_map(|entry| match entry {
         DirEntry::Dir(inner) => files(root, inner),
         DirEntry::File(file) => {

@@ -1,0 +1,121 @@
+//! `quarrel new pack`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use clap::Args;
+use quarrel_host::Loader;
+use toml::de::DeTable;
+
+use super::files::{Files, Made, listing};
+use super::{MANIFEST, editor, refuse, tell, template, word};
+use crate::outcome::{Failure, Outcome, report};
+use crate::shipped;
+
+#[derive(Args)]
+pub struct Pack {
+    /// The folder to make it in, which also gives its name
+    #[arg(value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+    folder: PathBuf,
+    /// Make a mod that depends on this pack: a shipped one, or a folder beside DIR
+    #[arg(long, value_name = "PACK", conflicts_with = "from")]
+    on: Option<String>,
+    /// Copy this shipped pack
+    #[arg(long, value_name = "PACK", value_parser = shipped::names())]
+    from: Option<String>,
+}
+
+impl Pack {
+    pub fn create(self) -> Outcome {
+        let (folder, name) = (&self.folder, name_of(&self.folder)?);
+        let files = match (&self.on, &self.from) {
+            (Some(base), _) => modification(folder, &name, base)?,
+            (_, Some(original)) => copy(&name, original),
+            _ => template("game", &name),
+        };
+        let made = Made::write(folder, &files)?;
+        loads(folder)?;
+        editor::set_up(folder)?;
+        made.keep();
+
+        let list = match self.from {
+            Some(original) => format!("  {} files of `{original}`\n", files.len()),
+            None => listing(folder, &files),
+        };
+        let scenario =
+            files.keys().find_map(|path| path.strip_prefix("scenarios/")?.strip_suffix(".toml"));
+        let play = scenario.map(|name| format!("  quarrel play {}\n", word(&folder.join(name))));
+        let play = play.or_else(|| {
+            let prefix = format!("{}/", self.on?);
+            let all = shipped::library().scenario_names();
+            let scenario = all.iter().find(|name| name.starts_with(&prefix))?;
+            Some(format!("  quarrel play {scenario} --pack {}\n", word(folder)))
+        });
+        let (play, folder) = (play.unwrap_or_default(), word(folder));
+        tell(&format!(
+            "Made the pack `{name}`:\n{list}\nNext:\n  quarrel test {folder}\n{play}  \
+            quarrel new weapon NAME --in {folder}"
+        ))
+    }
+}
+
+/// Reports what keeps the pack in `folder` from loading.
+pub fn loads(folder: &Path) -> Outcome {
+    let (loader, pack) = (Loader::new(shipped::library()), folder.to_string_lossy());
+    loader.tests(&pack).map(drop).map_err(|error| {
+        report(&error);
+        refuse("the pack would not load, so nothing was made")
+    })
+}
+
+/// The folder's own name, as far as a pack can have it.
+fn name_of(folder: &Path) -> Result<String, Failure> {
+    let whole = folder.canonicalize().or_else(|_| std::path::absolute(folder))?;
+    let own = whole.file_name().unwrap_or_default().to_string_lossy();
+    let words = own.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|w| !w.is_empty());
+    Ok(match &*words.collect::<Vec<_>>().join("-") {
+        "" => "my-pack".into(),
+        reserved @ ("std" | "scenario") => format!("my-{reserved}"),
+        name => name.into(),
+    })
+}
+
+fn shipped_manifest(name: &str) -> Option<String> {
+    let (_, text) = shipped::pack(name)?.into_iter().find(|(path, _)| path == MANIFEST)?;
+    Some(String::from_utf8_lossy(text).into())
+}
+
+fn modification(folder: &Path, name: &str, base: &str) -> Result<Files, Failure> {
+    let places = [Path::new(base).into(), folder.with_file_name(base)];
+    let found =
+        places.iter().find_map(|place: &PathBuf| fs::read_to_string(place.join(MANIFEST)).ok());
+    let Some(text) = found.or_else(|| shipped_manifest(base)) else {
+        let names = shipped::names().join("`, `");
+        return Err(refuse(format!(
+            "no pack or folder is named `{base}`: the shipped are `{names}`"
+        )));
+    };
+    let manifest = text.parse::<toml::Table>().unwrap_or_default();
+    let field = |key| manifest.get(key).and_then(toml::Value::as_str);
+    let Some((base, version)) = field("name").zip(field("version")) else {
+        return Err(refuse(format!("`{base}` has a faulty {MANIFEST}: see `quarrel check`")));
+    };
+    if base == name {
+        return Err(refuse(format!("a mod for `{base}` needs a folder of another name")));
+    }
+    let mut files = template("mod", name);
+    let depends = toml::Table::from_iter([(base.into(), version.into())]);
+    files.entry(MANIFEST.into()).or_default().extend(depends.to_string().bytes());
+    Ok(files)
+}
+
+fn copy(name: &str, original: &str) -> Files {
+    let files = shipped::pack(original).into_iter().flatten();
+    let mut files: Files = files.map(|(path, bytes)| (path, bytes.into())).collect();
+    let mut manifest = shipped_manifest(original).unwrap_or_default();
+    let written =
+        DeTable::parse(&manifest).ok().and_then(|keys| Some(keys.get_ref().get("name")?.span()));
+    written.into_iter().for_each(|span| manifest.replace_range(span, &format!("\"{name}\"")));
+    files.insert(MANIFEST.into(), manifest.into());
+    files
+}
