@@ -160,6 +160,15 @@
 ---What it would deal as things stand.
 ---@field damage number
 
+---A shot that will hit a body, or nearly.
+---@class Incoming
+---Where it is.
+---@field at Position
+---The bearing that it flies along.
+---@field bearing? number
+---How soon it will be nearest.
+---@field seconds number
+
 ---More about some damage.
 ---@class DamageOptions
 ---Tags that it has besides its ability's. Some definition must mention each.
@@ -554,6 +563,14 @@ function Context:preview_push(unit, dir, distance) end
 ---The projectiles in flight. A brain gets its team's own, and those that it sees.
 ---@return Projectile[]
 function Context:projectiles() end
+
+---On the plane: the first shot of another team that will pass `within` so many metres of a unit's
+---centre in so many `seconds`, if both keep their course and no obstacle stops it.
+---@param unit Unit
+---@param within number
+---@param seconds number
+---@return Incoming?
+function Context:incoming(unit, within, seconds) end
 
 ---The areas on the ground. A brain gets its team's own, and those that it sees part of.
 ---@return Area[]

@@ -32,7 +32,7 @@ fn below(command: Command, path: &str) -> Command {
 
 #[cfg(test)]
 mod tests {
-    use clap::{CommandFactory, Parser};
+    use clap::Parser;
 
     use super::*;
     use crate::Cli;

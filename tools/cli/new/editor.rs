@@ -3,9 +3,9 @@
 use std::fs;
 use std::path::Path;
 
-use super::files::{Files, Made, cannot_write};
+use super::files::{Files, Made};
 use super::{refuse, template};
-use crate::outcome::Outcome;
+use crate::outcome::{Outcome, cannot_write};
 use crate::shipped;
 
 /// The folder of generated files. Hidden, so that the loader passes it by.
@@ -18,7 +18,7 @@ pub fn set_up(pack: &Path) -> Outcome {
         return Err(refuse(format!("`{}` is a link, so nothing was written", own.display())));
     }
     for stale in ["schemas", "lua"].map(|name| own.join(name)).iter().filter(|path| path.exists()) {
-        fs::remove_dir_all(stale).map_err(|error| cannot_write(stale, &error))?;
+        fs::remove_dir_all(stale).map_err(cannot_write(stale))?;
     }
     let settings =
         template("editor", "").into_iter().map(|(name, text)| (format!(".{name}"), text));

@@ -6,7 +6,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::refuse;
-use crate::outcome::Failure;
+use crate::outcome::{Failure, cannot_write};
 
 /// Contents, by path within a pack.
 pub type Files = BTreeMap<String, Vec<u8>>;
@@ -26,7 +26,7 @@ impl Made {
         }
         let mut made = Self::default();
         for (path, bytes) in paths().zip(files.values()) {
-            made.file(&path, bytes).map_err(|error| cannot_write(&path, &error))?;
+            made.file(&path, bytes).map_err(cannot_write(&path))?;
         }
         Ok(made)
     }
@@ -55,10 +55,6 @@ impl Drop for Made {
             _ = fs::remove_file(path).or_else(|_| fs::remove_dir(path));
         }
     }
-}
-
-pub fn cannot_write(path: &Path, error: &io::Error) -> Failure {
-    refuse(format!("cannot write `{}`: {error}", path.display()))
 }
 
 /// The files as indented lines.

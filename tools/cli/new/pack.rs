@@ -1,10 +1,9 @@
 //! `quarrel new pack`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use clap::Args;
-use quarrel_host::Loader;
+use quarrel_host::{Loader, PackInfo};
 use toml::de::DeTable;
 
 use super::files::{Files, Made, listing};
@@ -17,7 +16,7 @@ pub struct Pack {
     /// The folder to make it in, which also gives its name
     #[arg(value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
     folder: PathBuf,
-    /// Make a mod that depends on this pack: a shipped one, or a folder beside DIR
+    /// Make a mod that depends on this pack: a shipped or installed one, or one beside DIR
     #[arg(long, value_name = "PACK", conflicts_with = "from")]
     on: Option<String>,
     /// Copy this shipped pack
@@ -80,31 +79,17 @@ fn name_of(folder: &Path) -> Result<String, Failure> {
     })
 }
 
-fn shipped_manifest(name: &str) -> Option<String> {
-    let (_, text) = shipped::pack(name)?.into_iter().find(|(path, _)| path == MANIFEST)?;
-    Some(String::from_utf8_lossy(text).into())
-}
-
 fn modification(folder: &Path, name: &str, base: &str) -> Result<Files, Failure> {
-    let places = [Path::new(base).into(), folder.with_file_name(base)];
-    let found =
-        places.iter().find_map(|place: &PathBuf| fs::read_to_string(place.join(MANIFEST)).ok());
-    let Some(text) = found.or_else(|| shipped_manifest(base)) else {
-        let names = shipped::names().join("`, `");
-        return Err(refuse(format!(
-            "no pack or folder is named `{base}`: the shipped are `{names}`"
-        )));
-    };
-    let manifest = text.parse::<toml::Table>().unwrap_or_default();
-    let field = |key| manifest.get(key).and_then(toml::Value::as_str);
-    let Some((base, version)) = field("name").zip(field("version")) else {
-        return Err(refuse(format!("`{base}` has a faulty {MANIFEST}: see `quarrel check`")));
-    };
+    let beside = folder.with_file_name(base);
+    let place =
+        if beside.join(MANIFEST).is_file() { beside.to_string_lossy() } else { base.into() };
+    let (mut packs, _) = Loader::new(shipped::library()).with_packs([place]).describe()?;
+    let PackInfo { name: base, version, .. } = packs.pop().expect("it loads after all it needs");
     if base == name {
         return Err(refuse(format!("a mod for `{base}` needs a folder of another name")));
     }
     let mut files = template("mod", name);
-    let depends = toml::Table::from_iter([(base.into(), version.into())]);
+    let depends = toml::Table::from_iter([(base, version.into())]);
     files.entry(MANIFEST.into()).or_default().extend(depends.to_string().bytes());
     Ok(files)
 }
@@ -112,7 +97,7 @@ fn modification(folder: &Path, name: &str, base: &str) -> Result<Files, Failure>
 fn copy(name: &str, original: &str) -> Files {
     let files = shipped::pack(original).into_iter().flatten();
     let mut files: Files = files.map(|(path, bytes)| (path, bytes.into())).collect();
-    let mut manifest = shipped_manifest(original).unwrap_or_default();
+    let mut manifest = String::from_utf8_lossy(&files[MANIFEST]).into_owned();
     let written =
         DeTable::parse(&manifest).ok().and_then(|keys| Some(keys.get_ref().get("name")?.span()));
     written.into_iter().for_each(|span| manifest.replace_range(span, &format!("\"{name}\"")));
