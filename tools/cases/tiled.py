@@ -1,36 +1,72 @@
-"""Loads each map in a folder of Tiled's files, and checks its size against the file's own.
+"""Loads each map in a folder of Tiled's files, and compares it with a reading made here.
 
     python3 tools/cases/tiled.py target/debug/quarrel FOLDER
 
-A unit must fit in the last cell, and one that is a column or a row further must be off the map.
+Each layer in turn is given a terrain's class. The match must then have the map's size, and that
+terrain in just the cells where the layer has a tile.
 """
 
 import argparse
+import base64
+import json
 import shutil
+import struct
 import subprocess
 import sys
 import tempfile
+import zlib
 from pathlib import Path
 from xml.etree import ElementTree
 
+PACK = {
+    "pack.toml": "name = 'maps'\nversion = '1.0.0'",
+    "survey.toml": "terrain.marked.symbol = 'm'\nsystem.survey.hooks.match_start = 'survey.all'",
+    "scenarios/look.toml": "ticks = 1\nmap = 'marked'",
+    "scripts/survey.lua": """return { all = function(ctx)
+      for y = 0, ctx.map.height - 1 do
+        local row = ""
+        for x = 0, ctx.map.width - 1 do row = row .. ctx:terrain_at({ x, y }):sub(1, 1) end
+        ctx:emit("row", { cells = row })
+      end
+    end }""",
+}
 
-def problem(quarrel: Path, pack: Path, tmx: Path) -> str | None:
-    head = ElementTree.parse(tmx).getroot().attrib
-    is_hex = head["orientation"] == "hexagonal"
-    width, height = int(head["width"]), int(head["height"])
-    if is_hex and head["staggeraxis"] == "x":
-        width, height = height, width
-    height += is_hex and head["staggerindex"] == "even"
-    space = "hex" if is_hex else "square"
-    (pack / "rules.toml").write_text(f"rules.space = '{space}'\nunit.scout = {{}}")
-    scenario = pack / "scenarios/look.toml"
-    for x, y, fits in [(width - 1, height - 1, True), (width, 0, False), (0, height, False)]:
-        unit = f"{{ name = 'a', type = 'scout', at = [{x}, {y}] }}"
-        scenario.write_text(f"ticks = 1\nmap = '{tmx.name}'\nunit = [{unit}]")
-        done = subprocess.run([quarrel, "run", scenario], capture_output=True, text=True)
-        if done.returncode != 0 if fits else "off the map" not in done.stderr:
-            return f"a unit at [{x}, {y}]: exit code {done.returncode}\n{done.stderr}"
-    return None
+
+def tiles(data: ElementTree.Element) -> list[int]:
+    if data.attrib["encoding"] == "csv":
+        return [int(number) for number in (data.text or "").split(",")]
+    packed = base64.b64decode(data.text or "")
+    # With these window bits, zlib takes gzip's header too.
+    plain = zlib.decompress(packed, 47) if "compression" in data.attrib else packed
+    return [number for (number,) in struct.iter_unpack("<I", plain)]
+
+
+def expected(head: dict[str, str], numbers: list[int]) -> list[str]:
+    """Rows of the initials of marked, floor and wall, turned as docs/tiled.md says."""
+    cells, width = "".join("m" if number else "f" for number in numbers), int(head["width"])
+    rows = [cells[start : start + width] for start in range(0, len(cells), width)]
+    if head["orientation"] == "hexagonal":
+        if head["staggeraxis"] == "x":
+            rows = ["".join(column) for column in zip(*rows, strict=True)]
+        if head["staggerindex"] == "even":
+            rows.insert(0, "w" * len(rows[0]))
+    return rows
+
+
+def agrees(quarrel: Path, pack: Path, tmx: Path) -> bool:
+    tree = ElementTree.parse(tmx)
+    head, layers = tree.getroot().attrib, tree.findall("layer")
+    space = "hex" if head["orientation"] == "hexagonal" else "square"
+    (pack / "rules.toml").write_text(f"rules.space = '{space}'")
+    for layer in layers:
+        layer.set("class", "marked")
+        tree.write(pack / "maps/marked.tmx")
+        layer.set("class", "")
+        lines = subprocess.check_output([quarrel, "run", pack / "look", "--json"]).splitlines()
+        rows = [event["cells"] for event in map(json.loads, lines) if event["event"] == "row"]
+        if rows != expected(head, tiles(layer.findall("data")[0])):
+            return False
+    return bool(layers)
 
 
 def main() -> int:
@@ -40,15 +76,16 @@ def main() -> int:
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         pack = Path(scratch)
-        (pack / "scenarios").mkdir()
-        (pack / "maps").mkdir()
-        (pack / "pack.toml").write_text("name = 'maps'\nversion = '1.0.0'")
-        for path in args.folder.glob("*.t[ms]x"):
+        for name in ("maps", "scenarios", "scripts"):
+            (pack / name).mkdir()
+        for name, text in PACK.items():
+            (pack / name).write_text(text)
+        for path in args.folder.glob("*.tsx"):
             shutil.copyfile(path, pack / "maps" / path.name)
-        found = {tmx.name: problem(args.quarrel, pack, tmx) for tmx in pack.glob("maps/*.tmx")}
-    for name, why in sorted(found.items()):
-        print(f"{name}: {why or 'ok'}")
-    return 1 if not found or any(found.values()) else 0
+        found = {tmx.name: agrees(args.quarrel, pack, tmx) for tmx in args.folder.glob("*.tmx")}
+    for name, is_right in sorted(found.items()):
+        print(f"{name}: {'ok' if is_right else 'DIFFERS'}")
+    return 0 if found and all(found.values()) else 1
 
 
 if __name__ == "__main__":

@@ -157,6 +157,12 @@ impl<'a> Screen<'a> {
                     return Err("only a map's own objects can have a template".into());
                 }
                 b"tileset" if attribute(&tag, "source").is_none() => tag = uncounted(&tag)?,
+                // The crate would take the end tag of a reference for the end of the whole map.
+                b"tileset" => {
+                    reader.read_to_end(tag.name())?;
+                    out.write_event(Event::Empty(with_only(&tag, &["firstgid", "source"])?))?;
+                    continue;
+                }
                 // Images play no part, and one that is embedded has a `data` of its own.
                 b"image" => {
                     reader.read_to_end(tag.name())?;
@@ -189,16 +195,14 @@ fn attribute(tag: &BytesStart, key: &str) -> Option<String> {
 
 /// A tileset that claims no tiles, and so holds only those with a class or properties.
 fn uncounted(tileset: &BytesStart) -> Result<BytesStart<'static>, Problem> {
-    let mut tag =
-        BytesStart::new("tileset").with_attributes([("tilecount", "0"), ("columns", "0")]);
-    for kept in tileset.attributes() {
-        let kept = kept?;
-        if matches!(
-            kept.key.as_ref(),
-            b"firstgid" | b"tilewidth" | b"tileheight" | b"objectalignment"
-        ) {
-            tag.push_attribute(kept);
-        }
+    let tag = with_only(tileset, &["firstgid", "tilewidth", "tileheight", "objectalignment"])?;
+    Ok(tag.with_attributes([("tilecount", "0"), ("columns", "0")]))
+}
+
+fn with_only(tileset: &BytesStart, keys: &[&str]) -> Result<BytesStart<'static>, Problem> {
+    let mut tag = BytesStart::new("tileset");
+    for key in keys {
+        tag.extend_attributes(tileset.try_get_attribute(key)?);
     }
     Ok(tag)
 }
