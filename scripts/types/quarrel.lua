@@ -728,8 +728,8 @@ function Context:use(unit, ability, target, options) end
 ---@param unit Unit
 function Context:cancel(unit) end
 
----Calls a `module.function` later, with the same source, target and state, and with a copy of the
----payload as `ctx.payload`.
+---Calls a `module.function` later, with the same source, target, state and `data`, and with a copy
+---of the payload as `ctx.payload`.
 ---Not for brains.
 ---@param ticks integer
 ---@param name string

@@ -177,3 +177,26 @@ fn files_with_crlf_and_a_byte_order_mark_play_the_same_match() {
     let play = |files| quarrel(folder(files), &["run", BOUT.0, "--json"]).events();
     assert_eq!(play(&saved), play(&SPAR));
 }
+
+#[test]
+fn a_fault_and_the_hash_are_the_same_from_any_folder() {
+    let home = folder(&[
+        ("mods/v2/pack.toml", "name = 'lab'\nversion = '1.0.0'"),
+        (
+            "mods/v2/a.toml",
+            "[rules]\n[system.s]\nhooks.match_start = 'a.fail'\non.fault = 'a.keep'",
+        ),
+        (
+            "mods/v2/scripts/a.lua",
+            "return { fail = function() error('no') end,
+               keep = function(ctx) ctx.state.fault = ctx.event end }",
+        ),
+        ("mods/v2/scenarios/try.toml", "ticks = 1\nmap = '.'"),
+    ]);
+    let scenario = home.path().join("mods/v2/scenarios/try.toml");
+    let [above, within, below] = ["", "mods/v2", "mods/v2/scripts"].map(|from| {
+        quarrel(home.path().join(from), &["run", scenario.to_str().unwrap(), "--json"]).events()
+    });
+    assert_eq!(above[0]["file"], "lab/scripts/a.lua");
+    assert_eq!((&above, &above), (&within, &below));
+}

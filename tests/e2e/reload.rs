@@ -214,6 +214,21 @@ fn script_state_and_timers_survive_and_the_hook_follows_the_event() {
 }
 
 #[test]
+fn a_timer_reads_the_new_data_of_its_setter_or_none_if_that_has_gone() {
+    let setter =
+        "[system.clock]\nhooks.match_start = 'bell.wind'\ndata.word = 'old'\n[system.bell]";
+    let reads = ("'toll'", "ctx.data.word or 'none'");
+    for (now, word) in [(&*setter.replace("old", "new"), "new"), ("[system.bell]", "none")] {
+        let before = content(&[("[system.bell]", setter), reads]);
+        let mut game = Match::new(&before, Options::default()).unwrap();
+        game.step();
+        game.reload(&content(&[("[system.bell]", now), reads])).unwrap();
+        game.step();
+        assert_eq!(next(&mut game, "log")["message"], word);
+    }
+}
+
+#[test]
 fn a_renamed_ability_keeps_its_cooldown() {
     let mut game = halfway("jab");
     let renamed = ("[rules]", "[renamed.ability]\njab = 'poke'\n[rules]");

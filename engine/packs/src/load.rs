@@ -204,13 +204,14 @@ fn open(sources: &Sources, limits: &Limits) -> Result<Scope, Diagnostics> {
     let mut scope = Scope::default();
     sources.warnings.iter().for_each(|warning| scope.report.push(warning.clone().into_warning()));
     let version = Name::from(env!("CARGO_PKG_VERSION"));
-    let mut packs = vec![Pack { name: STD.into(), version, sees: Vec::new() }];
+    let mut packs = vec![Pack { name: STD.into(), version, root: STD.into(), sees: Vec::new() }];
     for source in others {
         let Some(manifest) = Manifest::read(source, limits, &mut scope.report) else {
             return Err(if scope.report.has_errors() { scope.report.finish() } else { damaged() });
         };
         let (sees, version) = (order::sees(&manifest, &packs), manifest.fields.version.to_string());
-        packs.push(Pack { name: source.name.as_str().into(), version: version.into(), sees });
+        let [name, root] = [&source.name, &source.root].map(|text| text.as_str().into());
+        packs.push(Pack { name, version: version.into(), root, sees });
     }
     if let Some(scenario) = &sources.scenario {
         let home = sources.packs.iter().position(|pack| Some(&pack.name) == scenario.pack.as_ref());
@@ -218,7 +219,12 @@ fn open(sources: &Sources, limits: &Limits) -> Result<Scope, Diagnostics> {
     }
     if sources.scenario.is_some() || !sources.settings.is_empty() {
         let sees = (1..packs.len()).map(Id::new).collect();
-        packs.push(Pack { name: SCENARIO.into(), version: "0.0.0".into(), sees });
+        packs.push(Pack {
+            name: SCENARIO.into(),
+            version: "0.0.0".into(),
+            root: SCENARIO.into(),
+            sees,
+        });
     }
     scope.written.packs = packs.clone();
     scope.names.packs = packs;

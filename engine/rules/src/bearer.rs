@@ -159,6 +159,9 @@ pub struct Status {
     /// The bearer is on the giver's team while it lasts. The latest such status wins.
     #[serde(default)]
     pub converts: bool,
+    /// It ends when its giver dies or is removed, and the dead cannot give it.
+    #[serde(default)]
+    pub ends_with_giver: bool,
     #[serde(rename = "*")]
     #[schemars(flatten)]
     pub grants: Grants,

@@ -106,6 +106,10 @@ pub enum DeliveryHook {
     Entered,
     /// `ctx.target` has left the area.
     Left,
+    /// A projectile of `ctx.other`, with `ctx.tags`, is about to enter the area at `ctx.from`, and
+    /// would deal `ctx.amount`. Return `false` to stop it, or a unit or a position to send it that
+    /// way as a shot of the area's user. Rays and homing shots do not count.
+    BeforeShot,
     /// It is over, for `ctx.reason`.
     Ended,
 }
@@ -128,11 +132,12 @@ pub enum UnitHook {
     Killed,
     /// The bearer, `ctx.target`, was killed by `ctx.source`.
     Died,
-    /// The bearer, `ctx.target`, went `ctx.from` one cell `ctx.to` another, for `ctx.reason`.
+    /// The bearer, `ctx.target`, went `ctx.from` one cell `ctx.to` another, `ctx.amount` away, for
+    /// `ctx.reason`.
     Moved,
     /// `ctx.target` stepped or was pushed into the cell of the bearer, `ctx.source`.
     Touched,
-    /// The bearer's pool `ctx.stat` has reached 0.
+    /// The bearer's pool `ctx.stat` has reached 0. For `hp`, that is before it dies.
     Emptied,
     /// The bearer is about to take `ctx.amount`. Return another amount, or `false` to cancel.
     BeforeDamage,

@@ -29,6 +29,8 @@ pub struct Rules {
     pub feeds_others: Vec<bool>,
     /// Whether anything has a `touched` hook.
     pub has_touch_hooks: bool,
+    /// Whether any status `ends_with_giver`.
+    pub has_bonds: bool,
     /// The abilities that every unit has.
     pub innate: Vec<Id<Ability>>,
     /// The hooks of all enabled systems, in the order in which they run.
@@ -106,6 +108,7 @@ impl Rules {
         let pools = ids(&definitions.stats, |stat| stat.pool).filter(|&id| id != HP).collect();
         Self {
             has_touch_hooks,
+            has_bonds: definitions.statuses.iter().any(|status| status.ends_with_giver),
             upkept: ids(&definitions.stats, |stat| !stat.upkeep.is_empty()).collect(),
             feeds_others: feeds_others(&game, &definitions),
             innate: ids(&definitions.abilities, |ability| ability.innate).collect(),

@@ -101,6 +101,8 @@ impl Kind {
 pub struct Pack {
     pub name: Name,
     pub version: Name,
+    /// What the paths of its files begin with, as they are shown. Empty for the working directory.
+    pub root: Name,
     /// The packs whose names it may use: its dependencies, and theirs.
     pub sees: Vec<Id<Pack>>,
 }
@@ -245,6 +247,18 @@ impl Names {
             sharing.iter().for_each(|&i| labels[i].shown = labels[i].full.clone());
         }
         index
+    }
+
+    /// Text that begins with a shown path, with the pack's name in place of the way to its folder.
+    /// That is the same on every machine.
+    pub fn portable(&self, text: &str) -> String {
+        let is_relative = !text.is_empty() && !text.starts_with(['/', '.']);
+        let homes = self.packs.iter().filter_map(|pack| match &*pack.root {
+            "" => is_relative.then_some((pack, text)),
+            root => Some((pack, text.strip_prefix(root)?.strip_prefix('/')?)),
+        });
+        let innermost = homes.min_by_key(|(_, rest)| rest.len());
+        innermost.map_or_else(|| text.into(), |(pack, rest)| format!("{}/{rest}", pack.name))
     }
 
     pub fn labels(&self, kind: Kind) -> &[Label] {

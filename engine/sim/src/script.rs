@@ -4,7 +4,8 @@
 use std::sync::Arc;
 
 use quarrel_rules::{
-    Ability, Audience, Brain, Data, Fixed, Function, Id, Item, Name, Origin, Pack, Style,
+    Ability, About, Audience, Brain, Data, Definition, Fixed, Function, Id, Item, Kind, Label,
+    Name, Origin, Pack, Phase, Rules, Status, Style, System, UnitType,
 };
 use quarrel_space::Point;
 use serde::{Deserialize, Serialize};
@@ -45,7 +46,8 @@ pub struct Call<'a> {
     pub function: Callee,
     /// Whose `ctx.state` it gets. `None` is the state of the function's own pack.
     pub state: Option<StateKey>,
-    /// The `data` of the definition that it runs for.
+    /// The definition that it runs for, and that definition's `data`.
+    pub owner: Option<Owner>,
     pub data: Option<&'a Data>,
     /// The cause of what it is hearing about.
     pub cause: Cause,
@@ -76,6 +78,7 @@ impl<'a> Call<'a> {
         Self {
             function,
             state: None,
+            owner: None,
             data: None,
             cause,
             actor: cause.source,
@@ -93,12 +96,64 @@ impl<'a> Call<'a> {
         }
     }
 
+    /// The same call, running for a definition.
+    #[inline]
+    pub(crate) fn of(self, owner: Option<Owner>, rules: &'a Rules) -> Self {
+        Self { owner, data: owner.map(|owner| &owner.about(rules).data), ..self }
+    }
+
     /// A call about a use.
     #[inline]
     pub(crate) fn in_scope(function: Callee, scope: &'a Scope) -> Self {
         let Scope { target, other, amount, from, aim, .. } = *scope;
         let (at, from, args) = (Some(aim), Some(from), &scope.args);
         Self { target, other, amount, at, from, args, ..Self::new(function, scope.cause) }
+    }
+}
+
+/// A definition that a function can run for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Owner {
+    Phase(Id<Phase>),
+    Unit(Id<UnitType>),
+    Ability(Id<Ability>),
+    Item(Id<Item>),
+    Style(Id<Style>),
+    Status(Id<Status>),
+    Brain(Id<Brain>),
+    System(Id<System>),
+}
+
+impl Owner {
+    pub fn label(self, rules: &Rules) -> (Kind, &Label) {
+        fn of<T: Definition>(id: Id<T>, rules: &Rules) -> (Kind, &Label) {
+            (T::KIND, rules.names.label(id))
+        }
+        match self {
+            Self::Phase(id) => of(id, rules),
+            Self::Unit(id) => of(id, rules),
+            Self::Ability(id) => of(id, rules),
+            Self::Item(id) => of(id, rules),
+            Self::Style(id) => of(id, rules),
+            Self::Status(id) => of(id, rules),
+            Self::Brain(id) => of(id, rules),
+            Self::System(id) => of(id, rules),
+        }
+    }
+
+    #[inline]
+    fn about(self, rules: &Rules) -> &About {
+        match self {
+            Self::Phase(id) => &rules[id].about,
+            Self::Unit(id) => &rules[id].grants.about,
+            Self::Ability(id) => &rules[id].about,
+            Self::Item(id) => &rules[id].grants.about,
+            Self::Style(id) => &rules[id].grants.about,
+            Self::Status(id) => &rules[id].grants.about,
+            Self::Brain(id) => &rules[id].about,
+            Self::System(id) => &rules[id].about,
+        }
     }
 }
 

@@ -21,7 +21,12 @@ const BOB: UnitId = Id::new(1);
 const RED: TeamId = Id::new(1);
 
 fn rules() -> Rules {
-    let pack = |name: &str| Pack { name: name.into(), version: "1.0.0".into(), sees: Vec::new() };
+    let pack = |name: &str| Pack {
+        name: name.into(),
+        version: "1.0.0".into(),
+        root: name.into(),
+        sees: Vec::new(),
+    };
     let function =
         |name: &str| Function { pack: Id::new(1), module: "main".into(), name: name.into() };
     let (mut names, mut definitions) = (Names::default(), Definitions::default());

@@ -3,7 +3,7 @@
 use quarrel_rules::{Brain, Id};
 
 use super::Play;
-use crate::{Call, Callee, Cause, StateKey, TeamId, UnitId};
+use crate::{Call, Callee, Cause, Owner, StateKey, TeamId, UnitId};
 
 impl Play<'_> {
     #[inline]
@@ -43,11 +43,10 @@ impl Play<'_> {
         let cause = Cause { source: unit, team, ..Cause::default() };
         let call = Call {
             state: Some(StateKey::Brain(team, unit, id)),
-            data: Some(&brain.about.data),
             side: Some(team),
             ..Call::new(Callee::Linked(function), cause)
         };
-        self.invoke(&call, cause);
+        self.invoke(&call.of(Some(Owner::Brain(id)), self.rules), cause);
         self.settle();
     }
 }

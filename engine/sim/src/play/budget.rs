@@ -172,13 +172,16 @@ impl Play<'_> {
 
     pub(super) fn fault(&mut self, about: Option<UnitId>, fault: &Fault) {
         let Origin { pack, file, line } = &fault.origin;
-        self.emit(EventKind::Fault, about, |_| {
+        self.emit(EventKind::Fault, about, |world| {
+            // Scripts hear of faults, so a path that differed by machine could reach the hash.
+            let portable = |text| world.rules.names.portable(text);
+            let traceback = Vec::from_iter(fault.traceback.lines().map(portable)).join("\n");
             fields![
                 "pack" = pack,
-                "file" = file,
+                "file" = portable(file).as_str(),
                 "line" = *line,
                 "message" = fault.message.as_str(),
-                "traceback" = fault.traceback.as_str(),
+                "traceback" = traceback.as_str(),
             ]
         });
     }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use quarrel_rules::{Fixed, Function, Id, Input, Value};
 
 use super::Play;
-use crate::{Call, Callee, Cause, Command, Fault, Plain, PlainTable, Scope, StateKey, Transaction};
+use crate::{
+    Call, Callee, Cause, Command, Fault, Owner, Plain, PlainTable, Scope, StateKey, Transaction,
+};
 
 impl<'a> Play<'a> {
     /// A call on behalf of the ability or status whose effects `scope` runs.
@@ -15,20 +17,14 @@ impl<'a> Play<'a> {
         'a: 'c,
     {
         let Cause { source, ability, .. } = scope.cause;
-        let (state, about) = match scope.status {
-            Some((status, serial)) => {
-                (Some(StateKey::Serial(serial)), Some(&self.rules[status].grants.about))
-            }
+        let (state, owner) = match scope.status {
+            Some((status, serial)) => (Some(StateKey::Serial(serial)), Some(Owner::Status(status))),
             None => (
                 source.zip(ability).map(|(unit, ability)| StateKey::Ability(unit, ability)),
-                ability.map(|ability| &self.rules[ability].about),
+                ability.map(Owner::Ability),
             ),
         };
-        Call {
-            state,
-            data: about.map(|about| &about.data),
-            ..Call::in_scope(Callee::Linked(function), scope)
-        }
+        Call { state, ..Call::in_scope(Callee::Linked(function), scope) }.of(owner, self.rules)
     }
 
     /// Calls a script. If it succeeds, what it asked for happens, with `acting` as the cause.

@@ -29,7 +29,7 @@ impl Play<'_> {
             }
             Command::After { ticks, function, payload } => {
                 let (from, aim) = (call.from.unwrap_or_default(), call.at.unwrap_or_default());
-                let Call { target, other, state, source, .. } = *call;
+                let Call { target, other, state, source, owner, .. } = *call;
                 let scope = Scope {
                     cause,
                     target,
@@ -39,7 +39,11 @@ impl Play<'_> {
                     args: call.args.clone(),
                     ..Scope::default()
                 };
-                play.start_timer(ticks, scope, Task::Script { function, payload, state, source });
+                play.start_timer(
+                    ticks,
+                    scope,
+                    Task::Script { function, payload, state, source, owner },
+                );
             }
             Command::Emit { name, fields } => play.emit_custom(name, call.actor, &fields),
             Command::Log(message) => {

@@ -5,7 +5,7 @@ use quarrel_rules::{Ability, AbilityHook, Fixed, Function, Id, SystemHook, UnitH
 use super::Play;
 use crate::why::Trail;
 use crate::world::Holder;
-use crate::{Call, Callee, Cause, Event, Plain, Scope, StateKey, UnitId};
+use crate::{Call, Callee, Cause, Event, Owner, Plain, Scope, StateKey, UnitId};
 
 /// Members of `ctx` that are particular to a hook.
 pub(super) type Extra<'f> = &'f [(&'static str, Plain)];
@@ -159,19 +159,19 @@ impl<'a> Play<'a> {
         news: News<'_>,
         acting: Cause,
     ) -> Option<Plain> {
-        let state = match holder {
-            Holder::Type(_) => {
-                StateKey::Unit(bearer, self.rules.names.functions[function.index()].pack)
+        let (state, owner) = match holder {
+            Holder::Type(kind) => {
+                let pack = self.rules.names.functions[function.index()].pack;
+                (StateKey::Unit(bearer, pack), Owner::Unit(kind))
             }
-            Holder::Item(item) => StateKey::Item(bearer, item),
-            Holder::Style(style) => StateKey::Style(bearer, style),
-            Holder::Status(_, serial) => StateKey::Serial(serial),
+            Holder::Item(item) => (StateKey::Item(bearer, item), Owner::Item(item)),
+            Holder::Style(style) => (StateKey::Style(bearer, style), Owner::Style(style)),
+            Holder::Status(status, serial) => (StateKey::Serial(serial), Owner::Status(status)),
         };
         let News { cause, source, target, amount, fields } = news;
         let place = |unit: Option<UnitId>| unit.map(|id| self.world[id].at);
         let call = Call {
             state: Some(state),
-            data: Some(&holder.grants(self.rules).about.data),
             actor: Some(bearer),
             at: place(target),
             from: place(source),
@@ -181,7 +181,7 @@ impl<'a> Play<'a> {
             fields,
             ..Call::new(Callee::Linked(function), cause)
         };
-        self.invoke(&call, acting)
+        self.invoke(&call.of(Some(owner), self.rules), acting)
     }
 
     pub(super) fn run_systems(&mut self, moment: SystemHook) {
@@ -200,7 +200,7 @@ impl<'a> Play<'a> {
     ) -> Option<Plain> {
         let call = Call::new(Callee::Linked(function), Cause::default());
         self.invoke(
-            &Call { data: Some(&self.rules[system].about.data), fields, ..call },
+            &Call { fields, ..call }.of(Some(Owner::System(system)), self.rules),
             Cause::default(),
         )
     }

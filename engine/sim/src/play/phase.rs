@@ -8,7 +8,7 @@ use super::usage::used;
 use super::why::Grounds;
 use crate::event::fields;
 use crate::world::Attempt;
-use crate::{Call, Callee, Cause, EventKind, Plain, Refusal, Scope, Target};
+use crate::{Call, Callee, Cause, EventKind, Owner, Plain, Refusal, Scope, Target};
 
 /// How many orders are fetched for at once, in a match with more units than a cache holds.
 pub(super) const BATCH: usize = 64;
@@ -34,7 +34,7 @@ impl<'a> Play<'a> {
         }
         if let Some(function) = phase.lua {
             let call = Call::new(Callee::Linked(function), Cause::default());
-            self.invoke(&Call { data: Some(&phase.about.data), ..call }, Cause::default());
+            self.invoke(&call.of(Some(Owner::Phase(id)), self.rules), Cause::default());
             self.settle();
         }
     }

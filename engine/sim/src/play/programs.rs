@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use quarrel_rules::{Brain, Id};
 
 use super::Play;
-use crate::{Call, Callee, Cause, Command, Rng, StateKey, Transaction, UnitId};
+use crate::{Call, Callee, Cause, Command, Owner, Rng, StateKey, Transaction, UnitId};
 
 impl Play<'_> {
     pub(super) fn update_program(&mut self, brain: Id<Brain>, unit: UnitId) {
@@ -13,10 +13,10 @@ impl Play<'_> {
         let cause = Cause { source: Some(unit), team, ..Cause::default() };
         let call = Call {
             state: Some(StateKey::Brain(team, Some(unit), brain)),
-            data: Some(&rules[brain].about.data),
             side: Some(team),
             program: Some(brain),
             ..Call::new(Callee::Named(rules.name(brain).clone()), cause)
+                .of(Some(Owner::Brain(brain)), rules)
         };
         let state = &self.world.state;
         let rng = state.streams.get(&unit).cloned();

@@ -31,22 +31,11 @@ impl Play<'_> {
             let chain = self.resume(&scope.cause, task.function());
             match task {
                 Task::Effect(effect) => self.run_effect(self.rules.effect(effect), &scope),
-                Task::Script { function, payload, state, source } => {
-                    let data = match state {
-                        Some(StateKey::Ability(_, ability)) => {
-                            Some(&self.rules[ability].about.data)
-                        }
-                        _ => None,
-                    };
+                Task::Script { function, payload, state, source, owner } => {
                     let fields = [("payload", payload)];
-                    let call = Call {
-                        state,
-                        data,
-                        source,
-                        fields: &fields,
-                        ..Call::in_scope(function, &scope)
-                    };
-                    self.invoke(&call, scope.cause);
+                    let call =
+                        Call { state, source, fields: &fields, ..Call::in_scope(function, &scope) };
+                    self.invoke(&call.of(owner, self.rules), scope.cause);
                 }
             }
             self.suspend(chain);

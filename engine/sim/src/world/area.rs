@@ -1,7 +1,7 @@
 //! Areas on the ground, and what they cover.
 
 use quarrel_rules::{Delivery, Filter, Fixed, Tick};
-use quarrel_space::{Blocks, Metric, Point};
+use quarrel_space::{Blocks, Metric, Point, Sweep, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::{HORIZON, TeamId, UnitId, World};
@@ -61,6 +61,25 @@ impl World {
     fn exposed(&self, shape: Footprint, cell: Point) -> bool {
         !self.blocks(cell, Blocks::Shots)
             && (!shape.shielded || self.clear(shape.centre, cell, Blocks::Shots))
+    }
+
+    pub(crate) fn covers(&self, shape: Footprint, place: Point) -> bool {
+        self.within(shape.metric, shape.centre, place, shape.radius) && self.exposed(shape, place)
+    }
+
+    /// If a stretch of a shot's flight goes into an area, the last place before it does.
+    pub(crate) fn way_in(&self, shape: Footprint, (from, to): (Point, Point)) -> Option<Point> {
+        /// Enough metres that rounding leaves a place on its own side of the rim.
+        const HAIR: f64 = 1e-3;
+        if self.covers(shape, if self.field.is_some() { from } else { to }) {
+            return Some(from);
+        }
+        let way = self.field.as_ref().map(|_| Vec2::from(to) - from.into())?;
+        let (toward, distance) = (way.unit()?, way.length());
+        let sweep = Sweep { from: from.into(), toward, distance, radius: 0.0 };
+        let rim = sweep.meets_circle(shape.centre.into(), shape.radius.to_f64())?.distance;
+        let outside = sweep.at((rim - HAIR).max(0.0)).point();
+        self.exposed(shape, sweep.at(rim + HAIR).point()).then_some(outside)
     }
 
     pub(crate) fn cells_in(&self, shape: Footprint) -> Vec<Point> {

@@ -23,9 +23,20 @@ pub struct Projectile {
     /// Whom it has hit since it last turned back.
     #[serde(default, skip_serializing_if = "is_default")]
     pub struck: Vec<UnitId>,
+    /// The areas that have had their say about it since then.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub met: Vec<u64>,
     /// It has ended, and goes when the others have had their turn.
     #[serde(skip)]
     pub spent: bool,
+}
+
+impl Projectile {
+    /// It has turned back, so it meets everything afresh.
+    pub(crate) fn forget(&mut self) {
+        self.struck.clear();
+        self.met.clear();
+    }
 }
 
 /// Where a shot is, and how it goes on.

@@ -9,7 +9,7 @@ use quarrel_rules::{Audience, Brain, Effect, Id, Name, Named, Tick};
 use serde::{Deserialize, Serialize};
 
 use super::{Area, Projectile, Rescaled, Unit, UnitId};
-use crate::{Callee, Cause, Order, Plain, PlainTable, Rng, Scope, StateKey, is_default};
+use crate::{Callee, Cause, Order, Owner, Plain, PlainTable, Rng, Scope, StateKey, is_default};
 
 /// The whole of a match in progress.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -116,7 +116,14 @@ pub struct Timer {
 #[serde(rename_all = "snake_case")]
 pub enum Task {
     Effect(Id<Effect>),
-    Script { function: Callee, payload: Plain, state: Option<StateKey>, source: Option<UnitId> },
+    Script {
+        function: Callee,
+        payload: Plain,
+        state: Option<StateKey>,
+        source: Option<UnitId>,
+        #[serde(default)]
+        owner: Option<Owner>,
+    },
 }
 
 impl Task {

@@ -9,8 +9,8 @@ pub const TOPIC: Topic = Topic {
     title: "Timers and endings",
     classes: &[],
     methods: methods! {
-        /// Calls a `module.function` later, with the same source, target and state, and with a copy
-        /// of the payload as `ctx.payload`.
+        /// Calls a `module.function` later, with the same source, target, state and `data`, and
+        /// with a copy of the payload as `ctx.payload`.
         NotBrains fn after(env, ticks: u32, name: Callee, payload: Plain) -> () {
             env.queue(Command::After { ticks, function: name, payload })
         }

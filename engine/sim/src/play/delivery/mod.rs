@@ -1,6 +1,7 @@
 //! Getting a use to its targets: reading its chance and amounts, launching it, and landing it.
 
 mod area;
+mod barrier;
 mod homing;
 mod projectile;
 mod ray;

@@ -4,6 +4,7 @@ use quarrel_rules::{Ability, Delivery, DeliveryHook, Fixed};
 use quarrel_space::Point;
 
 use super::Steering;
+use super::barrier::Barrier;
 use crate::event::fields;
 use crate::play::Play;
 use crate::world::{Course, Leg, Projectile};
@@ -41,6 +42,7 @@ impl<'a> Play<'a> {
             flight,
             pierce,
             struck: Vec::new(),
+            met: Vec::new(),
             spent: false,
         });
         Some(())
@@ -48,11 +50,11 @@ impl<'a> Play<'a> {
 
     /// Flies every shot, those launched meanwhile included.
     pub(in crate::play) fn fly_projectiles(&mut self) {
-        let mut index = 0;
+        let (mut index, barriers) = (0, self.barriers());
         // Each stays in the world while a copy flies, so that its hooks see all of them.
         while let Some(mut shot) = self.world.state.projectiles.get(index).cloned() {
             let chain = self.resume(&shot.scope.cause, None);
-            shot.spent = !self.fly(&mut shot);
+            shot.spent = !self.fly(&mut shot, &barriers);
             self.world.state.projectiles[index] = shot;
             self.suspend(chain);
             index += 1;
@@ -62,7 +64,7 @@ impl<'a> Play<'a> {
     }
 
     /// Flies one shot for a tick. Returns whether it goes on.
-    fn fly(&mut self, shot: &mut Projectile) -> bool {
+    fn fly(&mut self, shot: &mut Projectile, barriers: &[Barrier<'a>]) -> bool {
         let Some(ability) = shot.scope.cause.ability.map(|id| &self.rules[id]) else {
             return false;
         };
@@ -82,12 +84,9 @@ impl<'a> Play<'a> {
         }
         let mut last = shot.flight.ray.cell();
         while let Leg::Cell(cell) = leg {
-            leg =
-                match self.hit_in((std::mem::replace(&mut last, cell), cell), shot, (ability, def))
-                {
-                    true => Leg::End("hit"),
-                    false => shot.flight.advance(self.world),
-                };
+            let stretch = (std::mem::replace(&mut last, cell), cell);
+            let met = self.cross(stretch, shot, (ability, def), barriers);
+            leg = met.unwrap_or_else(|| shot.flight.advance(self.world));
         }
         let (cause, at, id) = (shot.scope.cause, shot.flight.ray.cell(), shot.serial);
         let about = |world: &crate::World| {
@@ -100,7 +99,7 @@ impl<'a> Play<'a> {
         };
         if leg == Leg::Bounce {
             shot.scope.cause.ricochet = true;
-            shot.struck.clear();
+            shot.forget();
             self.emit_at(EventKind::Bounced, (cause.source, at), about);
         }
         let Leg::End(reason) = leg else { return true };
@@ -116,6 +115,27 @@ impl<'a> Play<'a> {
             );
         }
         false
+    }
+
+    /// Meets the areas and the units on one stretch, in order. Returns what cuts the flight short.
+    #[inline]
+    fn cross(
+        &mut self,
+        (mut from, to): (Point, Point),
+        shot: &mut Projectile,
+        fired: (&'a Ability, &quarrel_rules::Projectile),
+        barriers: &[Barrier<'a>],
+    ) -> Option<Leg> {
+        while let Some((barrier, edge)) = self.next_barrier(barriers, shot, (from, to)) {
+            if self.world.plane().is_some() && self.hit_in((from, edge), shot, fired) {
+                return Some(Leg::End("hit"));
+            }
+            if let Some(leg) = self.challenge(barrier, edge, shot) {
+                return Some(leg);
+            }
+            from = edge;
+        }
+        self.hit_in((from, to), shot, fired).then_some(Leg::End("hit"))
     }
 
     /// Hits whoever is in the cell that it has entered, or on the stretch that it has flown. Returns whether that stops the shot.
@@ -159,7 +179,7 @@ impl<'a> Play<'a> {
         };
         let (before, after) = (along(old), along(&ray));
         if before.0 * after.0 + before.1 * after.1 < 0 {
-            shot.struck.clear();
+            shot.forget();
         }
         shot.flight.turn(self.world, ray);
     }

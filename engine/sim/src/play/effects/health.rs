@@ -70,7 +70,9 @@ impl Play<'_> {
         if let Some(source) = cause.source {
             self.notify(source, UnitHook::Dealt, news(lost));
         }
-        self.check_life(id, cause);
+        if self.world[id].hp == Fixed::ZERO && self.world[id].alive {
+            self.emptied(id, HP, lost, cause);
+        }
         let killed = self.world[id].hp == Fixed::ZERO;
         Report {
             outcome: if killed { Outcome::Killed } else { Outcome::Done },
@@ -133,15 +135,20 @@ impl Play<'_> {
         let unit = &mut self.world[id];
         let moved = unit.set_pool(stat, unit.stat(stat) + change);
         if moved < Fixed::ZERO && unit.stat(stat) == Fixed::ZERO {
-            let fields = [("stat", self.rules.name(stat).into())];
-            self.notify(
-                id,
-                UnitHook::Emptied,
-                News { fields: &fields, ..News::to(id, cause, Some(-moved)) },
-            );
-            self.check_life(id, cause);
+            self.emptied(id, stat, -moved, cause);
         }
         Report::done(moved.abs())
+    }
+
+    /// A unit has lost the last of a pool.
+    #[inline]
+    fn emptied(&mut self, id: UnitId, stat: Id<Stat>, lost: Fixed, cause: &Cause) {
+        if self.world[id].profile.listens(UnitHook::Emptied) {
+            let fields = [("stat", self.rules.name(stat).into())];
+            let news = News { fields: &fields, ..News::to(id, cause, Some(lost)) };
+            self.notify(id, UnitHook::Emptied, news);
+        }
+        self.check_life(id, cause);
     }
 
     pub(in crate::play) fn pay_upkeep(&mut self) {

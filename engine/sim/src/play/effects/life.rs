@@ -96,10 +96,14 @@ impl Play<'_> {
     /// Drops what only a living unit needs. Its name, stats and items stay readable.
     fn clear_out(&mut self, id: UnitId) {
         self.end_channel(id, Some(crate::Refusal::Dead.name()));
-        let Some(detail) = &mut self.world[id].detail else { return };
-        (detail.standing, detail.clocks, detail.windup) = (Vec::new(), Vec::new(), None);
-        if !std::mem::take(&mut detail.statuses).is_empty() {
-            self.world.refresh(id);
+        if let Some(detail) = &mut self.world[id].detail {
+            (detail.standing, detail.clocks, detail.windup) = (Vec::new(), Vec::new(), None);
+            if !std::mem::take(&mut detail.statuses).is_empty() {
+                self.world.refresh(id);
+            }
+        }
+        if self.rules.has_bonds {
+            self.break_bonds(id);
         }
     }
 }

@@ -34,6 +34,7 @@ impl Play<'_> {
         let def = &self.rules[status];
         if def.grants.about.disabled
             || self.world[id].profile.immune.has_any(&def.grants.about.tags)
+            || (def.ends_with_giver && cause.source.is_some_and(|giver| !self.world[giver].alive))
         {
             return None;
         }
@@ -133,6 +134,18 @@ impl Play<'_> {
                 && rules[borne.status].grants.about.tags.has_all(tags)
         });
         if ended == 0 { Report::FAILED } else { Report::done(ended.into()) }
+    }
+
+    /// Ends the statuses that last only as long as a giver who has now gone.
+    #[cold]
+    pub(super) fn break_bonds(&mut self, giver: UnitId) {
+        let rules = self.rules;
+        let bound = |it: &Borne| it.cause.source == Some(giver) && rules[it.status].ends_with_giver;
+        let bears = |id: &UnitId| self.world[*id].detail().statuses.iter().any(bound);
+        for id in Vec::from_iter(self.world.living.iter().copied().filter(bears)) {
+            // The end of one may kill its bearer, who may be a giver too.
+            self.nested(&Cause::default(), |play| play.end_statuses(id, "giver_gone", bound));
+        }
     }
 
     /// Ends the statuses that `ends` picks, and returns how many.

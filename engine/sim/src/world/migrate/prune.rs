@@ -6,7 +6,7 @@ use quarrel_rules::{Definition, Fixed, Id, Rules};
 
 use super::{Renames, successor};
 use crate::world::{Clock, ClockKey, Task, World, effect_names};
-use crate::{Cause, Scope, StateKey};
+use crate::{Cause, Owner, Scope, StateKey};
 
 struct Survivors<'a> {
     old: &'a Rules,
@@ -17,6 +17,11 @@ struct Survivors<'a> {
 impl Survivors<'_> {
     fn has<T: Definition>(&self, id: Id<T>) -> bool {
         successor(self.new, self.renames, T::KIND, &self.old.names.label(id).full).is_some()
+    }
+
+    fn has_owner(&self, owner: Owner) -> bool {
+        let (kind, label) = owner.label(self.old);
+        successor(self.new, self.renames, kind, &label.full).is_some()
     }
 
     fn forget_ability(&self, cause: &mut Cause) {
@@ -84,7 +89,8 @@ impl World {
         state.areas.iter_mut().for_each(|area| prune_scope(&mut area.scope));
         for timer in state.timers.values_mut() {
             prune_scope(&mut timer.scope);
-            if let Task::Script { state: key, .. } = &mut timer.task {
+            if let Task::Script { state: key, owner, .. } = &mut timer.task {
+                owner.take_if(|owner| !survivors.has_owner(*owner));
                 key.take_if(|key| !survivors.keeps(key, |_| true));
             }
         }
