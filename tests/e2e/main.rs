@@ -2,6 +2,7 @@
 
 mod archery;
 mod arena;
+mod armoury;
 mod chance;
 mod command;
 mod extremes;

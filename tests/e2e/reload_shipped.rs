@@ -27,7 +27,7 @@ pub fn copy_of(pack: &str) -> TempDir {
 }
 
 /// A loader that has the `std` scripts.
-fn loader() -> Loader {
+pub fn loader() -> Loader {
     let entries = fs::read_dir(Path::new(ROOT).join("scripts")).unwrap().map(Result::unwrap);
     let scripts = entries
         .filter(|entry| entry.path().is_file())
