@@ -4,4 +4,5 @@ fn main() {
     println!("cargo::rerun-if-changed=content");
     println!("cargo::rerun-if-changed=scripts");
     println!("cargo::rerun-if-changed=tools/cli/new/templates");
+    println!("cargo::rerun-if-changed=tools/viewer");
 }

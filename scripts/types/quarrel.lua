@@ -111,6 +111,8 @@
 ---@field team? string
 ---The cell that it is in.
 ---@field at Position
+---Its exact place, with fractions of a cell.
+---@field exact Position
 ---Where its present line began.
 ---@field from Position
 ---A cell that its present line passes through.
@@ -264,7 +266,7 @@
 ---@field abilities string[]
 ---The cells that its standing path has still to enter. A brain gets this for its own team only.
 ---@field path Position[]
----The brain that plays it. A brain gets this for its own team only.
+---The brain that plays it, unless a player does. A brain gets this for its own team only.
 ---@field brain? string
 ---The ability that it is winding up.
 ---@field winding_up? string
@@ -348,6 +350,12 @@
 ---@field winner string
 ---In an event hook: the event.
 ---@field event table<string, any>
+---In a dialect's `observe`: the events of the last tick that the seat learns of.
+---@field events table<string, any>[]
+---In a dialect's `read`: what the client sent.
+---@field message table<string, any>
+---In what a dialect returns, it stands for JSON's null.
+---@field null? any
 ---In a function that `ctx:after` named: the payload.
 ---@field payload? any
 ---In a `next` function: `done`, `failed`, `killed`, `wall` or `unit`.

@@ -21,6 +21,7 @@ mod replay_formats;
 mod replay_resume;
 mod replay_support;
 mod runes;
+mod serve;
 mod shipped;
 mod support;
 mod vehicle_matches;

@@ -31,7 +31,7 @@ pub struct Choices {
     #[arg(long = "set", value_name = "PATH=VALUE", value_parser = path_and_value)]
     settings: Vec<(String, String)>,
     #[command(flatten)]
-    locking: Locking,
+    pub locking: Locking,
 }
 
 fn path_and_value(text: &str) -> Result<(String, String), &'static str> {

@@ -22,6 +22,7 @@ mod raster;
 mod replay;
 mod resume;
 mod run;
+mod serve;
 mod shipped;
 mod test;
 mod watch;
@@ -49,6 +50,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Run(run::Run),
+    #[command(about = "Watch, play and tune matches in a browser")]
+    Play(serve::Serve),
+    Serve(serve::Serve),
     Replay(replay::Show),
     Resume(resume::Resume),
     Why(why::Why),
@@ -71,10 +75,20 @@ enum Command {
 fn main() -> ExitCode {
     let matches = examples::add(Cli::command()).get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    let level = if cli.verbose { tracing::Level::DEBUG } else { tracing::Level::WARN };
-    tracing_subscriber::fmt().with_max_level(level).with_writer(std::io::stderr).init();
+    let level = match cli.command {
+        _ if cli.verbose => tracing::Level::DEBUG,
+        Command::Play(_) | Command::Serve(_) => tracing::Level::INFO,
+        _ => tracing::Level::WARN,
+    };
+    tracing_subscriber::fmt()
+        .with_max_level(level)
+        .with_target(false)
+        .with_writer(std::io::stderr)
+        .init();
     outcome::exit_code(match cli.command {
         Command::Run(command) => command.execute(),
+        Command::Play(command) => command.execute(true),
+        Command::Serve(command) => command.execute(false),
         Command::Replay(command) => command.execute(),
         Command::Resume(command) => command.execute(),
         Command::Why(command) => command.execute(),

@@ -43,6 +43,11 @@ impl Setup {
         self.brains.iter().fold(loader, |loader, (side, brain)| loader.with_brain(side, brain))
     }
 
+    /// A loader without what is particular to this match.
+    pub fn shelf(&self) -> Loader {
+        self.choices.locking.loader()
+    }
+
     /// The arguments with which `run` plays this match, but for its seed.
     pub fn arguments(&self) -> Vec<String> {
         let ticks = self.ticks.iter().map(|ticks| ["--ticks".into(), ticks.to_string()]);

@@ -8,6 +8,7 @@ use serde_json::{Map, Value};
 
 use crate::history::History;
 use crate::replay::{Playback, Recorder};
+use crate::serving::Intervention;
 use crate::tap::{Calls, Tap};
 use crate::{Content, Error, Event, Match, Order};
 
@@ -17,8 +18,21 @@ use crate::{Content, Error, Event, Match, Order};
 pub(crate) enum Input<C = Content> {
     Order(Order),
     Reload(C),
+    Intervention(Intervention),
     /// An event that leaves the world as it is, such as `reload_failed`.
     Notice(Map<String, Value>),
+}
+
+impl<C> Input<C> {
+    /// The same input, with its content in another form.
+    pub(crate) fn convert<D, E>(self, to: impl FnOnce(C) -> Result<D, E>) -> Result<Input<D>, E> {
+        Ok(match self {
+            Self::Order(order) => Input::Order(order),
+            Self::Reload(content) => Input::Reload(to(content)?),
+            Self::Intervention(change) => Input::Intervention(change),
+            Self::Notice(fields) => Input::Notice(fields),
+        })
+    }
 }
 
 /// Whoever listens at the door, or speaks through it.
@@ -64,6 +78,8 @@ impl Match {
         match &input {
             // A refusal shows as an event.
             Input::Reload(content) => return drop(self.reload(content)),
+            // Under edited rules, what it names may be gone.
+            Input::Intervention(change) => return drop(self.intervene(change.clone())),
             Input::Order(order) => self.orders.push(order.clone()),
             Input::Notice(fields) => self.between.push(Event(fields.clone())),
         }
@@ -96,6 +112,7 @@ impl Match {
         let earlier = self.between.len();
         let played = self.events.iter().map(|event| Event(event.to_json(&self.world)));
         let mut events: Vec<_> = self.between.drain(..).chain(played).collect();
+        self.events.splice(..0, self.aside.drain(..));
         if self.door.is_heard() && !was_over {
             let inputs = take(&mut self.door.inputs);
             self.record_tick(tick, &inputs, &calls, &events);

@@ -39,6 +39,8 @@ pub struct Match {
     pub(crate) orders: Vec<Order>,
     /// What has happened since the last tick, to be reported with the next.
     pub(crate) between: Vec<Event>,
+    /// Those of them that have an audience.
+    pub(crate) aside: Vec<quarrel_sim::Event>,
     /// The events of the last tick.
     pub(crate) events: Vec<quarrel_sim::Event>,
     /// Unknown once it has been restored from a bare snapshot.
@@ -73,6 +75,7 @@ impl Match {
             explains: false,
             orders: Vec::new(),
             between: Vec::new(),
+            aside: Vec::new(),
             events: Vec::new(),
             seed: None,
             door: Door::default(),

@@ -60,7 +60,7 @@ impl Match {
         (fork.seed, fork.subscription, fork.explains) =
             (self.seed, self.subscription, self.explains);
         (fork.orders, fork.between) = (self.orders.clone(), self.between.clone());
-        fork.events = self.events.clone();
+        (fork.aside, fork.events) = (self.aside.clone(), self.events.clone());
         fork.door.playback = self.door.playback.clone();
         fork.door.history = self.door.history.clone();
         if fork.door.history.is_some() {

@@ -62,6 +62,8 @@ mod order;
 mod pacer;
 mod reload;
 mod replay;
+#[doc(hidden)]
+pub mod serving;
 mod sync;
 mod tap;
 mod view;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use quarrel_rules::{Arg, Fixed, Kind, nearest};
 use quarrel_sim::world::Renames;
-use quarrel_sim::{Target, UnitId, World};
+use quarrel_sim::{Plain, Target, UnitId, World};
 use quarrel_space::Point;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -80,6 +80,29 @@ impl Order {
         Self { repeat: true, ..self }
     }
 
+    /// The unit that it is aimed at.
+    pub(crate) fn target_unit(&self) -> Option<&str> {
+        match &self.target {
+            Some(Aim::Unit(name)) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// The inverse of [`resolve`](Self::resolve).
+    pub(crate) fn of(world: &World, order: &quarrel_sim::Order) -> Self {
+        let bare = Self::new(&*world.name_of(order.unit), &**world.rules().name(order.ability));
+        let aimed = match order.target {
+            Target::None if order.path.is_empty() => bare,
+            Target::None => bare.along(order.path.iter().map(|&cell| world.coordinates(cell))),
+            Target::Unit(id) => bare.at_unit(&*world.name_of(id)),
+            Target::Point(at) => bare.at(world.coordinates(at)),
+            Target::Dir(dir) => bare.toward(dir.name()),
+        };
+        let args = order.args.iter().flat_map(|args| args.iter());
+        let args = args.map(|(name, arg)| (name.to_string(), Plain::from(arg).to_json(world)));
+        Self { args: args.collect(), repeat: order.repeat, ..aimed }
+    }
+
     /// With the name that its ability goes by now, if the old one has gone.
     pub(crate) fn renamed(self, world: &World, renames: &Renames) -> Self {
         let is_meant = |old: &str| {
@@ -128,7 +151,7 @@ impl Order {
     }
 }
 
-fn unit_named(world: &World, name: &str) -> Result<UnitId, Error> {
+pub(crate) fn unit_named(world: &World, name: &str) -> Result<UnitId, Error> {
     world.unit_named(name).ok_or_else(|| {
         let names = world.everyone().filter_map(|id| world[id].detail().name.as_deref());
         let help = nearest(name, names).map(|near| format!("; did you mean `{near}`?"));
@@ -136,7 +159,7 @@ fn unit_named(world: &World, name: &str) -> Result<UnitId, Error> {
     })
 }
 
-fn point(world: &World, written: &[f64; 2]) -> Result<Point, Error> {
+pub(crate) fn point(world: &World, written: &[f64; 2]) -> Result<Point, Error> {
     let position = Position(written.map(|along| Fixed::from_f64(along).unwrap_or(Fixed::MAX)));
     position
         .point(world.rules().game.space)

@@ -66,20 +66,26 @@ pub struct UnitView {
     /// Where it is.
     pub at: [f64; 2],
     /// On the plane, the compass bearing that it faces.
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub heading: Option<f64>,
     /// On the plane, the bearing of each of its mounts.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub mounts: BTreeMap<String, f64>,
     /// The stats that the viewer may read. A pool shows its current value.
     pub stats: BTreeMap<String, f64>,
     /// The maximum of each of those that is a pool.
     pub max: BTreeMap<String, f64>,
     /// The statuses in force on it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub statuses: Vec<String>,
     /// For each ability, the ticks after this one until it is ready, or `None` if it never will be.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub cooldowns: BTreeMap<String, Option<u32>>,
     /// The item in each filled slot.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub equipped: BTreeMap<String, String>,
     /// What it carries. Empty for the units of other teams.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub items: BTreeMap<String, u32>,
 }
 

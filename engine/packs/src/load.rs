@@ -89,6 +89,12 @@ impl Loaded {
         self.record.options.describe(&self.rules.names.packs)
     }
 
+    /// The name of the pack that defines `[rules]`.
+    pub fn game_pack(&self) -> Option<&Name> {
+        let drafts = &self.record.drafts;
+        drafts.rules.map(|index| &self.rules.names.packs[drafts.all[index].pack.index()].name)
+    }
+
     /// The history of the value at a path such as `ability.shoot.cadence.cooldown` or `rules.ticks`.
     pub fn explain(&self, path: &str) -> Result<Explanation, Diagnostics> {
         self.record.explain(path).map_err(|error| (*error).into())

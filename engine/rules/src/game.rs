@@ -50,6 +50,10 @@ pub struct Game {
     pub audiences: Table<Name, Audience>,
     /// How players' programs play.
     pub programs: crate::Programs,
+    /// Messages of the pack's own, for players on a server.
+    pub dialect: Option<crate::Dialect>,
+    /// What a server keeps of a player's units between matches, besides the stats that are `saved`.
+    pub saves: Vec<crate::Kept>,
     /// Anything that scripts need.
     pub data: Data,
 }
@@ -72,6 +76,8 @@ impl Default for Game {
             ends: Ending::LastTeam,
             audiences: Table::default(),
             programs: crate::Programs::default(),
+            dialect: None,
+            saves: Vec::new(),
             data: Data::new(),
         }
     }
@@ -140,6 +146,9 @@ pub struct Stat {
     /// Who can read it.
     #[serde(default)]
     pub audience: Audience,
+    /// A server keeps its base between matches, for a player's units.
+    #[serde(default)]
+    pub saved: bool,
     #[serde(rename = "*")]
     #[schemars(flatten)]
     pub about: About,

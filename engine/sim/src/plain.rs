@@ -9,6 +9,9 @@ use serde_json::Value as Json;
 
 use crate::{UnitId, World};
 
+/// The text that stands for JSON's null where a table could not hold nil.
+pub const NULL: &str = "\0null";
+
 /// A value with no behaviour and no identity. Numbers are finite.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]

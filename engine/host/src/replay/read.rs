@@ -137,6 +137,14 @@ impl Replay {
         Ok(game)
     }
 
+    /// Plays the next tick of a match that [`seek`](Self::seek) gave, as it was recorded.
+    #[doc(hidden)]
+    pub fn advance(&self, game: &mut Match) -> Result<Vec<Event>, Error> {
+        let next = self.frames::<IgnoredAny>(game.tick()).next().transpose()?;
+        let events = next.map_or(Ok(Vec::new()), |(frame, _)| self.play(game, frame))?;
+        Ok(game.explained(events))
+    }
+
     pub(super) fn restore(&self, place: usize) -> Result<Match, Error> {
         let (chunk, set) = &self.snapshots[place];
         let mut game = Match::restore(&self.content(*set)?, &chunk.unpack()?)?;
@@ -147,11 +155,7 @@ impl Replay {
     /// Plays one tick as it was recorded.
     pub(super) fn play(&self, game: &mut Match, frame: Frame) -> Result<Vec<Event>, Error> {
         for input in frame.inputs {
-            game.repeat(match input {
-                Input::Order(order) => Input::Order(order),
-                Input::Notice(fields) => Input::Notice(fields),
-                Input::Reload(set) => Input::Reload(self.content(set)?),
-            });
+            game.repeat(input.convert(|set| self.content(set))?);
         }
         Ok(game.play(frame.calls))
     }

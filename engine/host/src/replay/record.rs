@@ -96,13 +96,8 @@ impl Recorder {
         world: &World,
     ) -> io::Result<()> {
         let (waiting, skipped) = std::mem::take(&mut self.waiting);
-        let inputs = waiting.iter().chain(inputs.iter().skip(skipped)).map(|input| {
-            Ok(match input {
-                Input::Order(order) => Input::Order(order.clone()),
-                Input::Notice(fields) => Input::Notice(fields.clone()),
-                Input::Reload(content) => Input::Reload(self.write_sources(content)?),
-            })
-        });
+        let inputs = waiting.into_iter().chain(inputs.iter().skip(skipped).cloned());
+        let inputs = inputs.map(|input| input.convert(|content| self.write_sources(&content)));
         let inputs = inputs.collect::<io::Result<_>>()?;
         let hash_ticks = (1 + self.snapshot_bytes / HASHED_BYTES).min(RAREST_HASH);
         let hash = tick.is_multiple_of(hash_ticks as u32).then(|| world.hash());
@@ -169,10 +164,20 @@ impl Match {
     /// Ends the recording after the last tick played, so that it does not read as cut short.
     pub fn stop_recording(&mut self) {
         let Some(mut recorder) = self.door.recorder.take() else { return };
-        // A reload since the last tick has changed the world, and is no part of the recording.
-        let reloaded = self.door.inputs.iter().any(|input| matches!(input, Input::Reload(_)));
-        let finished = if reloaded { recorder.close() } else { recorder.finish(&self.world) };
+        // What has changed the world since the last tick is no part of the recording.
+        let changes = |input: &Input| matches!(input, Input::Reload(_) | Input::Intervention(_));
+        let changed = self.door.inputs.iter().any(changes);
+        let finished = if changed { recorder.close() } else { recorder.finish(&self.world) };
         if let Err(error) = finished {
+            self.recording_failed(&error);
+        }
+    }
+
+    /// Writes out the ticks that the recording still holds back.
+    #[doc(hidden)]
+    pub fn flush_recording(&mut self) {
+        if let Some(Err(error)) = self.door.recorder.as_mut().map(Recorder::flush) {
+            self.door.recorder = None;
             self.recording_failed(&error);
         }
     }

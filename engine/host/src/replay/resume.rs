@@ -138,6 +138,7 @@ impl Match {
                 (Input::Order(order), _) => {
                     self.repeat(Input::Order(order.renamed(&self.world, self.content.renames())));
                 }
+                (Input::Intervention(change), _) => self.repeat(Input::Intervention(change)),
                 (_, None) => {}
                 (Input::Notice(fields), _) => self.repeat(Input::Notice(fields)),
                 (Input::Reload(set), Some(sets)) => {

@@ -56,6 +56,7 @@ outputs! {
     Name as "string" = |env, text| (&*text).write(env);
     Dir as "Direction" = |env, dir| dir.name().write(env);
     Point as "Position" = |env, cell| env.thaw(&Plain::Point(cell));
+    quarrel_space::Vec2 as "Position" = |env, at| env.thaw(&Plain::Position(at.x, at.y));
     UnitId as "Unit" = |env, unit| env.handle(unit);
     TeamId as "string" = |env, team| env.world.team_name(team).write(env);
     mlua::Table as "table" = |_, table| Ok(Value::Table(table));

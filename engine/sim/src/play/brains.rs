@@ -3,6 +3,7 @@
 use quarrel_rules::{Brain, Id};
 
 use super::Play;
+use crate::world::Seat;
 use crate::{Call, Callee, Cause, Owner, StateKey, TeamId, UnitId};
 
 impl Play<'_> {
@@ -36,6 +37,10 @@ impl Play<'_> {
 
     fn call_brain(&mut self, id: Id<Brain>, team: TeamId, unit: Option<UnitId>) {
         let brain = &self.rules[id];
+        let held = &self.world.state.held;
+        if unit.map_or_else(|| held.contains(&Seat::Team(team)), |unit| self.world.is_held(unit)) {
+            return;
+        }
         if let Some(unit) = unit.filter(|_| brain.program.is_some() && self.thinks_now(brain)) {
             return self.update_program(id, unit);
         }

@@ -59,11 +59,16 @@ pub(super) struct Queue {
 
 impl Play<'_> {
     pub(super) fn take_orders(&mut self, outside: Vec<Order>) {
+        let unthought = self.world.state.orders.len();
         self.think();
         // The later an order comes, the more it can replace: people outrank scripts.
         let (scenario, script) = (self.world.scenario.clone(), self.world.script.clone());
         let due = script.get(&self.world.tick()).into_iter().flatten();
         let mut orders = std::mem::take(&mut self.world.state.orders);
+        let held = !self.world.state.held.is_empty();
+        if held {
+            orders.extract_if(unthought.., |order| self.world.is_held(order.unit)).for_each(drop);
+        }
         orders.extend(due.filter_map(|&index| self.read_order(&scenario.orders[index])));
         for order in orders.into_iter().chain(outside) {
             self.accept(order);
@@ -71,6 +76,9 @@ impl Play<'_> {
         self.settle();
         let mut occupied = std::mem::take(&mut self.scratch.occupied);
         self.roll_call(&mut occupied);
+        for queue in self.scratch.queues.iter_mut().filter(|_| held) {
+            queue.orders.retain(|it| it.origin != Origin::Random || !self.world.is_held(it.unit));
+        }
         occupied.drain(..).for_each(|id| self.continue_orders(id));
         self.scratch.occupied = occupied;
     }

@@ -97,6 +97,23 @@ impl World {
         self.play(scripts, Subscription::ALL, events, |play| play.run_systems(SystemHook::Migrate));
     }
 
+    /// Changes a unit between two ticks, with no source.
+    pub fn intervene(
+        &mut self,
+        unit: UnitId,
+        actions: Vec<crate::Action>,
+        scripts: &mut dyn Scripts,
+        events: &mut Vec<Event>,
+    ) {
+        self.play(scripts, Subscription::ALL, events, |play| {
+            for action in actions {
+                play.act(unit, action, &Default::default());
+                play.settle();
+            }
+            play.world.forget_departed();
+        });
+    }
+
     fn play(
         &mut self,
         scripts: &mut dyn Scripts,

@@ -27,7 +27,13 @@ impl<'a> Play<'a> {
         self.emit(EventKind::Used, Some(user), |world| {
             // A shot from a mount is aimed at no place.
             let at = if ability.delivery.mount().is_some() { scope.from } else { scope.aim };
-            used(world, &scope.cause, scope.target.filter(|_| ability.reach.is_some()), at)
+            let target = scope.target.filter(|_| ability.reach.is_some());
+            let mut fields = used(world, &scope.cause, target, at);
+            fields.extend(scope.args.iter().map(|args| {
+                let args = args.iter().map(|(name, arg)| (name.clone(), arg.into()));
+                ("args".into(), crate::Plain::record(args))
+            }));
+            fields
         });
         if ability.plan.conditional || tracked {
             self.pay(user, ability, scope);

@@ -44,6 +44,7 @@ impl World {
             published: BTreeMap::new(),
             revealed: BTreeMap::new(),
             rescaled: BTreeMap::new(),
+            held: Default::default(),
             result: None,
         };
         let mut world = Self::around(state, rules, scenario.clone(), limits);

@@ -2,7 +2,7 @@
 //!
 //! This is a stored format. A new field needs a default, and is left out while it has it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use quarrel_rules::{Audience, Brain, Effect, Id, Name, Named, Tick};
@@ -62,6 +62,9 @@ pub struct State {
     /// What the last reloads rounded, by a description of the pool or timer.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub rescaled: BTreeMap<Name, Rescaled>,
+    /// The seats whose brains have stood down.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub held: BTreeSet<super::Seat>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub result: Option<MatchResult>,
 }

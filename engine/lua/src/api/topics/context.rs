@@ -107,6 +107,12 @@ pub static MEMBERS: &[Member<()>] = members! { |env, ()|
     winner: "string" = BY_HOOK;
     /// In an event hook: the event.
     event: "table<string, any>" = BY_HOOK;
+    /// In a dialect's `observe`: the events of the last tick that the seat learns of.
+    events: "table<string, any>[]" = BY_HOOK;
+    /// In a dialect's `read`: what the client sent.
+    message: "table<string, any>" = BY_HOOK;
+    /// In what a dialect returns, it stands for JSON's null.
+    null: "any" = quarrel_sim::NULL;
     /// In a function that `ctx:after` named: the payload.
     payload: "any" = BY_HOOK;
     /// In a `next` function: `done`, `failed`, `killed`, `wall` or `unit`.

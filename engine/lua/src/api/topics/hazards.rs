@@ -4,7 +4,7 @@ use mlua::Result;
 use quarrel_rules::{Ability, Fixed, Id};
 use quarrel_sim::world;
 use quarrel_sim::{TeamId, UnitId};
-use quarrel_space::Point;
+use quarrel_space::{Point, Vec2};
 
 use crate::api::Env;
 use crate::api::declare::{Topic, methods, record};
@@ -22,6 +22,8 @@ record! {
         team: Option<TeamId>,
         /// The cell that it is in.
         at: Point,
+        /// Its exact place, with fractions of a cell.
+        exact: Vec2,
         /// Where its present line began.
         from: Point,
         /// A cell that its present line passes through.
@@ -170,6 +172,7 @@ fn projectile(env: Env, shot: &world::Projectile) -> Result<Projectile> {
         source: env.if_seen(cause.source)?,
         team: Some(cause.team),
         at: flight.ray.cell(),
+        exact: Vec2 { x: flight.position().0, y: flight.position().1 },
         from: flight.ray.origin(),
         toward: flight.ray.through(),
         bearing: env.world.bearing(flight.ray.origin(), flight.ray.through()),

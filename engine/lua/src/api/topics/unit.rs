@@ -85,8 +85,11 @@ pub static MEMBERS: &[Member] = members! { |env, id|
     /// The cells that its standing path has still to enter. A brain gets this for its own team
     /// only.
     path: "Position[]" = private(env, id).map(|detail| path(detail, env.world[id].at));
-    /// The brain that plays it. A brain gets this for its own team only.
-    brain: "string?" = private(env, id).and(env.world[id].brain).map(|it| env.rules().name(it));
+    /// The brain that plays it, unless a player does. A brain gets this for its own team only.
+    brain: "string?" = {
+        let brain = private(env, id).and(env.world[id].brain).filter(|_| !env.world.is_held(id));
+        brain.map(|it| env.rules().name(it))
+    };
     /// The ability that it is winding up.
     winding_up: "string?" = {
         env.world[id].detail().windup.as_ref().and_then(|windup| windup.scope.cause.ability)

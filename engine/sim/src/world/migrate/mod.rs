@@ -24,7 +24,7 @@ use super::{RestoreError, World};
 pub type Renames = BTreeMap<(Kind, Name), Name>;
 
 /// The full id that `id` goes by in `rules`, if any.
-pub(super) fn successor(rules: &Rules, renames: &Renames, kind: Kind, id: &Name) -> Option<Name> {
+pub fn successor(rules: &Rules, renames: &Renames, kind: Kind, id: &Name) -> Option<Name> {
     let ids = std::iter::successors(Some(id), |&id| renames.get(&(kind, id.clone())));
     ids.take(renames.len() + 1)
         .find(|id| rules.names.resolve_index(kind, id, None).is_ok())

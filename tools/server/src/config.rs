@@ -1,0 +1,186 @@
+//! The configuration file, and the description of a match that it shares with the HTTP API.
+
+use std::collections::BTreeMap;
+use std::net::{Ipv4Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Problem;
+
+/// A whole server.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Config {
+    pub listen: SocketAddr,
+    /// The names that it is reached by, other than those of loopback.
+    pub hosts: Vec<String>,
+    /// A folder for a replay of each match.
+    pub record: Option<PathBuf>,
+    /// An SQLite file.
+    pub characters: Option<PathBuf>,
+    /// With any, a bundle must be signed by one of them.
+    pub trusted_keys: Vec<String>,
+    /// Saved files reload the matches that use them.
+    pub watch: bool,
+    pub limits: Limits,
+    #[serde(rename = "match")]
+    pub matches: Vec<Spec>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Limits {
+    pub message_bytes: usize,
+    pub messages_per_second: u32,
+    /// What may wait to be sent to one client.
+    pub backlog_bytes: usize,
+    /// A bundle or a replay.
+    pub upload_bytes: usize,
+    pub clients: usize,
+    pub matches: usize,
+}
+
+/// A match, or a series of them under one name.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Spec {
+    pub name: Option<String>,
+    /// In place of `rotation`: one match, with these `packs`.
+    pub scenario: Option<String>,
+    pub packs: Vec<String>,
+    /// Played in turn, for ever.
+    pub rotation: Vec<Entry>,
+    pub intermission_seconds: Option<u32>,
+    pub seed: Option<u64>,
+    pub ticks: Option<u32>,
+    pub mode: Option<Mode>,
+    pub speed: Option<f64>,
+    pub deadline_ms: Option<u32>,
+    pub paused: bool,
+    /// The first tick waits until each of these has a player.
+    pub seats: Vec<String>,
+    /// The command that plays each of these seats.
+    pub bots: BTreeMap<String, String>,
+    /// The character that each unit is saved as, if not its own name.
+    pub characters: BTreeMap<String, String>,
+    /// The first tick waits until somebody is connected.
+    #[serde(skip)]
+    pub await_viewer: bool,
+    /// The server stops when it ends.
+    #[serde(skip)]
+    pub once: bool,
+    /// It is kept when it has ended and nobody is looking.
+    #[serde(skip)]
+    pub stays: bool,
+}
+
+/// A scenario with its rule packs.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Entry {
+    pub scenario: String,
+    #[serde(default)]
+    pub packs: Vec<String>,
+    /// As `--set` takes them.
+    #[serde(default)]
+    pub set: Vec<String>,
+    pub lock: Option<PathBuf>,
+}
+
+/// What a tick waits for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Mode {
+    /// Only the clock.
+    RealTime,
+    /// Every player, before each turn.
+    Turns,
+    /// Every player, before each tick, and not the clock.
+    Lockstep,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            listen: (Ipv4Addr::LOCALHOST, 7878).into(),
+            hosts: Vec::new(),
+            record: None,
+            characters: None,
+            trusted_keys: Vec::new(),
+            watch: false,
+            limits: Limits::default(),
+            matches: Vec::new(),
+        }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Self {
+            message_bytes: 64 << 10,
+            messages_per_second: 100,
+            backlog_bytes: 32 << 20,
+            upload_bytes: 64 << 20,
+            clients: 2000,
+            matches: 1000,
+        }
+    }
+}
+
+impl Config {
+    /// Reads a file. The paths in it are relative to it.
+    pub fn open(path: &Path) -> Result<Self, Problem> {
+        let shown = path.display();
+        let text = std::fs::read_to_string(path)
+            .map_err(|error| Problem::refused(format!("{shown}: {error}")))?;
+        let mut config: Self = toml::from_str(&text).map_err(|error: toml::de::Error| {
+            let before = error.span().map_or(0, |span| span.start);
+            let line = 1 + text.bytes().take(before).filter(|&byte| byte == b'\n').count();
+            Problem::refused(format!("{shown}:{line}: {}", error.message()))
+        })?;
+        let folder = path.parent().unwrap_or(Path::new(""));
+        let beside = |path: &mut PathBuf| *path = folder.join(&path);
+        // Anything else is the name of a shipped or installed pack.
+        let if_beside = |name: &mut String| {
+            if folder.join(&name).exists() {
+                *name = folder.join(&name).display().to_string();
+            }
+        };
+        config.record.iter_mut().chain(&mut config.characters).for_each(beside);
+        for spec in &mut config.matches {
+            spec.scenario.iter_mut().chain(&mut spec.packs).for_each(if_beside);
+            for entry in &mut spec.rotation {
+                entry.packs.iter_mut().chain([&mut entry.scenario]).for_each(if_beside);
+                entry.lock.iter_mut().for_each(beside);
+            }
+        }
+        Ok(config)
+    }
+
+    /// Whether only this machine can reach it.
+    pub(crate) fn is_local(&self) -> bool {
+        self.listen.ip().is_loopback() && self.hosts.is_empty()
+    }
+}
+
+impl Spec {
+    /// What it plays. Never empty.
+    pub(crate) fn entries(&self) -> Result<Vec<Entry>, Problem> {
+        self.speed.map(check_speed).transpose()?;
+        let mut entries = match (&self.scenario, self.rotation.is_empty()) {
+            (Some(scenario), true) => {
+                vec![Entry { scenario: scenario.clone(), ..Entry::default() }]
+            }
+            (None, false) => self.rotation.clone(),
+            _ => return Err(Problem::bad_message("a match has either `scenario` or `rotation`")),
+        };
+        entries.iter_mut().for_each(|entry| entry.packs.extend(self.packs.clone()));
+        Ok(entries)
+    }
+}
+
+pub(crate) fn check_speed(speed: f64) -> Result<f64, Problem> {
+    let allowed = Some(speed).filter(|speed| (0.01..=1000.0).contains(speed));
+    allowed.ok_or_else(|| Problem::bad_message("`speed` is from 0.01 to 1000"))
+}
