@@ -68,3 +68,8 @@ fn each_recipe_of_the_cookbook_passes_its_test() {
     run(&format!("test kitchen\n...\n{count} passed, 0 failed"), root.path());
     run("check kitchen\n0 errors, 0 warnings", root.path());
 }
+
+#[test]
+fn the_admins_guide_prints_what_it_shows() {
+    follow("admins.md", folder(&[]).path());
+}

@@ -3,8 +3,10 @@
 mod archery;
 mod arena;
 mod armoury;
+mod bundles;
 mod chance;
 mod command;
+mod diff;
 mod extremes;
 mod guide;
 mod new;
@@ -20,6 +22,7 @@ mod replay_damage;
 mod replay_formats;
 mod replay_resume;
 mod replay_support;
+mod rule_packs;
 mod runes;
 mod serve;
 mod shipped;

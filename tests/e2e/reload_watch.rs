@@ -98,6 +98,23 @@ fn watch(home: &TempDir) -> (Content, Watcher) {
 }
 
 #[test]
+fn a_bundle_that_is_copied_over_is_reloaded() {
+    let (home, newer) = (pack(1), pack(2));
+    let [file, new] = [&home, &newer].map(|it| {
+        assert_eq!(quarrel(it, &["bundle", "spar", "--out", "spar.zip"]).code, 0);
+        it.path().join("spar.zip")
+    });
+    let (loader, scenario) = (Loader::default(), format!("{}/s", file.display()));
+    let running = loader.load(&scenario).unwrap();
+    let watcher = Watcher::new(&loader, &scenario, &running).unwrap();
+    // So that an event tells of it, and not the look that a watcher starts with.
+    std::thread::sleep(SETTLED);
+    fs::copy(new, file).unwrap();
+    let changes = watcher.wait(DEADLINE).expect("no reload").unwrap().changes_since(&running);
+    assert_eq!(changes, ["unit.monk.stats.hp 1 -> 2"]);
+}
+
+#[test]
 fn a_git_checkout_of_many_files_gives_one_reload() {
     let home = pack(1);
     let git = |args: &str| {

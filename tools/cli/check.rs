@@ -11,7 +11,7 @@ use crate::outcome::{Failure, Outcome, say};
 /// Load packs together, with their scenarios and tests, and report what is wrong
 #[derive(Args)]
 pub struct Check {
-    /// A shipped pack's name, or a folder
+    /// A folder, a bundle, or a pack's name
     #[arg(required = true, value_name = "PACK")]
     packs: Vec<String>,
     /// Print each diagnostic to stdout as a line of JSON

@@ -9,6 +9,7 @@ mod check;
 mod choices;
 mod columns;
 mod completions;
+mod diff;
 mod examples;
 mod explain;
 mod files;
@@ -62,6 +63,7 @@ enum Command {
     Balance(balance::Balance),
     Merge(balance::Merge),
     Bench(bench::Bench),
+    Diff(diff::Compare),
     Lock(lock::Lock),
     Bundle(bundle::Make),
     Keygen(bundle::Keygen),
@@ -98,6 +100,7 @@ fn main() -> ExitCode {
         Command::Balance(command) => command.execute(),
         Command::Merge(command) => command.execute(),
         Command::Bench(command) => command.execute(),
+        Command::Diff(command) => command.execute(),
         Command::Lock(command) => command.execute(),
         Command::Bundle(command) => command.execute(),
         Command::Keygen(command) => command.execute(),

@@ -10,7 +10,7 @@ use crate::outcome::{Failure, Outcome, printable, report};
 /// Run each pack's tests/*.toml
 #[derive(Args)]
 pub struct Test {
-    /// A shipped pack's name, or a folder
+    /// A folder, a bundle, or a pack's name
     #[arg(required = true, value_name = "PACK")]
     packs: Vec<String>,
     #[command(flatten)]

@@ -5,17 +5,17 @@ local kite = require("std.kite")
 
 local hunter = {}
 
----Whether a unit has the levels that a definition requires.
+---Whether a definition is not banned, and a unit has the levels that it requires.
 ---@param unit Unit
 ---@param definition table
 ---@return boolean
-local function has_levels(unit, definition)
+local function may_use(unit, definition)
   for stat, least in pairs(definition.requires and definition.requires.stats or {}) do
     if type(least) == "number" and unit.stats[stat] < least then
       return false
     end
   end
-  return true
+  return not definition.disabled
 end
 
 ---Whether a unit carries, or its weapon supplies, all the runes of a spell.
@@ -46,7 +46,7 @@ local function best_spell(ctx, unit, weapon)
   for _, name in ipairs(unit.abilities) do
     local spell = ctx:definition("ability", name)
     local max_hit = spell.data and spell.data.max_hit or 0
-    if max_hit > most and has_levels(unit, spell) and has_runes(unit, weapon, spell) then
+    if max_hit > most and may_use(unit, spell) and has_runes(unit, weapon, spell) then
       best, most = name, max_hit
     end
   end
@@ -63,7 +63,7 @@ local function best_ammunition(ctx, unit, weapon)
   for name in pairs(unit.items) do
     local item = ctx:definition("item", name)
     local tier = item.data and item.data.least_tier or 0
-    if tier > most and gear.fires(weapon.data, item.data) and has_levels(unit, item) then
+    if tier > most and gear.fires(weapon.data, item.data) and may_use(unit, item) then
       best, most = name, tier
     end
   end

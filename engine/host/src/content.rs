@@ -111,25 +111,28 @@ impl Loader {
         Content::from_sources(sources, self.limits.clone())
     }
 
-    /// Loads its packs together, then each of their scenarios and tests, and returns every error
-    /// and warning.
+    /// Loads its packs together, then each of their scenarios and tests, and the scenarios that
+    /// they patch. Returns every error and warning.
     pub fn check(&self) -> Vec<Diagnostic> {
         let request = Request { packs: self.packs.clone(), ..Request::default() };
         let sources = match self.gather(&request) {
             Ok(sources) => sources,
             Err(error) => return error.into_diagnostics(),
         };
-        let mut found = link(&sources, &self.limits)
-            .map_or_else(Error::into_diagnostics, |(loaded, ..)| loaded.warnings);
-        for pack in sources.requested() {
-            for path in sources.scenarios(pack).into_iter().chain(sources.tests(pack)) {
-                let content = self.content(&self.inside(pack, path));
-                for new in content
-                    .map_or_else(Error::into_diagnostics, |content| content.warnings().to_vec())
-                {
-                    if !found.contains(&new) {
-                        found.push(new);
-                    }
+        let (mut found, patched) = match link(&sources, &self.limits) {
+            Ok((loaded, ..)) => (loaded.warnings, loaded.patched_scenarios),
+            Err(error) => (error.into_diagnostics(), Default::default()),
+        };
+        let own = sources.requested().into_iter().flat_map(|pack| {
+            let paths = sources.scenarios(pack).into_iter().chain(sources.tests(pack));
+            paths.map(move |path| self.inside(pack, path))
+        });
+        let patched = patched.iter().map(|scenario| request.playing(scenario, &sources));
+        for request in own.chain(patched) {
+            let content = self.content(&request);
+            for new in content.map_or_else(Error::into_diagnostics, |it| it.warnings().to_vec()) {
+                if !found.contains(&new) {
+                    found.push(new);
                 }
             }
         }

@@ -47,8 +47,10 @@
 
 mod bundle;
 mod changes;
+mod compare;
 mod content;
 mod curate;
+mod diff;
 mod difference;
 mod door;
 mod error;
@@ -79,9 +81,13 @@ pub use game::{Match, Options};
 pub use order::Order;
 pub use pacer::Pacer;
 pub use quarrel_packs::{Diagnostic, Explanation, PackInfo, SecretKey, Severity, Step};
-#[doc(hidden)]
-pub use quarrel_packs::{PackOption, schemas, write_lock};
 pub use quarrel_rules::Limits;
 pub use replay::{Orders, Replay, Resume, SIMULATION_VERSION};
 pub use view::*;
 pub use watch::Watcher;
+#[doc(hidden)]
+pub use {
+    compare::How,
+    diff::{Cause, Change, Diff},
+    quarrel_packs::{Overwrite, PackOption, schemas, write_lock},
+};

@@ -1,6 +1,6 @@
 //! Where a value came from.
 
-use quarrel_rules::{Kind, Name, Names};
+use quarrel_rules::{Kind, Name, Names, Origin};
 use serde::Serialize;
 use serde_json::Value as Json;
 
@@ -139,23 +139,58 @@ impl Record {
         }
     }
 
-    fn history(&self, node: &Node, mut value: Json, key: Option<String>, steps: &mut Vec<Step>) {
-        let step = |node: &Node, value: &Json| {
-            let quarrel_rules::Origin { pack, file, line } = self.files.origin(node.span);
-            let place =
-                locate(self.files.get(node.span.file), node.span.start, String::new(), None);
-            let text = place.text.unwrap_or_default().trim().into();
-            Step { pack, file, line, op: node.op, value: value.clone(), key: key.clone(), text }
-        };
-        let first = steps.len();
-        steps.push(step(node, &value));
+    fn history(&self, node: &Node, value: Json, key: Option<String>, steps: &mut Vec<Step>) {
+        let mut past = self.past(node);
+        past.last_mut().into_iter().for_each(|(_, last)| *last = value.clone());
+        steps.extend(past.into_iter().map(|(node, value)| self.step(node, value, key.clone())));
+    }
+
+    /// What a node has been and is, earliest first, with each value.
+    pub fn past<'a>(&'a self, node: &'a Node) -> Vec<(&'a Node, Json)> {
+        let mut value = node.to_json();
+        let mut all = vec![(node, value.clone())];
         for past in self.drafts.history.of(node) {
             match (past.prefix, &mut value) {
                 (Some(length), Json::Array(list)) => list.truncate(length),
                 _ => value = past.node.to_json(),
             }
-            steps.push(step(&past.node, &value));
+            all.push((&past.node, value.clone()));
         }
-        steps[first..].reverse();
+        all.reverse();
+        all
+    }
+
+    pub fn step(&self, node: &Node, value: Json, key: Option<String>) -> Step {
+        let Origin { pack, file, line } = self.files.origin(node.span);
+        let place = locate(self.files.get(node.span.file), node.span.start, String::new(), None);
+        let text = place.text.unwrap_or_default().trim().into();
+        Step { pack, file, line, op: node.op, value, key, text }
+    }
+
+    /// Where `rules`, or a definition such as `ability.shoot`, is written.
+    pub fn origin(&self, subject: &str) -> Option<Origin> {
+        let (draft, _) = self.subject(subject).ok().filter(|(_, rest)| rest.is_empty())?;
+        Some(self.files.origin(draft.heading()))
+    }
+
+    /// The steps that led to what lies at `keys` within a subject, or to its absence. A key of a
+    /// list is a row's name or its index.
+    pub fn steps_to(&self, subject: &str, keys: &[String]) -> Vec<Step> {
+        let Ok((draft, _)) = self.subject(subject) else {
+            return self.explain(subject).map_or(Vec::new(), |option| option.steps);
+        };
+        let (mut node, mut steps) = (&draft.tree, Vec::new());
+        for key in keys {
+            let row = || node.list()?.get(key.parse::<usize>().ok()?);
+            let Some(inner) = node.child(key).or_else(row) else {
+                let path: Vec<Name> = keys.iter().map(|key| key.as_str().into()).collect();
+                let removal = self.removal(draft, &path).map(|removal| &removal.mark);
+                let cause = removal.or(node.before.and(Some(node)));
+                return cause.map(|it| self.step(it, it.to_json(), None)).into_iter().collect();
+            };
+            node = inner;
+        }
+        self.history(node, node.to_json(), None, &mut steps);
+        steps
     }
 }

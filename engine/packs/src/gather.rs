@@ -31,6 +31,13 @@ impl Request {
     pub fn inside(&self, pack: &str, path: &str) -> Self {
         Self { scenario: Some(format!("{pack}/{path}")), ..self.clone() }
     }
+
+    /// These packs, with a scenario of any pack that they were `gathered` with, as `pack/name`.
+    pub fn playing(&self, scenario: &str, gathered: &Sources) -> Self {
+        let places = gathered.packs.iter().filter_map(|pack| pack.folder.as_ref());
+        let available = places.map(|place| place.display().to_string()).collect();
+        Self { scenario: Some(scenario.into()), packs: self.packs.clone(), available }
+    }
 }
 
 /// Reads what `request` names, and all that it depends on.

@@ -1,6 +1,6 @@
 //! From sources to linked rules: the steps, in order.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use quarrel_rules::{
@@ -37,6 +37,8 @@ pub struct Loaded {
     /// Where content first named each of [`Names::functions`].
     pub function_sites: Vec<Site>,
     pub renamed: Renamed,
+    /// The other scenarios that patches wait for, each as `pack/name`.
+    pub patched_scenarios: BTreeSet<String>,
     /// Those of gathering too.
     pub warnings: Vec<Diagnostic>,
     pub(crate) record: Arc<Record>,
@@ -93,6 +95,26 @@ impl Loaded {
     pub fn game_pack(&self) -> Option<&Name> {
         let drafts = &self.record.drafts;
         drafts.rules.map(|index| &self.rules.names.packs[drafts.all[index].pack.index()].name)
+    }
+
+    /// Where `rules`, or a definition such as `ability.shoot`, is written.
+    pub fn origin(&self, subject: &str) -> Option<quarrel_rules::Origin> {
+        self.record.origin(subject).or_else(|| {
+            // A brain that is only a function has no draft.
+            let full = subject.strip_prefix("brain.")?;
+            let brains = self.rules.names.labels(Kind::Brain);
+            Some(brains.iter().find(|label| &*label.full == full)?.origin.clone())
+        })
+    }
+
+    /// The steps that led to a field of a subject, or to its absence.
+    pub fn history(&self, subject: &str, keys: &[String]) -> Vec<crate::Step> {
+        self.record.steps_to(subject, keys)
+    }
+
+    /// The patches that a later pack has discarded.
+    pub fn overwrites(&self) -> Vec<crate::Overwrite> {
+        self.record.overwrites(&self.rules.names)
     }
 
     /// The history of the value at a path such as `ability.shoot.cadence.cooldown` or `rules.ticks`.
@@ -179,7 +201,7 @@ pub fn load_noting(
     };
     tracing::debug!(packs = sources.packs.len(), definitions = drafts.all.len(), "loaded");
     let warnings = scope.report.finish().0;
-    let Scope { report, written, .. } = scope;
+    let Scope { report, written, patched_scenarios, .. } = scope;
     Ok(Loaded {
         rules: Arc::new(rules),
         scenario: scenario.map(Arc::new),
@@ -187,6 +209,7 @@ pub fn load_noting(
         programs: programs.unwrap_or_default(),
         function_sites: lua.sites.clone(),
         renamed,
+        patched_scenarios: patched_scenarios.into_inner(),
         warnings,
         record: Arc::new(Record { drafts, options, files: report.files, written }),
     })

@@ -196,7 +196,10 @@ impl Options {
     pub fn fill(&self, node: &mut Node, scope: &Scope) {
         if let Some((name, span)) = reference(node) {
             if let Some(index) = self.resolve(name, span, scope) {
-                *node = Node { key: node.key, ..self.0[index].value.clone() };
+                // A value that nobody chose is the doing of the line that uses it.
+                let value = &self.0[index].value;
+                let span = if value.before.is_some() { value.span } else { node.span };
+                *node = Node { key: node.key, span, ..value.clone() };
             }
             return;
         }

@@ -1,7 +1,7 @@
 //! What names mean, from the pack that wrote them.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use indexmap::{IndexMap, IndexSet};
 use quarrel_rules::{Id, Kind, Name, NameError, Names, Pack, STD};
@@ -32,6 +32,8 @@ pub struct Scope {
     pub unparsed: Option<HashSet<String>>,
     /// A scenario may go on using old names, since a recording holds one that nobody can edit.
     pub renamed: RefCell<crate::Renamed>,
+    /// Each as `pack/name`: those that a patch selects, and that are not being loaded.
+    pub patched_scenarios: RefCell<BTreeSet<String>>,
     pub tags: RefCell<IndexSet<Name>>,
     /// With where each was first named.
     pub functions: RefCell<IndexMap<FunctionKey, Span>>,

@@ -78,7 +78,7 @@ impl PackSource {
     }
 
     /// The names of its scenarios.
-    pub(crate) fn scenario_names(&self) -> impl Iterator<Item = &str> {
+    pub fn scenario_names(&self) -> impl Iterator<Item = &str> {
         self.toml_in("scenarios").map(scenario_name)
     }
 

@@ -32,7 +32,10 @@ pub enum Role {
 impl Places {
     /// Adds those of `sources`. None is forgotten, since a pack that has gone may come back.
     pub fn add(&mut self, sources: &Sources) {
-        self.packs.extend(sources.packs.iter().filter_map(|pack| pack.folder.clone()));
+        for place in sources.packs.iter().filter_map(|pack| pack.folder.clone()) {
+            let is_bundle = place.is_file() || self.files.contains(&place);
+            if is_bundle { &mut self.files } else { &mut self.packs }.insert(place);
+        }
         let scenario = sources.scenario.as_ref();
         self.files.extend(scenario.and_then(|it| Some(it.folder.as_ref()?.join(&it.path))));
         for player in &sources.players {

@@ -20,7 +20,7 @@ impl SecretKey {
 
     /// `None` unless the text is an unencrypted Ed25519 key in PKCS #8, as OpenSSL writes too.
     pub fn from_pem(text: &str) -> Option<Self> {
-        SigningKey::from_pkcs8_pem(trimmed(text)).ok().map(Self)
+        SigningKey::from_pkcs8_pem(&trimmed(text)).ok().map(Self)
     }
 
     /// The text to keep secret.
@@ -55,7 +55,7 @@ impl FromStr for PublicKey {
 
     /// From hex or from PEM.
     fn from_str(text: &str) -> Result<Self, String> {
-        let text = trimmed(text);
+        let text = &*trimmed(text);
         let key = match FromHex::from_hex(text) {
             Ok(bytes) => VerifyingKey::from_bytes(&bytes).ok(),
             Err(_) => VerifyingKey::from_public_key_pem(text).ok(),
@@ -74,6 +74,8 @@ impl fmt::Display for PublicKey {
     }
 }
 
-fn trimmed(text: &str) -> &str {
-    text.trim_start_matches('\u{feff}').trim()
+/// A key that has been pasted may be indented.
+fn trimmed(text: &str) -> String {
+    let lines = text.trim_start_matches('\u{feff}').trim().lines();
+    lines.map(str::trim).collect::<Vec<_>>().join("\n")
 }

@@ -142,9 +142,13 @@ fn scenario(
     let all = packs.flat_map(|(i, pack)| pack.scenario_names().map(move |name| (Id::new(i), name)));
     let seen: Vec<_> =
         all.filter(|(pack, _)| scope.names.sees(Some(pattern.from), *pack)).collect();
-    if !seen.iter().any(|(pack, name)| pattern.matches(*pack, name)) {
+    let matching = seen.iter().filter(|(pack, name)| pattern.matches(*pack, name));
+    let matching: Vec<_> =
+        matching.map(|(pack, name)| format!("{}/{name}", scope.pack_name(*pack))).collect();
+    if matching.is_empty() {
         let help = suggest_or_list(name, seen.iter().map(|(_, name)| *name));
         scope.report.error(span, format!("this patch on `scenario.{name}` matches nothing"), help);
     }
+    scope.patched_scenarios.borrow_mut().extend(matching);
     None
 }
