@@ -91,8 +91,10 @@ fn a_server_with_a_public_name_has_no_guests() {
 fn a_bad_start_says_why() {
     let folder = camp();
     write(folder.path().join("server.toml"), "\u{feff}watch = true\r\n\r\nlisen = 1\r\n");
+    write(folder.path().join("empty.toml"), "watch = true\n[[match]]\nname = 'cup'");
     for (args, reason) in [
         (&["--config", "server.toml"][..], "server.toml:3: unknown field `lisen`"),
+        (&["--config", "empty.toml"], "empty.toml:2: a match has either `scenario` or `rotation`"),
         (&[SCENARIO, "--seat", "pink"], "no seat is named `pink`; there are: red, blue, green"),
         (&[SCENARIO, "--bot", "red=./no-such-bot"], "cannot start the bot `./no-such-bot`"),
         (&[SCENARIO, "--speed", "0"], "`speed` is from 0.01 to 1000"),

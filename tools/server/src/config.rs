@@ -75,6 +75,13 @@ pub struct Spec {
     pub stays: bool,
 }
 
+/// Where the matches stand in a file.
+#[derive(Deserialize)]
+struct Places {
+    #[serde(default)]
+    r#match: Vec<toml::Spanned<Spec>>,
+}
+
 /// A scenario with its rule packs.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -134,11 +141,16 @@ impl Config {
         let shown = path.display();
         let text = std::fs::read_to_string(path)
             .map_err(|error| Problem::refused(format!("{shown}: {error}")))?;
-        let mut config: Self = toml::from_str(&text).map_err(|error: toml::de::Error| {
-            let before = error.span().map_or(0, |span| span.start);
-            let line = 1 + text.bytes().take(before).filter(|&byte| byte == b'\n').count();
-            Problem::refused(format!("{shown}:{line}: {}", error.message()))
-        })?;
+        let at = |offset: usize, message: &str| {
+            let line = 1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count();
+            Problem::refused(format!("{shown}:{line}: {message}"))
+        };
+        let located =
+            |error: toml::de::Error| at(error.span().map_or(0, |span| span.start), error.message());
+        let mut config: Self = toml::from_str(&text).map_err(located)?;
+        for spec in toml::from_str::<Places>(&text).map_err(located)?.r#match {
+            spec.get_ref().entries().map_err(|problem| at(spec.span().start, &problem.message))?;
+        }
         let folder = path.parent().unwrap_or(Path::new(""));
         let beside = |path: &mut PathBuf| *path = folder.join(&path);
         // Anything else is the name of a shipped or installed pack.
@@ -165,9 +177,14 @@ impl Config {
 }
 
 impl Spec {
-    /// What it plays. Never empty.
+    /// What it plays, if it makes sense. Never empty.
     pub(crate) fn entries(&self) -> Result<Vec<Entry>, Problem> {
         self.speed.map(check_speed).transpose()?;
+        if self.name.as_ref().is_some_and(|name| !is_plain(name) || name.len() > 64) {
+            return Err(Problem::bad_message(
+                "a match's name is 1 to 64 of A-Z, a-z, 0-9, `-` and `_`",
+            ));
+        }
         let mut entries = match (&self.scenario, self.rotation.is_empty()) {
             (Some(scenario), true) => {
                 vec![Entry { scenario: scenario.clone(), ..Entry::default() }]
@@ -183,4 +200,9 @@ impl Spec {
 pub(crate) fn check_speed(speed: f64) -> Result<f64, Problem> {
     let allowed = Some(speed).filter(|speed| (0.01..=1000.0).contains(speed));
     allowed.ok_or_else(|| Problem::bad_message("`speed` is from 0.01 to 1000"))
+}
+
+/// Whether it can stand as it is in an address, a header or a file's name.
+pub(crate) fn is_plain(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
 }

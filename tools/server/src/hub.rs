@@ -45,11 +45,6 @@ struct Rooms {
     closing: bool,
 }
 
-/// Whether it can stand as it is in an address, a header or a file's name.
-pub fn is_plain(text: &str) -> bool {
-    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || c == '-' || c == '_')
-}
-
 impl Hub {
     pub fn new(
         config: Config,
@@ -91,11 +86,7 @@ impl Hub {
             count => format!("match-{}", count + 1),
         });
         rooms.opened += 1;
-        if !is_plain(&name) || name.len() > 64 {
-            return Err(Problem::bad_message(
-                "a match's name is up to 64 of a-z, 0-9, `-` and `_`",
-            ));
-        } else if rooms.open.iter().any(|door| door.name == name) {
+        if rooms.open.iter().any(|door| door.name == name) {
             return Err(Problem::refused(format!("a match is already named `{name}`")));
         }
         let (door, thread) = room::spawn(self.clone(), name, opening)?;

@@ -46,7 +46,7 @@ impl Tokens {
             }
         };
         // It goes into addresses and headers as it is.
-        if admin.len() < SHORTEST || !crate::hub::is_plain(&admin) {
+        if admin.len() < SHORTEST || !crate::config::is_plain(&admin) {
             let what = "letters, digits, `-` or `_`";
             return Err(Problem::refused(format!("an admin token is {SHORTEST} or more {what}")));
         }
