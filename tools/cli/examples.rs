@@ -32,7 +32,7 @@ fn below(command: Command, path: &str) -> Command {
 
 #[cfg(test)]
 mod tests {
-    use clap::Parser;
+    use clap::{CommandFactory, Parser};
 
     use super::*;
     use crate::Cli;
@@ -41,10 +41,19 @@ mod tests {
     fn every_example_is_valid_usage() {
         for (comment, line) in all() {
             assert!(comment.starts_with("# "), "{comment}");
-            let words = line.split(' ').take_while(|word| !matches!(*word, ">" | "|"));
-            if let Err(error) = Cli::try_parse_from(words.map(|word| word.trim_matches('\''))) {
+            let words = shlex::split(line).unwrap().into_iter().take_while(|word| word != ">");
+            if let Err(error) = Cli::try_parse_from(words) {
                 panic!("{line}\n{error}");
             }
+        }
+    }
+
+    #[test]
+    fn every_command_has_an_example() {
+        let all = add(Cli::command());
+        let inner = all.get_subcommands().flat_map(Command::get_subcommands);
+        for command in all.get_subcommands().chain(inner) {
+            assert!(command.get_after_help().is_some(), "add `{command}` to examples.txt");
         }
     }
 }
