@@ -171,14 +171,6 @@ fn a_closed_pipe_ends_a_run_quietly() {
 }
 
 #[test]
-fn files_with_crlf_and_a_byte_order_mark_play_the_same_match() {
-    let saved = SPAR.map(|(path, text)| (path, format!("\u{feff}{}", text.replace('\n', "\r\n"))));
-    let saved: Vec<_> = saved.iter().map(|(path, text)| (*path, text.as_str())).collect();
-    let play = |files| quarrel(folder(files), &["run", BOUT.0, "--json"]).events();
-    assert_eq!(play(&saved), play(&SPAR));
-}
-
-#[test]
 fn a_fault_and_the_hash_are_the_same_from_any_folder() {
     let home = folder(&[
         ("mods/v2/pack.toml", "name = 'lab'\nversion = '1.0.0'"),

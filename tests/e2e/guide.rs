@@ -73,3 +73,10 @@ fn each_recipe_of_the_cookbook_passes_its_test() {
 fn the_admins_guide_prints_what_it_shows() {
     follow("admins.md", folder(&[]).path());
 }
+
+#[test]
+fn the_example_of_a_test_over_seeds_passes() {
+    let root = folder(&[]);
+    follow("testing.md", root.path());
+    run("test brawl\n...\n1 passed, 0 failed", root.path());
+}

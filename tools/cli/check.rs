@@ -3,10 +3,11 @@
 use std::io::{self, Write};
 
 use clap::Args;
-use quarrel_host::Severity;
+use quarrel_host::{Loader, Severity};
 
 use crate::choices::Choices;
-use crate::outcome::{Failure, Outcome, say};
+use crate::outcome::{Outcome, say};
+use crate::rerun::{Rerun, Verdict};
 
 /// Load packs together, with their scenarios and tests, and report what is wrong
 #[derive(Args)]
@@ -17,23 +18,35 @@ pub struct Check {
     /// Print each diagnostic to stdout as a line of JSON
     #[arg(long)]
     json: bool,
+    /// Exit with 1 on a warning too
+    #[arg(long)]
+    deny_warnings: bool,
+    #[command(flatten)]
+    rerun: Rerun,
     #[command(flatten)]
     choices: Choices,
 }
 
 impl Check {
     pub fn execute(self) -> Outcome {
-        let diagnostics = self.choices.loader().with_packs(&self.packs).check();
+        let loader = self.choices.loader().with_packs(&self.packs);
+        self.rerun.run(&loader, || self.once(&loader))
+    }
+
+    fn once(&self, loader: &Loader) -> Verdict {
+        let diagnostics = loader.check();
         let errors = diagnostics.iter().filter(|found| found.severity == Severity::Error).count();
-        let mut out = io::stdout().lock();
-        let printed = if self.json {
-            diagnostics.iter().try_for_each(|found| writeln!(out, "{}", serde_json::json!(found)))
-        } else {
+        let (warnings, mut out) = (diagnostics.len() - errors, io::stdout().lock());
+        let printed = if !self.json {
             diagnostics.iter().for_each(|found| say(format_args!("{found}\n")));
-            let warnings = count(diagnostics.len() - errors, "warning");
-            writeln!(out, "{}, {warnings}", count(errors, "error"))
+            writeln!(out, "{}, {}", count(errors, "error"), count(warnings, "warning"))
+        } else if self.rerun.watch {
+            // A clean run must be seen too, so each is one line.
+            writeln!(out, "{}", serde_json::json!(diagnostics))
+        } else {
+            diagnostics.iter().try_for_each(|found| writeln!(out, "{}", serde_json::json!(found)))
         };
-        if errors > 0 { Err(Failure::Reported) } else { Ok(printed?) }
+        Verdict { passed: errors == 0 && (warnings == 0 || !self.deny_warnings), printed }
     }
 }
 

@@ -45,6 +45,16 @@ impl Choices {
         self.settings.iter().fold(loader, |loader, (path, value)| loader.with_setting(path, value))
     }
 
+    /// Adds a setting, as a last `--set` would.
+    pub fn set(&mut self, path: &str, value: &str) {
+        self.settings.push((path.into(), value.into()));
+    }
+
+    /// The settings, as they are given on the command line.
+    pub fn arguments(&self) -> impl Iterator<Item = [String; 2]> {
+        self.settings.iter().map(|(path, value)| ["--set".into(), format!("{path}={value}")])
+    }
+
     pub fn has_settings(&self) -> bool {
         !self.settings.is_empty()
     }

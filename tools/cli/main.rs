@@ -1,5 +1,8 @@
 //! The `quarrel` command.
 
+// These panic when a pipe is closed.
+#![warn(clippy::print_stdout, clippy::print_stderr)]
+
 mod account;
 mod balance;
 mod bench;
@@ -21,6 +24,7 @@ mod new;
 mod outcome;
 mod raster;
 mod replay;
+mod rerun;
 mod resume;
 mod run;
 mod serve;

@@ -29,7 +29,7 @@ pub struct Setup {
     #[arg(long = "brain", value_name = "TEAM=PATH", value_parser = side_and_brain)]
     brains: Vec<(String, String)>,
     #[command(flatten)]
-    choices: Choices,
+    pub choices: Choices,
 }
 
 fn side_and_brain(text: &str) -> Result<(String, String), &'static str> {
@@ -54,7 +54,7 @@ impl Setup {
         let packs = self.packs.iter().map(|pack| ["--pack".into(), pack.clone()]);
         let brains =
             self.brains.iter().map(|(side, it)| ["--brain".into(), format!("{side}={it}")]);
-        let flags = ticks.chain(packs).chain(brains).flatten();
+        let flags = ticks.chain(packs).chain(brains).chain(self.choices.arguments()).flatten();
         [self.scenario.clone()].into_iter().chain(flags).collect()
     }
 

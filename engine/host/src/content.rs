@@ -111,54 +111,8 @@ impl Loader {
         Content::from_sources(sources, self.limits.clone())
     }
 
-    /// Loads its packs together, then each of their scenarios and tests, and the scenarios that
-    /// they patch. Returns every error and warning.
-    pub fn check(&self) -> Vec<Diagnostic> {
-        let request = Request { packs: self.packs.clone(), ..Request::default() };
-        let sources = match self.gather(&request) {
-            Ok(sources) => sources,
-            Err(error) => return error.into_diagnostics(),
-        };
-        let (mut found, patched) = match link(&sources, &self.limits) {
-            Ok((loaded, ..)) => (loaded.warnings, loaded.patched_scenarios),
-            Err(error) => (error.into_diagnostics(), Default::default()),
-        };
-        let own = sources.requested().into_iter().flat_map(|pack| {
-            let paths = sources.scenarios(pack).into_iter().chain(sources.tests(pack));
-            paths.map(move |path| self.inside(pack, path))
-        });
-        let patched = patched.iter().map(|scenario| request.playing(scenario, &sources));
-        for request in own.chain(patched) {
-            let content = self.content(&request);
-            for new in content.map_or_else(Error::into_diagnostics, |it| it.warnings().to_vec()) {
-                if !found.contains(&new) {
-                    found.push(new);
-                }
-            }
-        }
-        found
-    }
-
-    /// Each of a pack's `tests/*.toml`: its file, and its content. The loader's own packs are loaded
-    /// only where a test depends on them. It is an error if the pack itself does not load.
-    pub fn tests<'a>(
-        &'a self,
-        pack: &'a str,
-    ) -> Result<impl Iterator<Item = (String, Result<Content, Error>)> + 'a, Error> {
-        let request =
-            Request { scenario: None, packs: vec![pack.into()], available: self.packs.clone() };
-        let sources = self.gather(&request)?;
-        link(&sources, &self.limits)?;
-        let own = sources.packs.iter().filter(|source| source.requested);
-        let files =
-            own.flat_map(|own| sources.tests(&own.name).into_iter().map(move |path| (own, path)));
-        let requests: Vec<_> =
-            files.map(|(own, path)| (own.shown(path), request.inside(&own.name, path))).collect();
-        Ok(requests.into_iter().map(|(file, request)| (file, self.content(&request))))
-    }
-
     /// A request for a file within one of the listed packs, which loads only what that needs.
-    fn inside(&self, pack: &str, path: &str) -> Request {
+    pub(crate) fn inside(&self, pack: &str, path: &str) -> Request {
         Request { available: self.packs.clone(), ..Request::default() }.inside(pack, path)
     }
 
@@ -169,7 +123,7 @@ impl Loader {
         Ok(sources)
     }
 
-    fn content(&self, request: &Request) -> Result<Content, Error> {
+    pub(crate) fn content(&self, request: &Request) -> Result<Content, Error> {
         self.build(self.gather(request)?)
     }
 }
@@ -245,6 +199,10 @@ impl Content {
 
     pub(crate) fn rules(&self) -> &Arc<Rules> {
         &self.0.loaded.rules
+    }
+
+    pub(crate) fn compiled(&self) -> &Compiled {
+        &self.0.compiled
     }
 
     pub(crate) fn scenario(&self) -> &Arc<Scenario> {

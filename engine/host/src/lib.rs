@@ -47,6 +47,7 @@
 
 mod bundle;
 mod changes;
+mod check;
 mod compare;
 mod content;
 mod curate;
@@ -66,6 +67,7 @@ mod reload;
 mod replay;
 #[doc(hidden)]
 pub mod serving;
+mod suite;
 mod sync;
 mod tap;
 mod view;
@@ -90,4 +92,5 @@ pub use {
     compare::How,
     diff::{Cause, Change, Diff},
     quarrel_packs::{Overwrite, PackOption, schemas, write_lock},
+    suite::PackTest,
 };

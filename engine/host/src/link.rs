@@ -2,6 +2,7 @@
 
 use quarrel_lua::{Compiled, ScriptError, Source, Vm};
 use quarrel_packs::{Loaded, Script, Scripting, Sources};
+use quarrel_rules::did_you_mean;
 
 use crate::{Diagnostic, Error, Limits};
 
@@ -24,7 +25,8 @@ pub(crate) fn link(sources: &Sources, limits: &Limits) -> Result<(Loaded, Compil
         let function = &lua.functions[index];
         let message =
             format!("the script `{}` has no function `{}`", function.module, function.name);
-        lua.sites[index].error(message, nearest.map(|nearest| format!("did you mean `{nearest}`?")))
+        let written = format!("{}.{}", function.module, function.name);
+        lua.sites[index].error(message, nearest.map(|nearest| did_you_mean(&written, &nearest)))
     });
     for new in missing.chain(script_errors(audit.errors, &lua.scripts)) {
         if !found.contains(&new) {

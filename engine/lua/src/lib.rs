@@ -7,6 +7,7 @@
 mod api;
 mod audit;
 mod compiled;
+mod lint;
 mod player;
 pub mod sandbox;
 #[cfg(test)]

@@ -22,7 +22,7 @@ pub struct Vm {
     linked: Vec<Option<mlua::Function>>,
     /// The VM of each player, made on its first update.
     players: FxHashMap<(TeamId, Id<Brain>), Player>,
-    runtime: Runtime,
+    pub(crate) runtime: Runtime,
 }
 
 impl Vm {

@@ -4,6 +4,7 @@
 //! errors. A value of the wrong type is passed over here, since reading reports it.
 
 mod ability;
+mod expectations;
 mod numbers;
 mod orders;
 mod placement;
@@ -78,11 +79,13 @@ pub fn definitions(
 pub fn scenario(parts: &Parts, rules: Option<&Rules>, scope: &Scope, limits: &Limits) {
     placement::check(parts, rules, &scope.report, limits);
     orders::check(parts, rules, &scope.report);
+    expectations::check(parts.tree, &scope.report);
 }
 
-/// The effects in the table at `path`, and all that follow from them.
-fn effects<'a>(holder: &'a Node, path: &str) -> Vec<&'a Node> {
-    let mut all: Vec<&Node> = holder.entries_at(path).map(|(_, effect)| effect).collect();
+/// A definition's effects, and all that follow from them.
+pub fn all_effects(tree: &Node) -> Vec<&Node> {
+    let tables = ["effects", "channel.effects", "channel.finally"].into_iter();
+    let mut all: Vec<_> = tables.flat_map(|path| tree.entries_at(path)).map(|(_, it)| it).collect();
     let mut next = 0;
     while let Some(&effect) = all.get(next) {
         all.extend(effect.entries_at("on").flat_map(|(_, more)| more.entries()).map(|(_, e)| e));
@@ -118,10 +121,7 @@ impl Checker<'_> {
         let word = |key| tree.get(key).and_then(|node| Some((node.text()?, node.span)));
         numbers::check(tree, numbers::of(kind), &self.scope.report);
         self.arguments(tree, (kind == Kind::Ability).then_some(tree));
-        ["effects", "channel.effects", "channel.finally"]
-            .into_iter()
-            .flat_map(|path| effects(tree, path))
-            .for_each(|effect| self.effect(effect));
+        all_effects(tree).into_iter().for_each(|effect| self.effect(effect));
         match kind {
             Kind::Ability => ability::check(self, tree),
             Kind::Stat => self.stat(draft),

@@ -51,6 +51,7 @@ pub struct Record {
     pub options: Options,
     pub files: Files,
     pub written: Names,
+    pub references: crate::lints::References,
 }
 
 impl Record {

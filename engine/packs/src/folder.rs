@@ -6,8 +6,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use quarrel_rules::Limits;
+use unicode_normalization::UnicodeNormalization;
 use walkdir::{DirEntry, WalkDir};
 
+use crate::misnamed::intended;
 use crate::report::Report;
 use crate::sources::MANIFEST;
 use crate::{Diagnostic, PackSource};
@@ -48,7 +50,8 @@ pub fn decode(file: &str, bytes: &[u8], limits: &Limits) -> Result<Arc<str>, Box
         let message = format!("this file is larger than the limit of {} bytes", limits.file_bytes);
         return Err(Diagnostic::error(message, None).in_file(file).into());
     }
-    if bytes.starts_with(&[0xff, 0xfe]) || bytes.starts_with(&[0xfe, 0xff]) {
+    if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [1..=0x7f, 0, ..] | [0, 1..=0x7f, ..])
+    {
         return Err(
             Diagnostic::at_line(file, "", 1, "this file is UTF-16, not UTF-8", help()).into()
         );
@@ -82,8 +85,17 @@ pub fn read_pack(folder: &Path, limits: &Limits, report: &Report) -> PackSource 
     let refuse = |path: &Path, message: String| {
         report.push(Diagnostic::error(message, None).in_file(&shown(path)));
     };
-    let within = |entry: &DirEntry| portable(entry.path().strip_prefix(folder).unwrap_or(folder));
+    // A Mac writes the accents of a file's name apart from their letters, and a keyboard does not.
+    let within = |entry: &DirEntry| -> String {
+        portable(entry.path().strip_prefix(folder).unwrap_or(folder)).nfc().collect()
+    };
     let admit = |entry: &DirEntry| {
+        if let Some(meant) = intended(&within(entry)).filter(|_| entry.file_type().is_file()) {
+            let message = "this file is left out, because of the case or the ending of its name";
+            let found = Diagnostic::error(message, Some(format!("rename it `{meant}`")));
+            report.push(found.in_file(&shown(entry.path())).into_warning());
+            return false;
+        }
         let wanted = match entry.file_type().is_dir() {
             // A pack within a pack is not part of it.
             true => {

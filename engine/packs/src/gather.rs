@@ -9,6 +9,7 @@ use quarrel_rules::{Id, Limits};
 use self::shelf::{Shelf, is_pack};
 use crate::bundle::is_bundle;
 use crate::folder::{portable, read_file, shown};
+use crate::misnamed::case_help;
 use crate::parse::parse;
 use crate::report::suggest_or_list;
 use crate::sources::{FORMAT, MANIFEST};
@@ -109,7 +110,8 @@ fn find_scenario(name: &str, shelf: &mut Shelf) -> Option<(ScenarioSource, Optio
         (None, Some((pack, rest))) => (shelf.listed(pack)?, rest),
         (None, None) => {
             let shipped = shelf.library.scenario_names();
-            let help = suggest_or_list(name, shipped.iter().map(String::as_str));
+            let help = case_help(Path::new(name))
+                .or(suggest_or_list(name, shipped.iter().map(String::as_str)));
             let message = format!("no scenario or file is named `{name}`");
             shelf.report.push(Diagnostic::error(message, help));
             return None;

@@ -11,6 +11,7 @@ use crate::collect::{Collected, collect};
 use crate::draft::{Drafts, Subject};
 use crate::explain::Record;
 use crate::inherit::inherit;
+use crate::lints::References;
 use crate::manifest::Manifest;
 use crate::map::{self, MapReader};
 use crate::read::Reader;
@@ -151,10 +152,13 @@ pub fn load_noting(
     bans.iter().for_each(|node| patch::ban(node, &mut drafts, sources, &scope));
     settings.iter().for_each(|node| patch::apply(node, &mut drafts, sources, &scope));
 
-    let game = drafts
-        .rules()
-        .and_then(|tree| Some((Reader::new(&scope).read::<Game>(tree)?, tree.to_json())));
-    let definitions = read_definitions(&drafts, &scope);
+    let mut references: References = vec![Vec::new(); drafts.all.len()];
+    let game = drafts.rules.and_then(|index| {
+        let tree = &drafts.all[index].tree;
+        let game = scope.noting(&mut references[index], || Reader::new(&scope).read::<Game>(tree));
+        Some((game?, tree.to_json()))
+    });
+    let definitions = read_definitions(&drafts, &scope, &mut references);
     let renamed = read_renamed(&renamed, &scope);
     scope.renamed.replace(renamed.clone());
     let symbols = map::symbols(&drafts, &scope);
@@ -166,7 +170,10 @@ pub fn load_noting(
         rules: drafts.rules(),
         spawns: Default::default(),
     };
-    let parts = drafts.scenario.map(|index| Parts::read(&drafts.all[index].tree, &maps));
+    let parts = drafts.scenario.map(|index| {
+        let tree = &drafts.all[index].tree;
+        scope.noting(&mut references[index], || Parts::read(tree, &maps))
+    });
     let schedule = schedule(&drafts, &scope);
     checks::definitions(&drafts, &scope, schedule.as_deref(), &scripts);
 
@@ -211,7 +218,7 @@ pub fn load_noting(
         renamed,
         patched_scenarios: patched_scenarios.into_inner(),
         warnings,
-        record: Arc::new(Record { drafts, options, files: report.files, written }),
+        record: Arc::new(Record { drafts, options, files: report.files, written, references }),
     })
 }
 
@@ -275,14 +282,18 @@ fn scripts(sources: &Sources) -> Vec<Script> {
 }
 
 /// `None` if any definition has an error. Abstract ones are read only for their errors.
-fn read_definitions(drafts: &Drafts, scope: &Scope) -> Option<Definitions> {
+fn read_definitions(
+    drafts: &Drafts,
+    scope: &Scope,
+    references: &mut References,
+) -> Option<Definitions> {
     let (mut definitions, mut unused) = (Definitions::default(), Definitions::default());
     let mut sound = true;
-    for draft in &drafts.all {
+    for (draft, named) in drafts.all.iter().zip(references) {
         let Subject::Definition(kind) = draft.subject else { continue };
         let into = if draft.is_abstract { &mut unused } else { &mut definitions };
         let reader = Reader::new(scope).partial(draft.is_partial());
-        let read = reader.read_with(&draft.tree, |source| into.read(kind, source));
+        let read = scope.noting(named, || reader.read_with(&draft.tree, |it| into.read(kind, it)));
         sound &= draft.is_abstract || (read.is_some() && !draft.is_orphan);
     }
     sound.then_some(definitions)

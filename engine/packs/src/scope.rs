@@ -39,6 +39,8 @@ pub struct Scope {
     pub functions: RefCell<IndexMap<FunctionKey, Span>>,
     /// The functions that were named in place of a brain.
     pub brains: RefCell<IndexMap<usize, Node>>,
+    /// What has been resolved since this was last emptied.
+    pub resolved: RefCell<Vec<(Kind, usize)>>,
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {
@@ -141,7 +143,16 @@ impl Scope {
 
     /// The index in `names` of the definition named at `span`, or `None` once that is reported.
     pub fn resolve(&self, kind: Kind, name: &str, span: Span) -> Option<usize> {
-        self.look_up(&self.names, kind, name, span)
+        let found = self.look_up(&self.names, kind, name, span);
+        found.inspect(|&index| self.resolved.borrow_mut().push((kind, index)))
+    }
+
+    /// Runs `read`, and adds the definitions that it resolves to `named`.
+    pub fn noting<T>(&self, named: &mut Vec<(Kind, usize)>, read: impl FnOnce() -> T) -> T {
+        self.resolved.borrow_mut().clear();
+        let result = read();
+        named.append(&mut self.resolved.borrow_mut());
+        result
     }
 
     /// Likewise, for a node that should be a name. Reading reports one that is not.

@@ -10,6 +10,9 @@ use crate::{
     UnitType,
 };
 
+/// The most `seeds` that a test may have.
+pub const MOST_SEEDS: u32 = 10_000;
+
 /// A match's start. The loader reads `packs`, `patch` and `define`, and the rest is here.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -19,6 +22,8 @@ pub struct Scenario {
     /// Decides all chance.
     #[serde(default)]
     pub seed: u64,
+    /// For `quarrel test`: how many matches to play, on the seeds from `seed` up. At most 10,000.
+    pub seeds: Option<u32>,
     /// The match ends after this tick, or sooner by its rules.
     pub ticks: Option<Tick>,
     /// Rows of terrain symbols, the name of a `.txt` or Tiled map in `maps/`, or the size of an empty map.
@@ -37,6 +42,8 @@ pub struct Scenario {
     #[serde(default, rename = "order")]
     pub orders: Vec<ScriptedOrder>,
     /// For `quarrel test`: fields that some event must have. With `count`, exactly that many match.
+    /// A number may be a range, `{ min = 1, max = 3 }`. With `seeds`, `rate` is the share of the
+    /// matches that must meet it.
     #[serde(default, rename = "expect")]
     pub expectations: Vec<Data>,
     /// The map, as the loader read it.

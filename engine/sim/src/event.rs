@@ -18,6 +18,8 @@ macro_rules! event_kinds {
         }
 
         impl EventKind {
+            pub const NAMES: &[&str] = &[$($name,)*];
+
             pub fn of(name: &str) -> Self {
                 match name {
                     $($name => Self::$variant,)*

@@ -51,26 +51,32 @@ pub fn shard(text: &str) -> Result<Shard, &'static str> {
 #[derive(Clone)]
 pub struct Sweep {
     pub path: String,
-    pub values: Vec<f64>,
+    /// Each as `--set` takes it.
+    pub values: Vec<String>,
 }
 
 pub fn sweep(text: &str) -> Result<Sweep, String> {
     let parts = text.split_once('=').filter(|(path, _)| !path.is_empty());
     let (path, values) = parts.ok_or("write it as in `ability.shoot.cadence.cooldown=4..8`")?;
-    let values = match values.split_once("..") {
+    let values: Vec<String> = match values.split_once("..") {
         Some((first, rest)) => {
             let (last, step) = rest.split_once(':').map_or((rest, None), |(b, s)| (b, Some(s)));
-            steps(number(first)?, number(last)?, step.map(number).transpose()?)?
+            let all = steps(number(first)?, number(last)?, step.map(number).transpose()?)?;
+            all.iter().map(f64::to_string).collect()
         }
-        None => values.split(',').map(number).collect::<Result<_, _>>()?,
+        None => values.split(',').map(|value| value.trim().into()).collect(),
     };
     match values.len() {
+        _ if values.iter().any(String::is_empty) => Err("a value is missing".into()),
         ..=MOST_VALUES => Ok(Sweep { path: path.into(), values }),
         _ => Err(format!("a sweep may have at most {MOST_VALUES} values")),
     }
 }
 
-fn number(text: &str) -> Result<f64, String> {
+pub fn number(text: &str) -> Result<f64, String> {
+    if text.contains(',') {
+        return Err(format!("`{text}` has a decimal comma: write a point, as in 1.5"));
+    }
     let number = text.trim().parse().ok().filter(|number: &f64| number.abs() < 9e12);
     number.ok_or_else(|| format!("`{text}` is not a number that content can hold"))
 }
@@ -101,14 +107,15 @@ mod tests {
     #[test]
     fn a_sweep_has_both_of_its_ends() {
         for (text, values) in [
-            ("a=4..6", &[4.0, 5.0, 6.0][..]),
-            ("a=3..3", &[3.0]),
-            ("a=0..0.3:0.1", &[0.0, 0.1, 0.2, 0.3]),
-            ("a=-1..4:2", &[-1.0, 1.0, 3.0, 4.0]),
-            ("a=5, 1,2.5", &[5.0, 1.0, 2.5]),
-            ("a=0..25", &[0.0, 3.0, 6.0, 9.0, 12.0, 15.0, 18.0, 21.0, 24.0, 25.0]),
+            ("a=4..6", "4 5 6"),
+            ("a=3..3", "3"),
+            ("a=0..0.3:0.1", "0 0.1 0.2 0.3"),
+            ("a=-1..4:2", "-1 1 3 4"),
+            ("a=5, 1,2.5", "5 1 2.5"),
+            ("a=true,false", "true false"),
+            ("a=0..25", "0 3 6 9 12 15 18 21 24 25"),
         ] {
-            assert_eq!(sweep(text).unwrap().values, values, "{text}");
+            assert_eq!(sweep(text).unwrap().values.join(" "), values, "{text}");
         }
         assert_eq!(sweep("a=0.5..1.5").unwrap().values.len(), 11);
         for text in

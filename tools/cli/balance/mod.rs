@@ -89,7 +89,11 @@ impl Balance {
             all.push((variant, content));
         }
         if let Some(Sweep { path, values }) = &self.vary {
-            misused(format_args!("`{path}` cannot take {values:?}: the loader has no settings"));
+            for value in values {
+                let mut setup = self.setup.clone();
+                setup.choices.set(path, value);
+                all.push(load(format!("{path}={value}"), flags::number(value).ok(), &setup)?);
+            }
         }
         Ok(all)
     }

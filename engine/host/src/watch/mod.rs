@@ -1,13 +1,17 @@
 //! Loading content again whenever its files are saved.
 
 mod burst;
+mod lookout;
+mod packs;
 mod places;
 mod worker;
 
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::Sender;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use self::lookout::Lookout;
+use self::places::Places;
 use self::worker::Worker;
 use crate::{Content, Error, Loader};
 
@@ -66,12 +70,18 @@ impl Watcher {
     }
 
     fn start(loader: &Loader, scenario: Option<&str>, running: &Content) -> Result<Self, Error> {
-        let ((signals, inbox), outbox) = (mpsc::channel(), Arc::<Outbox>::default());
-        let worker = Worker::new(loader, scenario, running, (signals.clone(), inbox))?;
-        let results = outbox.clone();
+        let mut places = Places::default();
+        places.add(running.sources());
+        if places.is_empty() {
+            let scenario = scenario.map_or("the scenario".into(), |name| format!("`{name}`"));
+            return Err(built_in(&scenario));
+        }
+        let (lookout, outbox) = (Lookout::new(places, running.hash())?, Arc::<Outbox>::default());
+        let (signals, results) = (lookout.signals.clone(), outbox.clone());
+        let worker = Worker::new(loader, scenario, running);
         std::thread::Builder::new()
             .name("quarrel-watch".into())
-            .spawn(move || worker.run(&results))
+            .spawn(move || worker.run(lookout, &results))
             .map_err(|error| Error::Watch(format!("cannot watch files: {error}")))?;
         Ok(Self { outbox, signals })
     }
@@ -87,6 +97,10 @@ impl Watcher {
         let woken = outbox.filled.wait_timeout_while(outbox.lock(), timeout, |new| new.is_none());
         woken.unwrap_or_else(PoisonError::into_inner).0.take()
     }
+}
+
+fn built_in(what: &str) -> Error {
+    Error::Watch(format!("{what} is built in, so it has no files to watch"))
 }
 
 impl Drop for Watcher {

@@ -1,14 +1,16 @@
-//! Compiles to Luau's bytecode, and reads from it which variables each function assigns.
+//! Compiles to Luau's bytecode, and reads from it which variables each function uses.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mlua::chunk::Compiler;
 
 /// The one layout read here. The pinned Luau writes no other.
 const VERSION: u8 = 9;
 
+const GETGLOBAL: u8 = 7;
 const SETGLOBAL: u8 = 8;
 const SETUPVAL: u8 = 10;
+const GETIMPORT: u8 = 12;
 const NEWCLOSURE: u8 = 19;
 const DUPCLOSURE: u8 = 64;
 const CAPTURE: u8 = 70;
@@ -39,7 +41,7 @@ pub(super) fn compile(text: &str) -> mlua::Result<Vec<u8>> {
 }
 
 /// A function as it is written in a script.
-pub(super) struct Definition {
+pub(crate) struct Definition {
     pub line: u32,
     /// For each upvalue that it or a function inside it assigns, the first line that does.
     pub upvalue_writes: BTreeMap<u8, u32>,
@@ -47,13 +49,17 @@ pub(super) struct Definition {
 
 /// A compiled module.
 #[derive(Default)]
-pub(super) struct Scanned {
+pub(crate) struct Scanned {
     /// Each function's "line defined" is replaced by its position in `definitions`, counted from 1.
     /// Nothing else tells the functions of one line apart in a running VM.
     pub bytecode: Vec<u8>,
     pub definitions: Vec<Definition>,
     /// The line and name of every assignment to a global.
     pub global_writes: Vec<(u32, String)>,
+    /// Likewise for reads, each with the member that is read from it at once, as in `math.floor`.
+    pub global_reads: BTreeSet<(u32, String, Option<String>)>,
+    /// Its strings, and the names of its fields, globals and functions.
+    pub strings: Vec<String>,
 }
 
 /// Reads what [`compile`] returned. `None` if the layout is not the expected one.
@@ -62,11 +68,11 @@ pub(super) fn scan(bytecode: &[u8]) -> Option<Scanned> {
     if reader.take(2)?[0] != VERSION {
         return None;
     }
-    let strings = reader.list(Reader::block)?;
+    let strings = reader.list(|reader| Some(String::from_utf8_lossy(reader.block()?).into()))?;
     while reader.byte()? != 0 {
         reader.number()?;
     }
-    let mut scanned = Scanned::default();
+    let mut scanned = Scanned { strings, ..Scanned::default() };
     let mut uncopied = bytecode;
     for position in 1..=reader.number()? {
         reader.take(5)?;
@@ -86,7 +92,7 @@ pub(super) fn scan(bytecode: &[u8]) -> Option<Scanned> {
             return None;
         }
         let body = Body { code, constants, children, lines };
-        let upvalue_writes = body.find_writes(&strings, &mut scanned)?;
+        let upvalue_writes = body.find_writes(&mut scanned)?;
         scanned.definitions.push(Definition { line, upvalue_writes });
     }
     scanned.bytecode.extend(uncopied);
@@ -102,24 +108,33 @@ struct Body {
 }
 
 impl Body {
-    /// Returns the writes to upvalues, and notes those to globals. Inner functions come earlier
+    /// Returns the writes to upvalues, and notes the uses of globals. Inner functions come earlier
     /// in the bytecode, so `scanned` has them already.
-    fn find_writes(&self, strings: &[&[u8]], scanned: &mut Scanned) -> Option<BTreeMap<u8, u32>> {
+    fn find_writes(&self, scanned: &mut Scanned) -> Option<BTreeMap<u8, u32>> {
         let mut writes = BTreeMap::new();
         // The function being instantiated, and which of its upvalues the next `CAPTURE` fills.
         let (mut inner, mut slot) = (0, 0_u8);
         let mut at = 0;
         while let Some(&[operation, a, b, c]) = self.code.get(at) {
             let wide = usize::from(u16::from_le_bytes([b, c]));
+            let extra = || self.code.get(at + 1).copied().map(u32::from_le_bytes);
+            let name = |constant: u32| {
+                scanned.strings.get(self.constants.get(constant as usize)?.checked_sub(1)?).cloned()
+            };
             match operation {
                 SETUPVAL => {
                     writes.entry(b).or_insert(self.lines[at]);
                 }
-                SETGLOBAL => {
-                    let constant = u32::from_le_bytes(*self.code.get(at + 1)?) as usize;
-                    let name = strings.get(self.constants.get(constant)?.checked_sub(1)?)?;
-                    let name = String::from_utf8_lossy(name).into_owned();
-                    scanned.global_writes.push((self.lines[at], name));
+                SETGLOBAL => scanned.global_writes.push((self.lines[at], name(extra()?)?)),
+                GETGLOBAL => {
+                    _ = scanned.global_reads.insert((self.lines[at], name(extra()?)?, None))
+                }
+                GETIMPORT => {
+                    // Two bits count the names in its path, and then ten give each one's constant.
+                    let path = extra()?;
+                    let step = |shift: u32| name(path >> shift & 1023);
+                    let member = if path >> 30 > 1 { step(10) } else { None };
+                    scanned.global_reads.insert((self.lines[at], step(20)?, member));
                 }
                 NEWCLOSURE => (inner, slot) = (*self.children.get(wide)?, 0),
                 DUPCLOSURE => (inner, slot) = (*self.constants.get(wide)?, 0),

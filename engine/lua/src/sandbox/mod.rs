@@ -25,6 +25,7 @@ use mlua::{
 };
 
 pub use budget::{Budget, Limits};
+pub(crate) use bytecode::Scanned;
 pub use error::ScriptError;
 pub use guest::{Exports, GUEST, NATIVE_MODULES, Welcome};
 use library::Host;

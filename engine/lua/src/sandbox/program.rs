@@ -98,6 +98,11 @@ impl Program {
         self.modules().iter().map(|module| &module.source)
     }
 
+    /// Every module, with what its bytecode tells.
+    pub(crate) fn scanned(&self) -> impl Iterator<Item = (&Source, &Scanned)> {
+        self.modules().iter().map(|module| (&module.source, &module.code))
+    }
+
     /// The module that `require(name)` means in `pack`, or a message that says why there is none.
     pub fn resolve(&self, pack: &str, name: &str) -> Result<&Source, String> {
         self.resolve_index(pack, name).map(|index| &self.modules()[index].source)

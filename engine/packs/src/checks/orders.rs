@@ -1,4 +1,4 @@
-//! A scenario's orders and expectations.
+//! A scenario's orders.
 
 use quarrel_rules::Position;
 use std::collections::HashSet;
@@ -10,7 +10,7 @@ use super::numbers::{self, Bound};
 use super::placement::span_of;
 use crate::report::{Report, Span, suggest};
 use crate::scenario::Parts;
-use crate::tree::{Node, Value};
+use crate::tree::Node;
 
 pub fn check(parts: &Parts, rules: Option<&Rules>, report: &Report) {
     numbers::check(parts.tree, &[("ticks", Bound::Positive)], report);
@@ -31,15 +31,6 @@ pub fn check(parts: &Parts, rules: Option<&Rules>, report: &Report) {
             );
         }
         order.iter().for_each(|order| aim(order, node, rules, report));
-    }
-    for node in parts.tree.items_at("expect").iter().filter(|node| node.table().is_some()) {
-        if node.entries().next().is_none() {
-            let help = "give the fields that an event must have".to_string();
-            report.error(node.span, "this expectation is empty", Some(help));
-        }
-        if let Some(count) = node.get("count").filter(|n| !matches!(n.value, Value::Whole(0..))) {
-            report.error(count.span, "`count` must be a whole number, 0 or more", None);
-        }
     }
 }
 

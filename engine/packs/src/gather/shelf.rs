@@ -8,6 +8,7 @@ use quarrel_rules::{Limits, STD};
 use crate::bundle::{is_bundle, peek};
 use crate::folder::{read_pack, shown};
 use crate::manifest::{Manifest, name_in};
+use crate::misnamed::pack_case_help;
 use crate::nearby::{Nearby, all_in, bundles_in, packs_in};
 use crate::order::order;
 use crate::report::{Report, Span, suggest, suggest_or_list};
@@ -79,14 +80,17 @@ impl<'a> Shelf<'a> {
             return self.at_hand(pack).or_else(|| self.stocked(pack));
         }
         let (message, help) = match () {
-            _ if path.is_dir() => (format!("the folder `{pack}` has no {MANIFEST}"), None),
+            _ if path.is_dir() => {
+                (format!("the folder `{pack}` has no {MANIFEST}"), pack_case_help(path))
+            }
             _ if path.is_file() => (
                 format!("the file `{pack}` is no bundle"),
                 Some("a pack is a folder, or a zip file from `quarrel bundle`".into()),
             ),
             _ => (
                 format!("no pack or folder is named `{pack}`"),
-                suggest_or_list(pack, self.known().iter().map(String::as_str)),
+                pack_case_help(path)
+                    .or(suggest_or_list(pack, self.known().iter().map(String::as_str))),
             ),
         };
         self.report.push(Diagnostic::error(message, help));
