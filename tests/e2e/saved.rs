@@ -185,6 +185,15 @@ fn a_closed_pipe_ends_every_command_quietly() {
         &["balance", DUEL, "--seeds", "0..2"],
         &["merge", "shard", "--csv"],
         &["bench", DUEL],
+        &["why", "replay", "--unit", "bay"],
+        &["lock", FOLDER],
+        &["keygen", "key"],
+        &["bundle", FOLDER, "--out", "a.zip", "--sign", "key"],
+        &["verify", "a.zip"],
+        &["list"],
+        &["install", "a.zip"],
+        &["new", "pack", "fresh"],
+        &["completions", "bash"],
     ] {
         let (_, closed) = std::io::pipe().unwrap();
         let output =
