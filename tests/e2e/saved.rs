@@ -191,6 +191,7 @@ fn a_closed_pipe_ends_every_command_quietly() {
         &["bundle", FOLDER, "--out", "a.zip", "--sign", "key"],
         &["verify", "a.zip"],
         &["list"],
+        &["diff", "runes-hardcore"],
         &["install", "a.zip"],
         &["new", "pack", "fresh"],
         &["completions", "bash"],

@@ -29,7 +29,9 @@ impl Loader {
         match link(&sources, &self.limits) {
             Ok((loaded, compiled, vm)) => {
                 findings.lint(&loaded, &compiled, &vm);
-                patched.extend(loaded.patched_scenarios.iter().map(|it| request.playing(it, &sources)));
+                patched.extend(
+                    loaded.patched_scenarios.iter().map(|it| request.playing(it, &sources)),
+                );
             }
             Err(error) => findings.add(error.into_diagnostics()),
         }

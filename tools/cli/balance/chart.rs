@@ -20,7 +20,7 @@ pub struct Bar {
     pub colour: String,
     pub value: f64,
     pub range: Option<[f64; 2]>,
-    /// Its value, as written beside it.
+    /// Its value, as written at the end of its row.
     pub shown: String,
 }
 
@@ -49,7 +49,7 @@ fn place(value: f64, [low, high]: [f64; 2], [from, to]: [f64; 2]) -> f64 {
 pub fn bars(name: &str, bars: &[Bar]) -> String {
     let most =
         bars.iter().map(|bar| bar.range.map_or(bar.value, |[_, high]| high)).fold(1e-6, f64::max);
-    let x = |value| place(value, [0.0, most], [LABELS.0, WIDTH - 70.0]);
+    let x = |value| place(value, [0.0, most], [LABELS.0, WIDTH - 90.0]);
     let mut body = String::new();
     for (row, bar) in bars.iter().enumerate() {
         let middle = ROW * (row as f64 + 0.5);
@@ -68,7 +68,7 @@ pub fn bars(name: &str, bars: &[Bar]) -> String {
         );
         let [low, high] = bar.range.unwrap_or([bar.value; 2]).map(x);
         body += &line("whisker", [low, middle], [high, middle]);
-        body += &label([high + 8.0, middle], "start", &bar.shown);
+        body += &label([WIDTH - 2.0, middle], "end", &bar.shown);
     }
     let height = ROW * bars.len() as f64;
     svg(name, height, &(body + &line("rule", [x(0.0), 0.0], [x(0.0), height])))

@@ -37,7 +37,8 @@ pub fn page(report: &Report) -> String {
         ),
         section(&tables::odd(report), "", ""),
     ];
-    let (title, extent) = (text(report.scenario), tables::extent(report));
+    let extent = tables::extent(report);
+    let (title, extent) = (text(report.scenario), text(&extent));
     format!(
         "<!doctype html>\n<html lang='en'>\n<meta charset='utf-8'>\n\
          <meta name='viewport' content='width=device-width, initial-scale=1'>\n\
@@ -84,10 +85,9 @@ impl Page<'_> {
             self.report.all().flat_map(|it| bars_of(it).into_iter().map(move |bar| (bar, it)));
         let mut all: Vec<_> = all.collect();
         all.sort_by(|a, b| a.0.label.cmp(&b.0.label));
-        let named = all.into_iter().map(|(bar, figures)| match figures.value {
-            _ if self.report.variants.is_empty() => bar,
-            Some(value) => Bar { label: format!("{} · {value}", bar.label), ..bar },
-            None => Bar { label: format!("{} · {}", bar.label, figures.label), ..bar },
+        let named = all.into_iter().map(|(bar, figures)| match self.report.variants[..] {
+            [] => bar,
+            _ => Bar { label: format!("{} · {}", bar.label, figures.label), ..bar },
         });
         let bars: Vec<_> = named.collect();
         if bars.len() > MOST_BARS { String::new() } else { chart::bars(name, &bars) }
@@ -104,7 +104,7 @@ impl Page<'_> {
         let mut sweep: Vec<_> =
             self.report.variants.iter().filter_map(|it| Some((it.value?, it))).collect();
         sweep.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let [(_, first), _, ..] = sweep[..] else {
+        let Some(path) = self.report.swept.filter(|_| sweep.len() > 1) else {
             return self.bars("Win rates", |figures| {
                 let bar = |team: Option<&str>| {
                     let (Rate { rate, low, high }, colour) =
@@ -126,7 +126,6 @@ impl Page<'_> {
         let keys = outcomes().map(|team| {
             format!("<li class='{}'>{}</li>", self.colour(team), text(team.unwrap_or("(draw)")))
         });
-        let path = first.label.rsplit_once('=').map_or(first.label, |(path, _)| path);
         format!("<ul>{}</ul>{}", keys.collect::<String>(), chart::curves(path, &series))
     }
 

@@ -60,7 +60,8 @@ impl Balance {
         }
         let (variants, contents): (Vec<_>, Vec<_>) = self.load()?.into_iter().unzip();
         self.output.prepare()?;
-        let mut study = Study::new(&self.setup, self.seeds, variants, self.shard);
+        let swept = self.vary.map(|sweep| sweep.path);
+        let mut study = Study::new(&self.setup, self.seeds, swept, variants, self.shard);
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         study.play(&contents, self.threads.map_or(cores, usize::from))?;
         self.output.write(&study)
@@ -92,7 +93,7 @@ impl Balance {
             for value in values {
                 let mut setup = self.setup.clone();
                 setup.choices.set(path, value);
-                all.push(load(format!("{path}={value}"), flags::number(value).ok(), &setup)?);
+                all.push(load(value.clone(), flags::number(value).ok(), &setup)?);
             }
         }
         Ok(all)

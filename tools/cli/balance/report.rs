@@ -16,6 +16,8 @@ pub struct Report<'a> {
     version: u32,
     pub scenario: &'a str,
     pub seeds: [u64; 2],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub swept: Option<&'a str>,
     #[serde(flatten)]
     pub base: Figures<'a>,
     pub variants: Vec<Figures<'a>>,
@@ -73,7 +75,8 @@ impl<'a> Report<'a> {
         let mut base = variants.remove(0);
         base.changes.clear();
         let (seeds, shard) = ([study.seeds.start, study.seeds.end], study.share.map(|_| study));
-        Self { version: FORMAT, scenario: &study.scenario, seeds, base, variants, shard }
+        let swept = study.swept.as_deref();
+        Self { version: FORMAT, scenario: &study.scenario, seeds, swept, base, variants, shard }
     }
 
     /// The base, and then its variants.

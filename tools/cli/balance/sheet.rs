@@ -26,7 +26,7 @@ pub fn csv(report: &Report) -> io::Result<Vec<u8>> {
 fn inert(text: &str) -> String {
     let runs =
         text.starts_with(['\t', '\r']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    format!("{}{text}", if runs { "'" } else { "" })
+    format!("{}{text}", if runs && !text.parse().is_ok_and(f64::is_finite) { "'" } else { "" })
 }
 
 fn rows<'a>(figures: &'a Figures) -> Vec<Row<'a>> {

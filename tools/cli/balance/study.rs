@@ -30,6 +30,8 @@ pub struct Study {
     pub scenario: String,
     pub seeds: Range<u64>,
     ticks: Option<u32>,
+    /// The path that a sweep varies.
+    pub swept: Option<String>,
     /// The first is the base.
     pub variants: Vec<Variant>,
     /// `None` if it holds every seed.
@@ -61,12 +63,22 @@ impl Study {
     pub fn new(
         setup: &Setup,
         seeds: Range<u64>,
+        swept: Option<String>,
         variants: Vec<Variant>,
         share: Option<Shard>,
     ) -> Self {
         let tallies = variants.iter().map(|_| Tally::default()).collect();
         let (scenario, ticks) = (setup.scenario.clone(), setup.ticks);
-        Self { simulation: SIMULATION_VERSION, scenario, seeds, ticks, variants, share, tallies }
+        Self {
+            simulation: SIMULATION_VERSION,
+            scenario,
+            seeds,
+            ticks,
+            swept,
+            variants,
+            share,
+            tallies,
+        }
     }
 
     /// Plays its seeds, given the content of each variant.

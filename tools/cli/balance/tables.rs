@@ -102,7 +102,11 @@ pub fn odd(report: &Report) -> Table {
 /// What was played, as a phrase.
 pub fn extent(report: &Report) -> String {
     let ([first, end], matches) = (report.seeds, report.base.matches);
-    let each = if report.variants.is_empty() { "" } else { " of each variant" };
+    let each = match report.swept {
+        Some(path) => format!(" for each value of {path}"),
+        None if report.variants.is_empty() => String::new(),
+        None => " of each variant".into(),
+    };
     format!(
         "{matches} {}{each}, on seeds {first}..{end}",
         if matches == 1 { "match" } else { "matches" }
@@ -114,5 +118,5 @@ pub fn text(report: &Report) -> String {
     let tables = tables.iter().filter(|table| table.rows.len() > 1);
     let shown: String =
         tables.map(|it| format!("\n{}\n{}", it.title, columns(&it.rows, it.words))).collect();
-    format!("{}: {}\n{shown}", printable(report.scenario), extent(report))
+    printable(&format!("{}: {}\n{shown}", report.scenario, extent(report)))
 }

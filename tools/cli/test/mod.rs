@@ -19,7 +19,7 @@ use crate::rerun::{Rerun, Verdict};
 /// Run each pack's tests/*.toml
 #[derive(Args)]
 pub struct Test {
-    /// A pack's name, a folder or a bundle
+    /// A folder, a bundle, or a pack's name
     #[arg(required = true, value_name = "PACK")]
     packs: Vec<String>,
     /// Run only the tests with this text in their `PACK/tests/NAME.toml`; repeatable

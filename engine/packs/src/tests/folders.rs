@@ -84,7 +84,7 @@ fn listed_packs_win_then_neighbours_then_shipped_ones() {
     assert_eq!(listed.packs[1].root, disk.path("b/game"));
     assert_found(
         &Vec::from_iter(listed.warnings.iter().map(brief)),
-        &["shipped", "b/game`, and not|a/game-1.0"],
+        &["b/game`, and not|a/game-1.0", "not the shipped `game`"],
     );
 }
 

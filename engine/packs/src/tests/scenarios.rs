@@ -64,7 +64,7 @@ fn a_bad_unit_is_an_error_on_its_line() {
         ("name = 'b', type = 'man', at = [1, 0], equip = ['sword', 'pike']", "both fill"),
         ("name = 'b', type = 'man', at = [1, 0], equip = ['pike', 'shield']", "exclude"),
         ("name = 'b', type = 'man', at = [1, 0], equip = ['shield', 'pike']", "exclude"),
-        ("name = 'b', type = 'man', at = [1, 0], style = 'guard'", "offers"),
+        ("name = 'b', type = 'man', at = [1, 0], style = 'guard'", "not offered"),
         ("name = 'b', type = 'man', at = [1, 0], pools.power = 1", "not a pool"),
     ] {
         with(unit).fails(&[&format!("s.toml:3:|{expected}")]);
