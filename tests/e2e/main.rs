@@ -10,6 +10,8 @@ mod command;
 mod diff;
 mod extremes;
 mod guide;
+#[cfg(target_os = "linux")]
+mod limits;
 mod lints;
 mod new;
 mod packs;
@@ -29,6 +31,7 @@ mod runes;
 mod saved;
 mod serve;
 mod shipped;
+mod simulation;
 mod support;
 mod testing;
 mod vehicle_matches;

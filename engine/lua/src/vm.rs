@@ -125,6 +125,10 @@ impl Vm {
             })
         });
         transaction.steps = sandbox.steps_used();
+        // Otherwise each of a tick's calls could hold it up for as long again.
+        if result.is_err() && sandbox.budget().timed_out() {
+            transaction.steps = u64::MAX;
+        }
         runtime.objects.trim();
         let (returned, states) = result.map_err(|error| fault(sandbox.blame(function, error)))?;
         frame.commit(states, transaction);

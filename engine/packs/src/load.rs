@@ -151,6 +151,10 @@ pub fn load_noting(
     patches.iter().for_each(|node| patch::apply(node, &mut drafts, sources, &scope));
     bans.iter().for_each(|node| patch::ban(node, &mut drafts, sources, &scope));
     settings.iter().for_each(|node| patch::apply(node, &mut drafts, sources, &scope));
+    // Reading what has been refused as too large would take the memory all the same.
+    if !scope.report.affords(0, limits.pack_bytes, Span::default()) {
+        return Err(scope.report.finish());
+    }
 
     let mut references: References = vec![Vec::new(); drafts.all.len()];
     let game = drafts.rules.and_then(|index| {
@@ -237,7 +241,7 @@ fn open(sources: &Sources, limits: &Limits) -> Result<Scope, Diagnostics> {
     else {
         return Err(damaged());
     };
-    let mut scope = Scope::default();
+    let mut scope = Scope { pack_bytes: limits.pack_bytes, ..Scope::default() };
     sources.warnings.iter().for_each(|warning| scope.report.push(warning.clone().into_warning()));
     let version = Name::from(env!("CARGO_PKG_VERSION"));
     let mut packs = vec![Pack { name: STD.into(), version, root: STD.into(), sees: Vec::new() }];

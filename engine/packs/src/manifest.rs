@@ -97,6 +97,8 @@ impl Manifest {
 
 /// The name that a manifest gives, whatever else is wrong with it.
 pub fn name_in(text: &str) -> Option<String> {
-    let (table, _) = toml::de::DeTable::parse_recoverable(text);
+    // No limit has been applied yet, and parsing takes far more memory than the text.
+    let start = &text[..text.floor_char_boundary(256 << 10)];
+    let (table, _) = toml::de::DeTable::parse_recoverable(start);
     table.get_ref().get("name")?.get_ref().as_str().map(String::from)
 }

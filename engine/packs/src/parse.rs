@@ -5,19 +5,27 @@ use std::sync::Arc;
 use quarrel_rules::Limits;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
+use toml_parser::lexer::TokenKind;
 
 use crate::report::{Report, Span};
 use crate::tree::{Node, Table, Value};
 
+/// A larger file gets only its first syntax error, since each one takes far more memory than text.
+const FULLY_DIAGNOSED_BYTES: usize = 256 << 10;
+
 /// The tree of a file, or `None` once its errors are reported.
 pub fn parse(file: u32, report: &Report, limits: &Limits) -> Option<Node> {
     let text = &report.files.get(file).text;
-    let (root, errors) = DeTable::parse_recoverable(text);
-    if errors.is_empty() {
-        let converter = Converter { file, report, nesting: limits.nesting };
-        let table = converter.table(root.get_ref(), 0)?;
-        return Some(Node::new(table, Span::new(file, 0..0)));
-    }
+    survey(file, report, limits)?;
+    let errors = match DeTable::parse(text) {
+        Ok(root) => {
+            let converter = Converter { file, report, nesting: limits.nesting };
+            let table = converter.table(root.get_ref(), 0)?;
+            return Some(Node::new(table, Span::new(file, 0..0)));
+        }
+        Err(first) if text.len() > FULLY_DIAGNOSED_BYTES => vec![first],
+        Err(_) => DeTable::parse_recoverable(text).1,
+    };
     let mut errors: Vec<_> = errors.iter().map(|e| (e.span().map_or(0, |s| s.start), e)).collect();
     errors.sort_by_key(|(at, _)| *at);
     // What follows the first error may only be the parser finding its feet, unless its cause is plain.
@@ -35,6 +43,33 @@ pub fn parse(file: u32, report: &Report, limits: &Limits) -> Option<Node> {
         }
     }
     None
+}
+
+/// Refuses a file that holds too much before any of it is built, and a key of too many parts, whose
+/// place the parser would not give.
+fn survey(file: u32, report: &Report, limits: &Limits) -> Option<()> {
+    let (mut dots, mut named) = (0, false);
+    for token in toml_parser::Source::new(&report.files.get(file).text).lex() {
+        let bytes;
+        (bytes, dots) = match token.kind() {
+            // A row of dots is a map that lacks its quotes, and no key.
+            TokenKind::Dot => (128, dots + u32::from(std::mem::take(&mut named))),
+            TokenKind::LeftCurlyBracket | TokenKind::LeftSquareBracket => (128, 0),
+            TokenKind::Whitespace => (0, dots),
+            kind if kind == TokenKind::Atom || kind.encoding().is_some() => {
+                named = true;
+                (64, dots)
+            }
+            _ => (0, 0),
+        };
+        let span = Span::new(file, token.span().start()..token.span().end());
+        if dots > limits.nesting {
+            report.error(span, too_deep(limits.nesting), None);
+            return None;
+        }
+        report.affords(bytes, limits.pack_bytes, span).then_some(())?;
+    }
+    Some(())
 }
 
 /// Help for a line with a character that was pasted from a document, and only looks like TOML's.

@@ -23,6 +23,9 @@ use crate::tree::{History, Node, Op, is_free};
 const OPERATORS: [Op; 5] = [Op::Set, Op::Add, Op::Mul, Op::Append, Op::Remove];
 const SELECTORS: [&str; 4] = ["target", "tag", "when", "if_set"];
 
+/// What an edit counts toward `pack_bytes`, besides the value that it writes.
+const EDIT_BYTES: u64 = 256;
+
 /// One field that a patch changes.
 struct Edit {
     op: Op,
@@ -136,6 +139,9 @@ impl Patcher<'_> {
         // For each field, the first edit that was skipped, until one is made.
         let mut skipped: IndexMap<Span, Option<(usize, Edit)>> = IndexMap::new();
         for &index in &selection.drafts {
+            if !self.affords(operand) {
+                return;
+            }
             for edit in edits(op, operand, &self.drafts.all[index].tree) {
                 if matches!(op, Op::Add | Op::Mul) && edit.operand.number().is_none() {
                     Reader::new(self.scope).read::<quarrel_rules::Fixed>(&edit.operand);
@@ -163,6 +169,12 @@ impl Patcher<'_> {
         }
     }
 
+    /// Of writing `operand` to one more draft.
+    fn affords(&self, operand: &Node) -> bool {
+        let bytes = EDIT_BYTES + operand.weight();
+        self.scope.report.affords(bytes, self.scope.pack_bytes, operand.span)
+    }
+
     fn report(&self, miss: &Miss, index: usize, edit: &Edit) {
         miss.report(&self.drafts.all[index], &edit.path.steps, edit.op, &edit.operand, self.scope);
     }
@@ -185,6 +197,8 @@ impl Patcher<'_> {
                 let all = &self.drafts.all;
                 if self.selected.contains(&child) {
                     continue;
+                } else if !self.affords(&edit.operand) {
+                    return;
                 }
                 if !overrides(&all[child], &all[parent], &edit.path.steps) {
                     if self.edit(child, edit).is_ok() {

@@ -97,6 +97,8 @@ pub struct Report {
     found: RefCell<Vec<Diagnostic>>,
     places: RefCell<HashSet<(Span, bool)>>,
     errors: Cell<usize>,
+    /// Roughly the memory that parsing and patching have asked for.
+    spent: Cell<u64>,
 }
 
 impl Report {
@@ -122,6 +124,19 @@ impl Report {
             self.errors.set(self.errors.get() + 1);
         }
         self.found.borrow_mut().push(diagnostic);
+    }
+
+    /// Whether `bytes` more keep the load within `most`. A little text can stand for a great many
+    /// values, so the size of files does not bound them. The first to pass it is the error.
+    pub fn affords(&self, bytes: u64, most: u64, span: Span) -> bool {
+        let before = self.spent.replace(self.spent.get().saturating_add(bytes));
+        if before <= most && self.spent.get() > most {
+            let message = format!(
+                "the packs' values and patches come to more than the limit of {most} bytes"
+            );
+            self.error(span, message, None);
+        }
+        self.spent.get() <= most
     }
 
     /// Whether an error at `span` would be dropped, so that looking for help for it is a waste.

@@ -18,6 +18,8 @@ pub type FunctionKey = (Id<Pack>, Name, Name);
 #[derive(Default)]
 pub struct Scope {
     pub report: Report,
+    /// The limit on what patches write.
+    pub pack_bytes: u64,
     /// The definitions that a match can use.
     pub names: Names,
     /// Those and the abstract ones: whatever can be extended or patched.

@@ -52,6 +52,12 @@ impl PlainTable {
         self.list.is_empty() && self.fields.is_empty()
     }
 
+    /// Roughly the memory that its entries take.
+    pub(crate) fn bytes(&self) -> u64 {
+        let keyed = self.fields.iter().flat_map(|(key, value)| [key, value]);
+        self.list.iter().chain(keyed).map(|value| 24 + value.bytes()).sum()
+    }
+
     /// The fields whose keys are words.
     pub fn named(&self) -> impl Iterator<Item = (&Name, &Plain)> {
         self.fields.iter().filter_map(|(key, value)| match key {
@@ -69,6 +75,15 @@ impl Plain {
     pub fn record<K: Into<Name>>(fields: impl IntoIterator<Item = (K, Plain)>) -> Self {
         let fields = fields.into_iter().map(|(key, value)| (Self::Text(key.into()), value));
         PlainTable::new(Vec::new(), fields.collect()).into()
+    }
+
+    /// Roughly the memory that it points to.
+    pub(crate) fn bytes(&self) -> u64 {
+        match self {
+            Self::Text(text) => text.len() as u64,
+            Self::Table(table) => 64 + table.bytes(),
+            _ => 0,
+        }
     }
 
     /// The order of table keys: booleans, numbers, words, then units.

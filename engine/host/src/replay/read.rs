@@ -222,5 +222,13 @@ pub(super) fn load(sources: &Sources, limits: &Limits) -> Result<Content, Error>
             return Err(Error::Stored(format!("the pack `{name}` is larger than {most} bytes")));
         }
     }
+    let packs = sources.packs.iter().map(|pack| &pack.files);
+    let all = packs.chain(sources.players.iter().map(|player| &player.files));
+    let bytes: u64 = all.flat_map(|files| files.values()).map(|text| text.len() as u64).sum();
+    // The built-in pack is among them, and a low limit is not meant for that.
+    let most = limits.pack_bytes.max(Limits::default().pack_bytes).saturating_mul(2);
+    if bytes > most {
+        return Err(Error::Stored(format!("its packs and programs are larger than {most} bytes")));
+    }
     Content::from_sources(sources.clone(), limits.clone())
 }

@@ -86,6 +86,11 @@ impl Budget {
         self.0.used.load(Relaxed).min(self.0.limits.steps)
     }
 
+    /// Whether the watchdog stopped the current or last run.
+    pub fn timed_out(&self) -> bool {
+        self.long_call().stop == Some(Stop::Watchdog)
+    }
+
     /// Counts one step of the VM. mlua gives an interrupt's error no traceback, so this keeps one.
     #[inline]
     pub(super) fn step(&self, lua: &Lua) -> mlua::Result<()> {

@@ -15,6 +15,9 @@ use super::trace;
 /// Each level takes native stack.
 const MAX_REQUIRE_DEPTH: usize = 64;
 
+/// All modules together may take this many times the steps of one.
+const MAX_LOAD_BUDGETS: u64 = 100;
+
 /// The search for a near name takes time in proportion to the length.
 const MAX_NAME_BYTES: usize = 256;
 
@@ -81,6 +84,7 @@ impl Loader {
     pub fn load_all(&self, lua: &Lua) -> (Vec<Value>, Vec<ScriptError>) {
         let mut exports = vec![Value::Nil; self.program.modules().len()];
         let mut errors = Vec::new();
+        let (mut steps, most) = (0, self.budget.limits().steps.saturating_mul(MAX_LOAD_BUDGETS));
         for (index, export) in exports.iter_mut().enumerate() {
             if self.program.modules()[index].source.pack == GUEST
                 && self.progress().welcome.is_none()
@@ -96,6 +100,12 @@ impl Loader {
                     break;
                 }
                 Err(error) => errors.push(error),
+            }
+            steps += self.budget.used();
+            if steps > most {
+                let message = format!("the modules took more than {most} steps in all to load");
+                errors.push(ScriptError::at(&self.program.modules()[index].source, None, message));
+                break;
             }
         }
         // A module that requires a broken one fails with the same error.

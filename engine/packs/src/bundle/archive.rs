@@ -13,7 +13,7 @@ use crate::folder::{decode, is_hidden};
 use crate::manifest::name_in;
 use crate::sources::MANIFEST;
 
-const MOST_ENTRIES: usize = 65_535;
+pub const MOST_ENTRIES: usize = 65_535;
 const LONGEST_PATH: usize = 1024;
 const DEEPEST_PATH: usize = 64;
 

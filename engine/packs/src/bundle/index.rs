@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::Entries;
+use super::archive::MOST_ENTRIES;
 use super::keys::{PublicKey, SecretKey};
 use crate::programs::quoted;
 
@@ -14,6 +15,8 @@ pub const SIGNATURE: &str = ".bundle/signature.toml";
 
 /// The version of the format.
 const FORMAT: u32 = 1;
+/// More than a line of the index has.
+const TOKENS_PER_ENTRY: usize = 8;
 /// Signed before the index, so that a signature made for anything else fits no bundle.
 const PURPOSE: &[u8] = b"quarrel bundle\n";
 
@@ -79,5 +82,10 @@ pub fn verify(entries: &mut Entries) -> Result<Option<PublicKey>, String> {
 }
 
 fn read<T: DeserializeOwned>(path: &str, bytes: &[u8]) -> Result<T, String> {
+    // Parsing takes far more memory than the text, and comes before any signature is checked.
+    let text = String::from_utf8_lossy(bytes);
+    if toml_parser::Source::new(&text).lex().nth(TOKENS_PER_ENTRY * MOST_ENTRIES).is_some() {
+        return Err(format!("`{path}` is damaged: it is far too long"));
+    }
     toml::from_slice(bytes).map_err(|error| format!("`{path}` is damaged: {}", error.message()))
 }

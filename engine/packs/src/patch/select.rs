@@ -81,6 +81,7 @@ pub fn select(
         }
         (Some(kind), ..) if is_wide => {
             let all = drafts.written[kind as usize].iter().copied();
+            report.affords(8 * all.len() as u64, scope.pack_bytes, span).then_some(())?;
             let matching =
                 all.filter(|&i| pattern.matches(drafts.all[i].pack, &drafts.all[i].name));
             (Subject::Definition(kind), matching.collect())

@@ -30,6 +30,12 @@ impl<'a> Play<'a> {
     /// Calls a script. If it succeeds, what it asked for happens, with `acting` as the cause.
     pub(super) fn invoke(&mut self, call: &Call<'_>, acting: Cause) -> Option<Plain> {
         let (value, transaction) = self.attempt_call(call)?;
+        if !self.scratch.hoard.admits(self.world, &transaction) {
+            let most = self.world.limits.script_memory;
+            let what = "state, payloads, published values and events";
+            self.misbehaved(call, format!("scripts' {what} come to more than {most} bytes"));
+            return None;
+        }
         self.world.state.rng = transaction.rng;
         self.store(transaction.states);
         if !transaction.commands.is_empty() {
@@ -78,10 +84,12 @@ impl<'a> Play<'a> {
         self.budget.steps = self.budget.steps.saturating_sub(transaction.steps.max(1));
         if self.budget.steps == 0 {
             let most = self.world.limits.script_steps_per_tick;
-            self.misbehaved(
-                call,
-                format!("scripts took more than {most} steps in one tick, so the rest are skipped"),
-            );
+            let spent = match transaction.steps {
+                u64::MAX => "too long".into(),
+                _ => format!("more than {most} steps"),
+            };
+            let message = format!("scripts took {spent} in one tick, so the rest are skipped");
+            self.misbehaved(call, message);
         }
         result
             .inspect_err(|fault| self.fault(call.actor, fault))

@@ -8,6 +8,7 @@ mod commands;
 mod delivery;
 mod effects;
 mod ending;
+mod hoard;
 mod hooks;
 mod intake;
 mod phase;
@@ -40,6 +41,7 @@ pub(crate) struct Scratch {
     occupied: Vec<UnitId>,
     /// What the random brain picks from, for each type of unit.
     choices: Vec<Option<Arc<[random::Choice]>>>,
+    hoard: hoard::Hoard,
     /// Where content was written, while explanations are on.
     pub provenance: Option<Arc<dyn crate::Provenance>>,
 }
@@ -126,6 +128,7 @@ impl World {
         let mut scratch = std::mem::take(&mut self.scratch);
         scratch.queues.resize_with(phases, Queue::default);
         scratch.choices.resize_with(rules.definitions.units.len(), || None);
+        scratch.hoard.begin_tick(self);
         let mut play = Play {
             wanted: subscribed.with(self.hooked),
             budget: Budget::new(&self.limits),

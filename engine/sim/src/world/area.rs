@@ -7,6 +7,9 @@ use serde::{Deserialize, Serialize};
 use super::{HORIZON, TeamId, UnitId, World};
 use crate::{Cause, Scope, is_default};
 
+/// An area that spans more cells than this still strikes, but does not list them.
+const MOST_LISTED: i64 = 256 * 256;
+
 /// An area that lingers. It is centred on `scope.aim`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Area {
@@ -82,7 +85,16 @@ impl World {
         self.exposed(shape, sweep.at(rim + HAIR).point()).then_some(outside)
     }
 
+    /// Whether the cells within a radius are few enough to list. The plane has none.
+    pub(super) fn lists_cells(&self, radius: Fixed) -> bool {
+        let span = |side: u32| (radius.floor().saturating_mul(2) + 1).min(side.into());
+        self.field.is_none() && span(self.grid.width()) * span(self.grid.height()) <= MOST_LISTED
+    }
+
     pub(crate) fn cells_in(&self, shape: Footprint) -> Vec<Point> {
+        if !self.lists_cells(shape.radius) {
+            return Vec::new();
+        }
         let disc = self.grid.disc(shape.metric, shape.centre, shape.radius.millionths());
         disc.filter(|&cell| self.exposed(shape, cell)).collect()
     }

@@ -261,9 +261,8 @@ impl World {
         }
         for area in self.state.areas.iter().filter(|area| !area.spent) {
             if team.is_none_or(|team| area.scope.cause.team != team && self.sees_area(team, area)) {
-                // The plane has no cells, so there an area is listed by its centre.
-                let cells =
-                    if self.field.is_some() { vec![area.scope.aim] } else { self.cells_of(area) };
+                let listed = self.lists_cells(area.radius);
+                let cells = if listed { self.cells_of(area) } else { vec![area.scope.aim] };
                 let strikes = area.strikes().take(1 + 100 * HORIZON as usize / cells.len().max(1));
                 add(
                     &area.scope,

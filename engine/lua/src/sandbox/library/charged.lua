@@ -222,7 +222,14 @@ end
 ---@param list table
 ---@param is_before function?
 function env.table.sort(list, is_before)
-  local count = size(list)
-  charge(count * (32 - bit32.countlz(count)) / 4)
+  local count, bytes = size(list), 0
+  -- Comparing two strings may read both to their ends.
+  if type(list) == "table" and type(rawget(list, 1)) == "string" then
+    for index = 1, count do
+      local item = rawget(list, index)
+      bytes = bytes + (type(item) == "string" and #item or 0)
+    end
+  end
+  charge((count / 4 + bytes / COMPARISONS) * (32 - bit32.countlz(count)))
   return raw_table.sort(list, is_before)
 end

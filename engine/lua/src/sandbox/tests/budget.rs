@@ -64,6 +64,7 @@ fn library_work_is_charged_by_size() {
         "table.move({}, 1, 2e9, 1)",
         "table.move({}, '1', '2e9', 1)",
         "table.sort(t)",
+        "table.sort({ s, s })",
         "table.concat(t)",
         "table.create(1e6)",
         "table.clone(t)",
