@@ -12,6 +12,7 @@ mod net;
 mod past;
 mod problem;
 mod recipe;
+mod rehearsal;
 mod room;
 mod tape;
 mod tokens;
@@ -27,6 +28,8 @@ pub use self::config::{Config, Entry, Mode, Spec};
 use self::hub::Hub;
 pub use self::hub::Shelf;
 pub use self::problem::Problem;
+#[doc(hidden)]
+pub use self::rehearsal::rehearse;
 
 /// The environment variable that fixes the tokens.
 pub const ADMIN_TOKEN: &str = "QUARREL_ADMIN_TOKEN";
