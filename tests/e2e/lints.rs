@@ -209,3 +209,24 @@ fn a_watch_checks_each_save_even_if_the_pack_starts_broken() {
     let shipped = quarrel(&here, &["check", "hexwar", "--watch"]);
     assert!(shipped.code == 1 && shipped.stderr.contains("built in"), "{}", shipped.stderr);
 }
+
+#[test]
+fn a_path_that_skips_a_cell_is_warned_of() {
+    let moves = "ability.walk = { innate = true, effects.e = { type = 'step' } }
+        ability.dash = { innate = true, effects.e = { type = 'step', distance = 2 } }";
+    for (tick, ability, path, expected) in [
+        (1, "walk", "[0, 0], [1, 1], [2, 0]", None),
+        (1, "walk", "[2, 0]", Some("[2, 0] is more than a step from [0, 0]")),
+        (2, "walk", "[2, 0]", None),
+        (2, "walk", "[1, 0], [3, 0], [0, 0]", Some("[3, 0] is more than a step from [1, 0]")),
+        (1, "dash", "[2, 0]", None),
+        (1, "dash", "[3, 0]", Some("try.toml:3:|list each cell")),
+    ] {
+        let scenario = format!(
+            "map = \"....\\n....\"\nunit = [{{ name = 'ash', type = 'monk', at = [0, 0] }}]
+             order = [{{ tick = {tick}, unit = 'ash', use = '{ability}', path = [{path}] }}]"
+        );
+        let files = [("spar/a.toml", moves), ("spar/scenarios/try.toml", &scenario)];
+        assert_warns(&["spar"], &files, expected.as_slice());
+    }
+}

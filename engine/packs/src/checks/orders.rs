@@ -1,10 +1,9 @@
 //! A scenario's orders.
 
-use quarrel_rules::Position;
 use std::collections::HashSet;
 
-use quarrel_rules::{Either, Rules, ScriptedOrder};
-use quarrel_space::{Dir, Topology};
+use quarrel_rules::{EffectKind, Either, Fixed, Position, Rules, ScriptedOrder};
+use quarrel_space::{Dir, Metric, Topology};
 
 use super::numbers::{self, Bound};
 use super::placement::span_of;
@@ -31,6 +30,9 @@ pub fn check(parts: &Parts, rules: Option<&Rules>, report: &Report) {
             );
         }
         order.iter().for_each(|order| aim(order, node, rules, report));
+        if let (Some(order), Some(rules)) = (order, rules) {
+            gap_in_path(order, node, (parts, rules), report);
+        }
     }
 }
 
@@ -51,6 +53,42 @@ fn aim(order: &ScriptedOrder, node: &Node, rules: Option<&Rules>, report: &Repor
         let help = "use NE, E, SE, SW, W or NW".to_string();
         report.error(span_of(node, "dir"), "a hex has no neighbour to the N or S", Some(help));
     }
+}
+
+/// Warns of the first cell of a path that is more than a step from the one before, where the order
+/// would wait in silence.
+fn gap_in_path(
+    order: &ScriptedOrder,
+    node: &Node,
+    (parts, rules): (&Parts, &Rules),
+    report: &Report,
+) -> Option<()> {
+    let (ability, space) = (&rules[order.ability], rules.game.space);
+    let is_plain = space != Topology::Plane && ability.plan.steps && ability.route.is_empty();
+    let path = order.path.as_ref().filter(|_| is_plain)?;
+    let stride = ability.effects.values().find_map(|effect| match &effect.kind {
+        EffectKind::Step { distance } => distance.literal().map(Fixed::millionths),
+        _ => None,
+    })?;
+    // After the first tick, the unit may be anywhere.
+    let units = parts.units.iter().filter_map(|(_, unit)| unit.as_ref());
+    let mut last =
+        units.filter(|_| order.tick == 1).find(|it| it.name == order.unit).map(|it| it.at);
+    for (&cell, written) in path.iter().zip(node.items_at("path")) {
+        let Some(from) = last.replace(cell) else { continue };
+        if !space.within(
+            Metric::Chebyshev,
+            from.point(space).ok()?,
+            cell.point(space).ok()?,
+            stride,
+        ) {
+            let message =
+                format!("{cell} is more than a step from {from}, where this path will stop");
+            report.warn(written.span, message, Some("list each cell to enter".into()));
+            break;
+        }
+    }
+    Some(())
 }
 
 struct Roster<'a> {
