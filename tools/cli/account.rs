@@ -32,7 +32,10 @@ impl Account {
     }
 
     pub fn open(&mut self, out: &mut impl Write, title: &str, game: &Match) -> io::Result<()> {
-        line(out, &format!("{title}: {} units of {}", game.alive(), game.teams().join(" and ")))?;
+        let units = if game.alive() == 1 { "unit" } else { "units" };
+        let teams = Some(game.teams().join(" and ")).filter(|teams| !teams.is_empty());
+        let teams = teams.as_deref().unwrap_or("no team");
+        line(out, &format!("{title}: {} {units} of {teams}", game.alive()))?;
         if self.draw(out, game)? {
             line(out, &format!("{}\n", board::legend(game)))?;
         }
