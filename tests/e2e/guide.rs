@@ -75,6 +75,11 @@ fn the_admins_guide_prints_what_it_shows() {
 }
 
 #[test]
+fn the_debugging_guide_prints_what_it_shows() {
+    follow("debugging.md", folder(&[]).path());
+}
+
+#[test]
 fn the_example_of_a_test_over_seeds_passes() {
     let root = folder(&[]);
     follow("testing.md", root.path());
