@@ -45,6 +45,24 @@ function zone.covers(safe, at)
   return at.x >= safe.min.x and at.x <= safe.max.x and at.y >= safe.min.y and at.y <= safe.max.y
 end
 
+---What viewers draw: the ground that hurts, and the outline of what will be left.
+---@param safe SafeZone
+---@param coming SafeZone?
+---@return { markers: table[] }?
+local function drawing(safe, coming)
+  local markers = {}
+  if safe.tick > 0 then
+    local look = { colour = "#f43f5e", glow = 1 }
+    markers[1] = { shape = "rect", min = safe.min, max = safe.max, fill = "outside", look = look }
+  end
+  if coming then
+    local look = { colour = "#fbbf24" }
+    markers[#markers + 1] =
+      { shape = "rect", min = coming.min, max = coming.max, dashed = true, look = look }
+  end
+  return markers[1] and { markers = markers }
+end
+
 ---Hurts the fighters outside, and then shrinks. Publishes `zone` as `{ safe, next }`.
 ---@param ctx Context
 function zone.close_in(ctx)
@@ -67,6 +85,7 @@ function zone.close_in(ctx)
     ctx:emit("zone_announced", { radius = coming.radius, shrinks = coming.tick })
   end
   ctx:publish("zone", { safe = safe, next = coming })
+  ctx:publish("zone_drawing", drawing(safe, coming))
 end
 
 return zone
