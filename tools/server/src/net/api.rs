@@ -79,11 +79,13 @@ async fn branch(_: Admin, State(hub): Shared, Path(name): Path<String>, body: By
     #[derive(Deserialize)]
     struct At {
         tick: u32,
+        #[serde(default)]
+        paused: bool,
     }
-    let At { tick } = parse(&body)?;
+    let At { tick, paused } = parse(&body)?;
     let door = hub.find(Some(&name))?;
     let (tape, recipe) = door.ask(|room| (room.recording(&Role::Admin), room.recipe())).await?;
-    open(hub, move |hub| hub.open(Opening::branch(&tape?, tick, recipe)?)).await
+    open(hub, move |hub| hub.open(Opening::branch(&tape?, tick, recipe, paused)?)).await
 }
 
 async fn open_replay(_: Admin, State(hub): Shared, body: Bytes) -> Answer {

@@ -24,7 +24,7 @@ impl Opening {
     }
 
     /// Plays on from a tick of a recording, under the rules as they now are, with every brain awake.
-    pub fn branch(tape: &Tape, tick: u32, recipe: Recipe) -> Result<Self, Problem> {
+    pub fn branch(tape: &Tape, tick: u32, recipe: Recipe, paused: bool) -> Result<Self, Problem> {
         let how = Resume::default().from_tick(tick).with_orders(Orders::Live);
         let mut game = Replay::read(&tape.bytes()[..])?.resume(how)?;
         if game.is_over() {
@@ -34,7 +34,7 @@ impl Opening {
         for seat in seats(&game).into_iter().filter(|seat| seat.held) {
             game.intervene(Intervention::Hold { seat: seat.name, held: false })?;
         }
-        Ok(Self { spec: Spec::default(), recipe, game, replay: None })
+        Ok(Self { spec: Spec { paused, ..Spec::default() }, recipe, game, replay: None })
     }
 
     pub fn replay(bytes: Vec<u8>, hub: &Hub) -> Result<Self, Problem> {
