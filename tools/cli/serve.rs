@@ -111,7 +111,7 @@ impl Serve {
         let attempt = |config| {
             let shelf = Shelf {
                 loader: self.setup.shelf(),
-                scenarios: shipped::library().scenario_names(),
+                scenarios: shipped::scenarios(),
                 viewer: |path| VIEWER.get_file(path).map(|file| file.contents()),
             };
             Server::bind(config, shelf, std::env::var(ADMIN_TOKEN).ok())

@@ -37,6 +37,16 @@ pub fn pack(name: &str) -> Option<Vec<(String, &'static [u8])>> {
     CONTENT.dirs().find(|pack| pack.path().as_os_str() == name).map(|pack| files(pack, pack))
 }
 
+/// The shipped scenarios, with their descriptions. None is loaded, which would take seconds.
+pub fn scenarios() -> Vec<(String, Option<String>)> {
+    let describe = |name: &str| {
+        let file = CONTENT.get_file(format!("{}.toml", name.replacen('/', "/scenarios/", 1)))?;
+        let table: toml::Table = file.contents_utf8()?.parse().ok()?;
+        Some(table.get("description")?.as_str()?.to_owned())
+    };
+    library().scenario_names().iter().map(|name| (name.clone(), describe(name))).collect()
+}
+
 /// The modules of `std`, and the stubs in `types/`.
 pub fn scripts() -> Vec<(String, &'static [u8])> {
     files(&SCRIPTS, &SCRIPTS)

@@ -17,7 +17,8 @@ use crate::{Config, Problem, Spec};
 pub struct Shelf {
     /// Loads the scenarios that admins ask for.
     pub loader: Loader,
-    pub scenarios: Vec<String>,
+    /// The names of those on offer, with their descriptions.
+    pub scenarios: Vec<(String, Option<String>)>,
     /// The viewer's files, by path.
     pub viewer: fn(&str) -> Option<&'static [u8]>,
 }

@@ -34,16 +34,9 @@ pub fn routes() -> Router<Arc<Hub>> {
         .route("/replays", post(open_replay))
 }
 
-async fn scenarios(_: Admin, State(hub): Shared) -> Answer {
-    let describe = move || {
-        let entry = |name: &String| {
-            let content = hub.shelf.loader.load(name).ok();
-            let description = content.and_then(|it| quarrel_host::serving::description(&it));
-            json!({ "name": name, "description": description })
-        };
-        Ok(hub.shelf.scenarios.iter().map(entry).collect())
-    };
-    aside(describe).await.map(Json)
+async fn scenarios(_: Admin, State(hub): Shared) -> Json<Value> {
+    let entry = |(name, description): &(_, _)| json!({ "name": name, "description": description });
+    Json(hub.shelf.scenarios.iter().map(entry).collect())
 }
 
 async fn list(role: Role, State(hub): Shared) -> Json<Value> {
