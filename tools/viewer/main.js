@@ -21,6 +21,7 @@ import { refreshTooltip } from "./panels/popups.js";
 import { corners, roster } from "./panels/roster.js";
 import { timeline } from "./panels/timeline.js";
 import { Why } from "./panels/why.js";
+import { scenarioName } from "./panels/words.js";
 
 /** Panels are text to read, so they change less often than the picture. */
 const PANELS_EVERY_MS = 80;
@@ -66,7 +67,7 @@ function paintPanels() {
   for (const [id, panel] of Object.entries(PANELS)) {
     render(byId(id), catalogue && panel({ ...parts, catalogue }));
   }
-  document.title = status ? `${status.scenario} · Quarrel` : "Quarrel";
+  document.title = status ? `${scenarioName(status.scenario)} · Quarrel` : "Quarrel";
   byId("stage").classList.toggle("aiming", orders.armed !== undefined);
   refreshTooltip();
 }

@@ -109,7 +109,7 @@ const CUES = {
     if (cue.look.shape === "beam" && [bearing, range, width].every(Number.isFinite)) {
       const from = actor.destination;
       const rim = beamRim(scene.catalogue, from, angleOf(bearing), (width * Math.PI) / 180, range);
-      cue.play(draw.sweep(from, rim, colour), 380, 0, true);
+      cue.play(draw.sweep(from, rim, colour), Math.min(380, scene.tickMs * 10), 0, true);
     }
   },
   interrupted: ({ actor }) => actor && (actor.effort = null),
@@ -189,8 +189,10 @@ const CUES = {
   healed(cue) {
     const { target, event } = cue;
     if (!target || event.amount <= 0) return;
+    // A trickle comes too often for rings and numbers.
+    if (event.amount < 1) return cue.play(draw.sparks(target.destination, HEALING, 2, 0.6), 300);
     cue.play(draw.ripple(target.destination, HEALING, 0.7 * cue.grain), 450);
-    if (event.amount >= 1) cue.say(`+${figure(event.amount)}`, target.destination, HEALING, 0.9);
+    cue.say(`+${figure(event.amount)}`, target.destination, HEALING, 0.9);
   },
   spawned(cue) {
     const colour = cue.scene.catalogue.teamColour(cue.event.team);

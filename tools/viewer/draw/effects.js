@@ -9,6 +9,8 @@ import { clamp, distance } from "./space.js";
 
 const MOST_FLOURISHES = 160;
 const MOST_WORDS = 40;
+/** How far to the side each word over one place goes, in its own heights. */
+const LANES = [0, 1.3, -1.3];
 const WORD_MS = 1100;
 /** How far through its life a word waits while the match is stopped on its tick. */
 const HELD_AT = 0.4;
@@ -49,11 +51,11 @@ export class Effects {
 
   /** @param {Word} word */
   say(word) {
-    if (this.#words.length >= MOST_WORDS) return;
-    const near = this.#words.filter(
-      ({ place, start }) => distance(place, word.place) < 1 && word.start - start < WORD_MS / 2,
-    );
-    this.#words.push({ ...word, lane: ((near.at(-1)?.lane ?? -1) + 1) % 3 });
+    const near = this.#words.filter(({ place }) => distance(place, word.place) < 1);
+    const lane = ((near.at(-1)?.lane ?? -1) + 1) % LANES.length;
+    // In a flurry, the newest take the places of the oldest.
+    this.#words = this.#words.filter((old) => old.lane !== lane || !near.includes(old));
+    if (this.#words.length < MOST_WORDS) this.#words.push({ ...word, lane });
   }
 
   /**
@@ -90,10 +92,10 @@ export class Effects {
     for (const word of this.#words) {
       const part = (now - word.start) / WORD_MS;
       if (part < 0) continue;
-      const size = clamp(brush.grain * 0.55, 11, 22) * word.size;
+      const size = clamp(brush.grain * 0.46, 11, 20) * word.size;
       const [x, y] = brush.camera.screen(word.place);
       const rise = brush.grain * 0.5 + size * (0.3 + 1.5 * eased(part));
-      const aside = [0, 1.3, -1.3][word.lane ?? 0] * size;
+      const aside = LANES[word.lane ?? 0] * size;
       word.pixel = [x + aside, y - rise + Math.abs(aside) * 0.3];
       const pop = 1 + 0.5 * Math.max(0, 1 - part * 7);
       brush.text(word.text, word.pixel, size * pop, word.colour, { alpha: clamp(3 - 3 * part) });

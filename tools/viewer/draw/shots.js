@@ -69,11 +69,13 @@ export class Shot {
     const radius = Math.max(Math.abs(look.size ?? 0.3 * brush.space.grain) / 2, 3 / brush.scale);
     const isArrow = look.shape === "arrow";
     const width = radius * brush.scale * (isArrow ? 0.45 : 1.5);
+    const reach = TRAIL_REACH * brush.space.grain;
     let [last, length, angle] = [head, 0, NaN];
-    for (let step = 1; step <= TRAIL_STEPS && length < TRAIL_REACH * brush.space.grain; step++) {
-      const place = this.#at(time - (TRAIL_MS * step) / TRAIL_STEPS);
-      const fade = 1 - step / (TRAIL_STEPS + 1);
-      if (distance(place, last) === 0) continue;
+    for (let step = 1; step <= TRAIL_STEPS && length < reach; step++) {
+      const earlier = this.#at(time - (TRAIL_MS * step) / TRAIL_STEPS);
+      if (distance(earlier, last) === 0) continue;
+      const place = between(last, earlier, clamp((reach - length) / distance(earlier, last)));
+      const fade = 1 - Math.max(step / (TRAIL_STEPS + 1), length / reach);
       if (Number.isNaN(angle)) angle = angleTo(place, last);
       brush.begin().line([last, place]);
       brush.stroke(colour, Math.max(1, width * fade), fade * 0.55);

@@ -12,7 +12,9 @@ import { clamp, polar } from "./space.js";
 
 /** A unit with fewer pixels of radius than this is only its shape. */
 const DETAIL_FROM = 7;
-/** With more units than this, only the selected one is named, and the unhurt have no bar. */
+/** Among more, only the selected unit is named. */
+const MOST_NAMED = 4;
+/** With more units than this, the unhurt have no bar. */
 const CROWD = 40;
 const FLASH_MS = 160;
 const UP = -Math.PI / 2;
@@ -94,7 +96,7 @@ export function paintUnits(brush, scene, now, selected) {
   for (const [body, radius] of solid) paintBody(brush, scene, body, radius, now);
   for (const [body, radius] of solid) {
     paintLabels(brush, catalogue, body, radius, bodies.size <= CROWD);
-    if (body.unit.name === selected || (bodies.size <= 12 && brush.grain > 16)) {
+    if (body.unit.name === selected || (solid.length <= MOST_NAMED && brush.grain > 16)) {
       const [x, y] = brush.camera.screen(body.place);
       const colour = shade(catalogue.teamColour(body.unit.team), 0.55);
       brush.text(body.unit.name, [x, y + radius * brush.scale * 1.25 + 9], 11, colour);

@@ -7,6 +7,8 @@ import { Refusal, ask, socketAddress } from "./server.js";
 const BURST = 8;
 const BURST_MS = 100;
 const LONGEST_QUEUE = 64;
+/** In characters. */
+const LONGEST_BACKLOG = 1 << 20;
 const LONGEST_WAIT_MS = 4000;
 // Coming back after one of these would only be refused again, or take the seat from its new holder.
 const FINAL = ["replaced", "unavailable"];
@@ -23,6 +25,8 @@ export class Connection {
   #socket = null;
   /** @type {Message[]} */
   #queue = [];
+  /** @type {string[]} */
+  #inbox = [];
   #sent = 0;
   #failures = 0;
   #closed = false;
@@ -79,8 +83,24 @@ export class Connection {
       return this.#giveUp(this.#match && `No match named “${this.#match}” is running.`);
     }
     this.#socket = new WebSocket(socketAddress(this.#match));
-    this.#socket.onclose = () => this.#retry();
-    this.#socket.onmessage = ({ data }) => this.#receive(JSON.parse(data));
+    this.#socket.onclose = () => {
+      this.#drain();
+      this.#retry();
+    };
+    this.#socket.onmessage = ({ data }) => {
+      if (this.#inbox.push(data) === 1) setTimeout(() => this.#drain());
+    };
+  }
+
+  /** A page that cannot keep up skips to the newest frame, rather than fall ever further behind. */
+  #drain() {
+    const texts = this.#inbox.splice(0);
+    const isFrame = (/** @type {string} */ text) => text.startsWith('{"type":"frame"');
+    const isBehind = texts.reduce((sum, { length }) => sum + length, 0) > LONGEST_BACKLOG;
+    const newest = texts.findLastIndex(isFrame);
+    texts.forEach((text, index) => {
+      if (!isBehind || index === newest || !isFrame(text)) this.#receive(JSON.parse(text));
+    });
   }
 
   /** @param {Message} message */

@@ -40,7 +40,7 @@ function tile({ session, catalogue, orders }, ability, index) {
   const content = [
     icon(catalogue, "ability", name, inspected?.team),
     h("span.label", {}, words(name)),
-    orders.unit && index < 9 && h("kbd", {}, index + 1),
+    orders.unit && index < 9 && !isLocked && h("kbd", {}, index + 1),
     isLocked
       ? h("span.lock", {}, plainly(requires?.stats ?? "locked"))
       : Boolean(left) && h("span.wait", {}, left),
@@ -55,7 +55,7 @@ function tile({ session, catalogue, orders }, ability, index) {
   const present = { range, "not now": refusal && words(refusal), used: auto && "by itself" };
   return button(content, () => orders.press(ability), {
     class: ["tile", !PASSING.includes(refusal) && "barred", orders.armed === ability && "armed"],
-    vars: { part },
+    vars: { part: isLocked ? 0 : part },
     "aria-label": words(name),
     "aria-pressed": inspected?.selected === name,
     "aria-disabled": !orders.unit,

@@ -8,7 +8,7 @@ import { teamVars } from "./pieces.js";
 export function banner({ session, catalogue, playback, orders }) {
   const { status, frame } = session;
   if (!session.connected) return h("b", {}, "The connection is lost. Trying again…");
-  if (!status || frame?.past) return null;
+  if (!status || !frame || frame.past) return null;
   if (status.state === "ended") {
     const { winner, replay } = status;
     const restart = () => session.send({ type: "restart" });
@@ -19,7 +19,7 @@ export function banner({ session, catalogue, playback, orders }) {
     ];
   }
   if (orders.isAwaited) {
-    const turn = Math.floor(status.tick / catalogue.content.ticks_per_turn) + 1;
+    const turn = Math.floor(session.head / catalogue.content.ticks_per_turn) + 1;
     return [
       h("b", {}, `Turn ${turn}: give your orders`),
       button("End turn", () => orders.endTurn(), { class: "primary", title: "Key: Enter" }),
@@ -28,7 +28,7 @@ export function banner({ session, catalogue, playback, orders }) {
   if (status.state === "waiting" && status.waiting_for?.length) {
     return h("b", {}, `Waiting for ${status.waiting_for.join(", ")}`);
   }
-  if (status.state === "paused" && status.tick === status.first_tick && session.isAdmin) {
+  if (status.state === "paused" && frame.tick === status.first_tick && session.isAdmin) {
     return [
       h("b", {}, session.hello?.seat ? "Ready when you are" : "Take a seat above, or just watch"),
       button("Start", () => playback.toggle(), { class: "primary", title: "Key: Space" }),

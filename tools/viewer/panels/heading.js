@@ -6,6 +6,7 @@
 import { request } from "../match/server.js";
 import { button, h, select } from "./dom.js";
 import { openHelp } from "./help.js";
+import { scenarioName } from "./words.js";
 
 /** @type {[Status["mode"], string][]} */
 const MODES = [
@@ -23,7 +24,7 @@ export function heading(page) {
   const isOpen = session.isAdmin && !status.replay;
   const ask = (/** @type {string} */ type) => () => session.send({ type });
   return [
-    h("h1", {}, status.scenario),
+    h("h1.name", { title: status.scenario }, scenarioName(status.scenario)),
     h("span.state", { "data-state": state }, status.replay ? "replay" : state),
     h("span.about.faint", {}, status.description),
     eyes(page),

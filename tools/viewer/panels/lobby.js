@@ -6,6 +6,7 @@
 import { Refusal, address, ask, linkTo, openNew, request } from "../match/server.js";
 import { button, h, render } from "./dom.js";
 import { title } from "./pieces.js";
+import { scenarioName } from "./words.js";
 
 const REFRESH_MS = 2000;
 
@@ -91,7 +92,7 @@ export class Lobby {
       h(
         "a.who",
         { href: linkTo(match) },
-        h("b.name", {}, scenario),
+        h("b.name", {}, scenarioName(scenario)),
         h("span.faint", {}, `${match} · tick ${tick}`),
       ),
       h("span.state", { "data-state": state }, replay ? "replay" : state),

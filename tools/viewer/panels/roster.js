@@ -5,9 +5,9 @@
 /** @import { Child } from "./dom.js" */
 import { button, h } from "./dom.js";
 import { dials, meter, portrait, teamVars, title } from "./pieces.js";
-import { figure, words } from "./words.js";
+import { words } from "./words.js";
 
-const MOST_LISTED = 12;
+const MOST_LISTED = 10;
 const CORNERS = 4;
 
 /** @type {Panel} */
@@ -21,7 +21,7 @@ export function roster(page) {
     return h(
       "div.team",
       { vars: teamVars(catalogue, team) },
-      title([team, team === own && " · yours"], h("span.faint", {}, units.length)),
+      title([team, team === own && " · your side"], h("span.faint", {}, units.length)),
       units.slice(0, MOST_LISTED).map((unit) => row(page, unit)),
       units.length > MOST_LISTED && h("p.faint", {}, `and ${units.length - MOST_LISTED} more`),
     );
@@ -47,11 +47,14 @@ export function corners({ session, catalogue }) {
   const fighters = [...session.units.values()].filter((unit) => unit.team);
   const shown = fighters.length <= CORNERS ? fighters : session.unit ? [session.unit] : [];
   return shown.map((unit) => {
-    const pools = Object.keys(unit.max ?? {}).map((pool) => [
-      h("span.faint", {}, words(pool)),
-      meter(catalogue, unit, pool) ?? h("span"),
-      h("span", {}, figure(Math.ceil(unit.stats?.[pool] ?? 0))),
-    ]);
+    const pools = Object.keys(unit.max ?? {})
+      .filter((pool) => unit.max?.[pool])
+      .toSorted((a, b) => Number(b === "hp") - Number(a === "hp"))
+      .map((pool) => [
+        h("span.faint", {}, words(pool)),
+        meter(catalogue, unit, pool) ?? h("span"),
+        h("span", {}, Math.round(unit.stats?.[pool] ?? 0)),
+      ]);
     return h(
       "div.corner",
       { vars: teamVars(catalogue, unit.team) },

@@ -18,7 +18,7 @@ export function timeline(page) {
   if (!status) return null;
   const { tick } = playback;
   const isPast = playback.wanted !== null;
-  const last = isPast ? session.head : status.last_tick;
+  const last = isPast || status.state === "ended" ? session.head : status.last_tick;
   const clock = h("span.clock", {}, "tick ", h("output", {}, session.frame?.tick), ` / ${last}`);
   if (!seesAll && !session.isAdmin) return clock;
 
@@ -30,7 +30,7 @@ export function timeline(page) {
   /** @type {[string, string][]} */
   const speeds = [...new Set([...SPEEDS, playback.speed])].map((own) => [String(own), `${own}×`]);
   const branch = () =>
-    notices.attempt(() => openNew(["matches", status.match, "branch"], { tick }));
+    notices.attempt(() => openNew(["matches", status.match, "branch"], { tick, paused: true }));
   return [
     key("back", "Step back", () => playback.step(-1), canGoBack),
     key(shape, label, () => playback.toggle(), true),

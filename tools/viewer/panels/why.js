@@ -50,7 +50,12 @@ export class Why {
       h(
         "li",
         {},
-        h("span.who", {}, text, file && h("code.faint", {}, line ? `${file}:${line}` : file)),
+        h(
+          "span.who",
+          {},
+          h("span", {}, withNames(text)),
+          file && h("code.faint", {}, line ? `${file}:${line}` : file),
+        ),
         h("b", {}, value == null ? "" : figure(value)),
       ),
     );
@@ -63,3 +68,7 @@ export class Why {
     ];
   }
 }
+
+/** @param {string} text Its names are between backticks. */
+const withNames = (text) =>
+  text.split("`").map((part, index) => (index % 2 ? h("b", {}, part) : part));

@@ -5,6 +5,10 @@
 /** @type {(name: unknown) => string} A definition's name, without its pack or its underscores. */
 export const words = (name) => String(name).replace(/^.*:/, "").replaceAll("_", " ");
 
+/** @type {(scenario: string) => string} A file in a pack is named as a shipped scenario is. */
+export const scenarioName = (scenario) =>
+  scenario.replace(/^(?:.*\/)?([^/]+)\/scenarios\/([^/]+)\.toml$/, "$1/$2");
+
 /** @type {(value: number) => string} */
 export const figure = (value) => String(Math.round(value * 100) / 100);
 
