@@ -13,13 +13,10 @@ const PATIENCE_MS = 30_000;
 const QUARREL =
   process.env.QUARREL ?? fileURLToPath(new URL("../../target/debug/quarrel", import.meta.url));
 
-/** @param {URL} url */
-const isPageFile = ({ pathname }) => !pathname.startsWith("/api/");
-
 /** @param {Route} route Is answered from the checkout, so that an edit needs no new binary. */
 function fromDisk(route) {
-  const file = new URL(route.request().url()).pathname.slice(1) || "index.html";
-  const path = fileURLToPath(new URL(`../../tools/viewer/${file}`, import.meta.url));
+  const file = new URL(route.request().url()).pathname;
+  const path = fileURLToPath(new URL(`../../tools/viewer${file}`, import.meta.url));
   return route.fulfill({ path });
 }
 
@@ -27,6 +24,10 @@ export function launch() {
   const executablePath = execFileSync("sh", ["-c", "command -v chromium"]).toString().trim();
   return chromium.launch({ executablePath, args: ["--disable-gpu"] });
 }
+
+/** @type {(...args: string[]) => string} What a command prints. */
+export const quarrel = (...args) =>
+  execFileSync(QUARREL, args, { encoding: "utf8", stdio: "pipe" });
 
 /**
  * Runs `quarrel serve` on a free port.
@@ -79,7 +80,7 @@ export class Viewer {
   /** @type {(browser: Browser, address: string) => Promise<Viewer>} */
   static async open(browser, address) {
     const viewer = new Viewer(await browser.newPage({ viewport: { width: 1280, height: 800 } }));
-    if (process.env.VIEWER_FROM_DISK) await viewer.page.route(isPageFile, fromDisk);
+    if (process.env.VIEWER_FROM_DISK) await viewer.page.route(/\.(js|css)$/, fromDisk);
     await viewer.page.goto(address);
     return viewer;
   }

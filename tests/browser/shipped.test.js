@@ -17,7 +17,7 @@ afterEach(() => assert.deepEqual(viewer.complaints.splice(0), []));
 after(() => Promise.all([browser?.close(), server?.stop()]));
 
 test("every pack draws its ground and its units, and plays", async (t) => {
-  await page.locator("[data-scenario]").first().waitFor();
+  await says(page.locator('[data-scenario="arena/duel"] p'), /among pillars/);
   const offered = await page
     .locator("[data-scenario]")
     .evaluateAll((cards) => cards.map((card) => card.dataset.scenario));
@@ -35,10 +35,12 @@ test("every pack draws its ground and its units, and plays", async (t) => {
       }
       await page.getByLabel("Speed", { exact: true }).selectOption("16");
       await viewer.button("Start").click();
-      await eventually(async () => (await page.locator(".clock output").textContent()) > 30, true);
-      await page.keyboard.press("Space");
-      await says(page.locator("#heading .state"), /paused|ended/);
+      // A page that is short of time skips frames, and might miss every hit.
+      await page.locator(".event[data-event=damage], #banner .result").first().waitFor();
       assert.equal(await page.locator(".notice").count(), 0);
+      await page.locator("#home").click();
+      await page.getByRole("button", { name: /^End / }).click();
+      await eventually(() => page.locator(".card.running").count(), 0);
     });
   }
 });

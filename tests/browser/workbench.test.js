@@ -5,7 +5,7 @@ import { cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, afterEach, before, beforeEach, test } from "node:test";
-import { Viewer, eventually, launch, says, serve } from "./harness.js";
+import { Viewer, eventually, launch, quarrel, says, serve } from "./harness.js";
 
 const HOSTILE = "<img src=x onerror=alert(1)>";
 
@@ -42,6 +42,14 @@ async function scrub(tick) {
   await viewer.isAt(tick);
 }
 
+async function saveReplay() {
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    viewer.button("Save replay").click(),
+  ]);
+  return download.path();
+}
+
 const lastHit = () => page.locator(".event[data-event=damage]").first();
 
 test("a person's orders take effect, by mouse and by keys", async () => {
@@ -62,6 +70,19 @@ test("a person's orders take effect, by mouse and by keys", async () => {
   await eventually(() => page.evaluate(ordered), 1);
   await viewer.step(2);
   await viewer.standsOn([8, 6]);
+});
+
+test("a player's address seats its holder, with none of an admin's tools", async () => {
+  const list = async () => (await import("/match/server.js")).ask("GET", ["matches"]);
+  const [{ tokens }] = await page.evaluate(list);
+  const player = await Viewer.open(browser, new URL(`#token=${tokens.blue}`, server.address).href);
+  await player.standsOn([6, 3]);
+  await player.page.locator(".tile[aria-disabled=false]").first().waitFor();
+  assert.equal(await player.page.locator("#timeline button, #inspector input").count(), 0);
+  await player.page.keyboard.press("ArrowRight");
+  await viewer.button("Start").click();
+  await player.standsOn([7, 3]);
+  await player.close();
 });
 
 test("an edited file shows up live, and a mistake shows its diagnostic", async () => {
@@ -100,10 +121,19 @@ test("the timeline scrubs both ways, and a match plays on from the past under ne
   await says(lastHit(), /for 10 with zap/);
 });
 
-test("a click on a hit tells why, and the log can be filtered", async () => {
+test("a click on a hit tells what `quarrel why` does, and the log can be filtered", async () => {
   await viewer.step(4);
-  await lastHit().click();
+  // Its number floats about a cell above the target, and waits there.
+  await eventually(async () => {
+    await viewer.click([6, 2]);
+    return page.locator("#why ol").count();
+  }, 1);
   await says(page.locator("#why ol"), /wand.*rules\.toml:18.*7$/);
+  const { why } = JSON.parse(quarrel("why", await saveReplay(), "--tick", "4", "--json"));
+  assert.deepEqual(
+    await page.locator("#why li").allTextContents(),
+    why.map(({ text, file, line, value }) => `${text.replaceAll("`", "")}${file}:${line}${value}`),
+  );
 
   await viewer.button("moves").click();
   await eventually(() => page.locator(".event").count(), 4);
@@ -116,12 +146,9 @@ test("a click on a hit tells why, and the log can be filtered", async () => {
 
 test("a replay is saved, and opens from the lobby", async () => {
   await viewer.step(5);
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    viewer.button("Save replay").click(),
-  ]);
+  const file = await saveReplay();
   await page.locator("#home").click();
-  await page.locator("[type=file]").setInputFiles(await download.path());
+  await page.locator("[type=file]").setInputFiles(file);
   await says(page.locator("#heading .state"), "replay");
   await says(lastHit(), /for 7 with zap/);
 });

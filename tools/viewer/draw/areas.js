@@ -4,6 +4,7 @@
 /** @import { Brush } from "./brush.js" */
 /** @import { Scene } from "./scene.js" */
 import { shade } from "./colour.js";
+import { polar } from "./space.js";
 
 /**
  * Paints its footprint, and counts down to its next strike.
@@ -31,7 +32,7 @@ export function paintArea(brush, { catalogue, tick }, area, now) {
   }
   if (brush.grain < 14) return;
   const pale = shade(colour, 0.6);
-  if (look.icon && cells.length < 50) {
+  if (look.icon && look.shape !== "ring" && cells.length < 50) {
     for (const cell of cells) {
       const pixel = brush.camera.screen(brush.space.place(cell));
       brush.text(look.icon, pixel, brush.grain * 0.42, pale, { alpha: 0.35, edge: false });
@@ -39,8 +40,8 @@ export function paintArea(brush, { catalogue, tick }, area, now) {
   }
   // One that strikes on every tick has nothing to count down to.
   if (left > 1 || (left === 1 && !catalogue.get("ability", area.ability).delivery?.interval)) {
-    const corner = brush.space.isPlane ? 0 : area.radius * brush.scale;
-    const [x, y] = brush.camera.screen(centre);
-    brush.text(String(left), [x, y - corner], Math.min(26, brush.grain * 0.6), pale);
+    // Its middle is where its victim stands, with a bar and badges above.
+    const corner = polar(centre, -Math.PI / 4, reach * 1.25);
+    brush.text(String(left), brush.camera.screen(corner), Math.min(26, brush.grain * 0.6), pale);
   }
 }

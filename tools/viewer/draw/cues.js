@@ -45,7 +45,13 @@ class Cue {
 
   /** @type {(paint: Flourish, duration: number, delay?: number, onFloor?: boolean) => void} */
   play(paint, duration, delay = 0, onFloor = false) {
-    this.scene.effects.add({ paint, duration, start: this.now + delay, onFloor });
+    this.scene.effects.add({
+      paint,
+      duration,
+      start: this.now + delay,
+      onFloor,
+      tick: this.scene.tick,
+    });
   }
 
   /** @type {(text: string, place: Point, colour: Colour, size: number, delay?: number) => void} */

@@ -12,10 +12,17 @@ const MOST_WORDS = 40;
 /** How far to the side each word over one place goes, in its own heights. */
 const LANES = [0, 1.3, -1.3];
 const WORD_MS = 1100;
-/** How far through its life a word waits while the match is stopped on its tick. */
-const HELD_AT = 0.4;
+/** How far through its life a word or a flourish waits while the match is stopped on its tick. */
+const HELD_AT = 0.35;
 
-/** @typedef {{paint: Flourish, start: number, duration: number, onFloor: boolean}} Running */
+/**
+ * @typedef {object} Running
+ * @property {Flourish} paint
+ * @property {number} start
+ * @property {number} duration
+ * @property {boolean} onFloor
+ * @property {number} tick
+ */
 
 /**
  * @typedef {object} Word
@@ -35,9 +42,8 @@ export class Effects {
   /** @type {Word[]} */
   #words = [];
 
-  get isBusy() {
-    return this.#running.length > 0;
-  }
+  /** Whether anything has still to move. */
+  isBusy = false;
 
   clear() {
     this.#running = [];
@@ -68,12 +74,28 @@ export class Effects {
   }
 
   /**
+   * Drops what is over.
+   * @param {number} now
+   * @param {number | null} heldTick What it did stays, so that it can be studied and clicked.
+   */
+  advance(now, heldTick) {
+    for (const own of this.#running) {
+      if (own.tick === heldTick) own.start = Math.max(own.start, now - HELD_AT * own.duration);
+    }
+    for (const word of this.#words) {
+      if (word.event.tick === heldTick) word.start = Math.max(word.start, now - HELD_AT * WORD_MS);
+    }
+    this.#running = this.#running.filter(({ start, duration }) => now < start + duration);
+    this.#words = this.#words.filter(({ start }) => now < start + WORD_MS);
+    this.isBusy = this.#running.some(({ tick }) => tick !== heldTick);
+  }
+
+  /**
    * @param {Brush} brush
    * @param {number} now
    * @param {boolean} onFloor Which to paint: those under the units, or those over them.
    */
   paint(brush, now, onFloor) {
-    this.#running = this.#running.filter(({ start, duration }) => now < start + duration);
     for (const { paint, start, duration, onFloor: own } of this.#running) {
       if (own === onFloor && now >= start) paint(brush, (now - start) / duration);
     }
@@ -82,13 +104,8 @@ export class Effects {
   /**
    * @param {Brush} brush
    * @param {number} now
-   * @param {number | null} heldTick Its words stay, so that they can be read and clicked.
    */
-  paintWords(brush, now, heldTick) {
-    for (const word of this.#words) {
-      if (word.event.tick === heldTick) word.start = Math.max(word.start, now - HELD_AT * WORD_MS);
-    }
-    this.#words = this.#words.filter(({ start }) => now < start + WORD_MS);
+  paintWords(brush, now) {
     for (const word of this.#words) {
       const part = (now - word.start) / WORD_MS;
       if (part < 0) continue;

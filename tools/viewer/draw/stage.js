@@ -160,6 +160,7 @@ export class Stage {
 
     const brush = new Brush(action, camera, space);
     scene.animate(now);
+    scene.effects.advance(now, this.#playback.isHeld ? scene.tick : null);
     paintMarkers(brush, scene, frame.view.published ?? {});
     scene.effects.paint(brush, now, true);
     for (const area of frame.view.areas ?? []) paintArea(brush, scene, area, now);
@@ -167,6 +168,6 @@ export class Stage {
     paintUnits(brush, scene, now, selected);
     for (const shot of scene.shots.values()) shot.paint(brush, now);
     scene.effects.paint(brush, now, false);
-    scene.effects.paintWords(brush, now, this.#playback.running ? null : scene.tick);
+    scene.effects.paintWords(brush, now);
   }
 }

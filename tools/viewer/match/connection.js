@@ -12,6 +12,8 @@ const LONGEST_BACKLOG = 1 << 20;
 const LONGEST_WAIT_MS = 4000;
 // Coming back after one of these would only be refused again, or take the seat from its new holder.
 const FINAL = ["replaced", "unavailable"];
+/** A page that falls too far behind twice in this time would only do so again. */
+const RELAPSE_MS = 60_000;
 
 /**
  * @typedef {object} Listener
@@ -30,6 +32,7 @@ export class Connection {
   #sent = 0;
   #failures = 0;
   #closed = false;
+  #fellBehindAt = -Infinity;
   #match;
   #listener;
 
@@ -110,8 +113,13 @@ export class Connection {
       this.#failures = 0;
       this.#match = String(message.match);
     }
-    if (message.type === "error" && FINAL.includes(String(message.code))) {
+    const code = message.type === "error" ? String(message.code) : "";
+    if (FINAL.includes(code)) {
       this.#giveUp(String(message.message));
+    } else if (code === "too_slow") {
+      const isRelapse = performance.now() - this.#fellBehindAt < RELAPSE_MS;
+      this.#fellBehindAt = performance.now();
+      if (isRelapse) this.#giveUp("That match is too large or too fast for this page to follow.");
     } else {
       this.#listener.message(message);
     }

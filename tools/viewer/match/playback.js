@@ -63,6 +63,11 @@ export class Playback {
     return !this.running && !(this.wanted === null && this.#session.status?.state === "waiting");
   }
 
+  /** Whether somebody has stopped it on the tick on show. */
+  get isHeld() {
+    return this.wanted === null ? this.#session.status?.state === "paused" : !this.rolling;
+  }
+
   /** @param {number} speed */
   setSpeed(speed) {
     const isShared = this.#session.isAdmin && this.#session.status?.state !== "ended";

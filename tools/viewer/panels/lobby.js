@@ -17,6 +17,8 @@ export class Lobby {
   #matches = [];
   /** @type {Scenario[] | null} Only an admin is told of them. */
   #scenarios = null;
+  /** @type {string | null} The scenario that the server is loading. */
+  #starting = null;
   #timer = 0;
   #element;
   #notices;
@@ -62,6 +64,15 @@ export class Lobby {
     this.#paint();
   }
 
+  /** @type {(scenario: string, paused: boolean) => Promise<void>} */
+  async #start(scenario, paused) {
+    this.#starting = scenario;
+    this.#paint();
+    await this.#notices.attempt(() => openNew(["matches"], { scenario, paused }));
+    this.#starting = null;
+    this.#paint();
+  }
+
   /** @param {File | undefined} file */
   #openReplay(file) {
     if (file) this.#notices.attempt(() => openNew(["replays"], file));
@@ -71,9 +82,13 @@ export class Lobby {
     const matches = this.#matches.map((status) => this.#match(status));
     render(this.#element, [
       h("h1", {}, "Pick a fight"),
-      h("p.faint", {}, "Each game here is a pack of TOML and Lua. Save a file, and it changes."),
-      title("Running now"),
-      matches.length > 0 ? h("div.cards", {}, matches) : h("p.faint", {}, "No match is running."),
+      h(
+        "p.faint",
+        {},
+        "Each game here is a pack of TOML and Lua. To make one your own: ",
+        h("code", {}, "quarrel new pack mine --from PACK"),
+      ),
+      h("div", {}, matches.length > 0 && [title("Running now"), h("div.cards", {}, matches)]),
       this.#scenarios
         ? [title("Scenarios", this.#replayPicker()), this.#packs(this.#scenarios)]
         : h("p.faint", {}, "To start a match, open the admin’s address that the server printed."),
@@ -104,17 +119,23 @@ export class Lobby {
   #packs(scenarios) {
     const packOf = (/** @type {string} */ name) => name.split("/")[0];
     const packs = [...new Set(scenarios.map(({ name }) => packOf(name)))];
-    const cards = scenarios.map(({ name: scenario, description }) => {
+    const inOrder = scenarios.toSorted(
+      (a, b) =>
+        packOf(a.name).localeCompare(packOf(b.name)) ||
+        a.name.localeCompare(b.name, "en", { numeric: true }),
+    );
+    const cards = inOrder.map(({ name: scenario, description }) => {
       const pack = packOf(scenario);
-      const start = (/** @type {boolean} */ paused) => () =>
-        this.#notices.attempt(() => openNew(["matches"], { scenario, paused }));
+      /** @type {(label: string, paused: boolean) => Child} */
+      const start = (label, paused) =>
+        button(label, () => this.#start(scenario, paused), { disabled: this.#starting !== null });
       return h(
         "div.card.scenario",
         { vars: { hue: 40 + packs.indexOf(pack) * 137 }, "data-scenario": scenario },
         h("span.pack", {}, pack),
         h("h3", {}, scenario.slice(pack.length + 1)),
-        h("p.faint", {}, description),
-        h("div.chips", {}, button("Watch", start(false)), button("Play", start(true))),
+        h("p.faint", {}, this.#starting === scenario ? "Starting…" : description),
+        h("div.chips", {}, start("Watch", false), start("Play", true)),
       );
     });
     return h("div.cards", {}, cards);

@@ -5,7 +5,7 @@
 /** @import { Session } from "../match/session.js" */
 import { button, h } from "./dom.js";
 import { title } from "./pieces.js";
-import { figure, sentence } from "./words.js";
+import { sentence } from "./words.js";
 
 export class Why {
   /** @type {GameEvent | null} */
@@ -56,7 +56,7 @@ export class Why {
           h("span", {}, withNames(text)),
           file && h("code.faint", {}, line ? `${file}:${line}` : file),
         ),
-        h("b", {}, value == null ? "" : figure(value)),
+        h("b", {}, value),
       ),
     );
     const nothing = steps ? "There are no steps to tell." : "Playing that tick again…";
