@@ -24,4 +24,16 @@ function program.context() end
 ---@return any
 function program.stored(key) end
 
+---Orders this unit to use an ability that needs no target. The values are for its `params`, in the
+---order that they are written. A number is held to its `min` and `max`.
+---@param ability string
+---@param ... number|string|nil
+function program.order(ability, ...) end
+
+---`ctx:incoming` for this unit, counting shots that it does not see as well.
+---@param within number
+---@param seconds number
+---@return Incoming?
+function program.incoming(within, seconds) end
+
 return program

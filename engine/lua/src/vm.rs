@@ -3,14 +3,14 @@
 use std::collections::hash_map::Entry;
 use std::time::Duration;
 
-use mlua::Value;
-use quarrel_rules::{Brain, Function, Id, Limits, Origin, Pack, WHOLE};
+use quarrel_rules::{Brain, Function, Id, Limits, Name, Origin, Pack, WHOLE};
 use quarrel_sim::{Call, Callee, Fault, Plain, Scripts, TeamId, Transaction, UnitId, World};
 use rustc_hash::FxHashMap;
 
 use crate::Compiled;
-use crate::api::{self, Env, Frame, Runtime};
+use crate::api::{self, Runtime};
 use crate::player::Player;
+use crate::sandbox::raw::Kept;
 use crate::sandbox::{self, GUEST, Sandbox, ScriptError};
 
 /// Far more than the default step budget takes, even on a busy machine.
@@ -19,10 +19,22 @@ pub(crate) const WATCHDOG: Duration = Duration::from_secs(5);
 /// A VM with every script loaded. It is only a cache: a new one gives the same results.
 pub struct Vm {
     /// By [`Id<Function>`].
-    linked: Vec<Option<mlua::Function>>,
+    linked: Vec<Option<Found>>,
+    /// The functions that scripts have named, once they are first called.
+    named: FxHashMap<Name, Found>,
     /// The VM of each player, made on its first update.
     players: FxHashMap<(TeamId, Id<Brain>), Player>,
     pub(crate) runtime: Runtime,
+}
+
+/// A function that is ready to call, and its pack.
+#[derive(Clone, Copy)]
+struct Found(Kept, Id<Pack>);
+
+impl Found {
+    fn new(sandbox: &Sandbox, (function, pack): (mlua::Function, Id<Pack>)) -> Option<Self> {
+        Some(Self(sandbox.unmetered(|| Kept::new(sandbox.lua(), function)).ok()?, pack))
+    }
 }
 
 impl Vm {
@@ -32,11 +44,12 @@ impl Vm {
         let names = &compiled.rules.names;
         let find = |function: &Function| {
             let pack = &names.packs[function.pack.index()].name;
-            sandbox.function(pack, &function.module, &function.name)
+            let found = sandbox.function(pack, &function.module, &function.name)?;
+            Found::new(&sandbox, (found, function.pack))
         };
         let linked = names.functions.iter().map(find).collect();
         let runtime = Runtime::new(sandbox, compiled, limits).map_err(|error| vec![error])?;
-        Ok(Self { linked, players: FxHashMap::default(), runtime })
+        Ok(Self { linked, named: FxHashMap::default(), players: FxHashMap::default(), runtime })
     }
 
     /// Loads every player's program once, and reports the errors of them all.
@@ -107,32 +120,24 @@ impl Vm {
     }
 
     #[inline]
-    fn run(
-        &self,
-        (function, pack): (&mlua::Function, Id<Pack>),
-        world: &World,
-        call: &Call<'_>,
-        transaction: &mut Transaction,
-    ) -> Result<Plain, Box<Fault>> {
-        let (runtime, sandbox) = (&self.runtime, &self.runtime.sandbox);
-        let frame = Frame::new(call, pack, &transaction.rng);
-        let env = Env { world, runtime, frame: &frame };
-        let result = api::enter(env, call.data, || {
-            sandbox.run(|| {
-                let returned = function.call::<Value>(runtime.objects.context(&frame))?;
-                let returned = env.to_plain(&returned, "the returned value")?;
-                Ok((returned, env.changed_states()?))
-            })
-        });
-        transaction.steps = sandbox.steps_used();
-        // Otherwise each of a tick's calls could hold it up for as long again.
-        if result.is_err() && sandbox.budget().timed_out() {
-            transaction.steps = u64::MAX;
+    fn find(&mut self, callee: &Callee) -> Option<Found> {
+        let name = match callee {
+            Callee::Linked(id) => return self.linked[id.index()],
+            Callee::Named(name) => name,
+        };
+        if !self.named.contains_key(name) {
+            let found = Found::new(&self.runtime.sandbox, self.look_up(callee)?)?;
+            self.named.insert(name.clone(), found);
         }
-        runtime.objects.trim();
-        let (returned, states) = result.map_err(|error| fault(sandbox.blame(function, error)))?;
-        frame.commit(states, transaction);
-        Ok(returned)
+        self.named.get(name).copied()
+    }
+
+    #[cold]
+    fn blame(&self, callee: &Callee, error: ScriptError) -> Box<Fault> {
+        fault(match self.look_up(callee) {
+            Some((function, _)) => self.runtime.sandbox.blame(&function, error),
+            None => error,
+        })
     }
 }
 
@@ -153,20 +158,19 @@ impl Scripts for Vm {
                 fault(error)
             });
         }
-        if let Callee::Linked(id) = call.function
-            && let Some(function) = &self.linked[id.index()]
-        {
-            let pack = self.runtime.compiled.rules.names.functions[id.index()].pack;
-            return self.run((function, pack), world, call, transaction);
-        }
-        let Some((function, pack)) = self.look_up(&call.function) else {
+        let Some(Found(function, pack)) = self.find(&call.function) else {
             transaction.steps = 0;
             let (pack, module, name) = self.spell(&call.function);
             let message = format!("`{pack}` has no function `{module}.{name}`");
             let origin = self.locate(&call.function);
             return Err(Box::new(Fault { origin, message, ..Fault::default() }));
         };
-        self.run((&function, pack), world, call, transaction)
+        let result = self.runtime.enter((world, call, pack), transaction, |env| {
+            env.stack.call(function, Some(env.runtime.objects.context(env.frame)));
+            let returned = env.to_plain(env.stack.get(1), "the returned value")?;
+            env.close_states().map(|()| returned)
+        });
+        result.map_err(|error| self.blame(&call.function, error))
     }
 
     fn locate(&self, callee: &Callee) -> Origin {

@@ -296,6 +296,7 @@ impl Checker<'_> {
                 }
             }
             "step" => numbers::check(effect, numbers::STEP, &self.scope.report),
+            "scan" => self.plane_only(Some(effect)),
             "select" => self.slots(effect.words_at("needs_slots")),
             _ => {}
         }

@@ -176,6 +176,9 @@ pub enum EffectKind {
         #[serde(default)]
         fields: Data,
     },
+    /// On the plane: sweeps a beam from the target, and stores what it meets in that unit's
+    /// `ctx:state_of` for this pack. Its outcome's unit is the nearest in the beam.
+    Scan(Box<crate::Scan>),
     /// Calls a Lua function.
     Script {
         /// Which, as `module.function`.

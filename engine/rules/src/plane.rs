@@ -124,3 +124,26 @@ impl Outline {
         }
     }
 }
+
+/// A beam, such as a radar's. It finds the units whose centres are in it and in sight.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Scan {
+    /// The compass bearing of its centre line.
+    pub bearing: crate::Value,
+    /// How far it reaches.
+    pub range: crate::Value,
+    /// How many degrees wide it is.
+    pub width: crate::Value,
+    /// The state field that each scan replaces. It holds the `bearing`, the `distance` and `point`
+    /// of any wall or obstacle on the centre line, and what `finds` has found.
+    pub into: Name,
+    /// Sorts of unit, by name. The nearest of each is listed with its `position`, `distance` and
+    /// `bearing`.
+    #[serde(default)]
+    pub finds: Table<Name, crate::Filter>,
+    /// Like `finds`, but each has a state field of its own, which lasts until the next sighting. It
+    /// also holds the `heading`, the `speed`, and the second that it was `seen_at`.
+    #[serde(default)]
+    pub tracks: Table<Name, crate::Filter>,
+}

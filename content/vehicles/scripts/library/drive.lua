@@ -1,4 +1,3 @@
-local command = require("library.command")
 local program = require("std.program")
 
 local drive = {}
@@ -7,15 +6,12 @@ local drive = {}
 ---@param throttle number
 ---@param turn number?
 function drive.set(throttle, turn)
-  command.give("drive", {
-    throttle = math.clamp(command.number("throttle", throttle), -1, 1),
-    turn = math.clamp(command.number("turn", turn or 0), -1, 1),
-  })
+  program.order("drive", throttle, turn)
 end
 
 --- Asks the charger in reach to fill the battery.
 function drive.charge()
-  command.give(program.context().unit.channelling == "charge" and "top_up" or "charge")
+  program.order(program.context().unit.channelling == "charge" and "top_up" or "charge")
 end
 
 return drive

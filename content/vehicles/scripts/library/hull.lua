@@ -1,10 +1,10 @@
-local command = require("library.command")
+local program = require("std.program")
 
 local hull = {}
 
 --- Asks the repair depot in reach to mend the vehicle.
 function hull.repair()
-  command.give("repair")
+  program.order("repair")
 end
 
 return hull

@@ -1,4 +1,3 @@
-local command = require("library.command")
 local program = require("std.program")
 
 local missiles = {}
@@ -6,17 +5,17 @@ local missiles = {}
 --- A setting: the bearing that the turret turns to.
 ---@param bearing number
 function missiles.aim(bearing)
-  command.give("aim", { bearing = command.number("bearing", bearing) % 360 })
+  program.order("aim", bearing)
 end
 
 --- Fires along the turret as it points now.
 function missiles.fire()
-  command.give("fire")
+  program.order("fire")
 end
 
 --- Asks the supply crate in reach to refill the launcher.
 function missiles.reload()
-  command.give("reload")
+  program.order("reload")
 end
 
 --- The bearing that the turret points along.

@@ -1,4 +1,3 @@
-local command = require("library.command")
 local program = require("std.program")
 
 local radar = {}
@@ -6,7 +5,7 @@ local radar = {}
 --- Sweeps one beam. What it finds can be read from the next update on.
 ---@param bearing number
 function radar.scan(bearing)
-  command.give("scan", { bearing = command.number("bearing", bearing) % 360 })
+  program.order("scan", bearing)
 end
 
 --- The last sighting of an opponent, or nil: its `position`, `heading` and `speed`, its `distance`

@@ -1,11 +1,11 @@
-local command = require("library.command")
+local program = require("std.program")
 
 local shield = {}
 
 --- A setting, from 0 to 1.
 ---@param level number
 function shield.set_level(level)
-  command.give("shield", { level = math.clamp(command.number("level", level), 0, 1) })
+  program.order("shield", level)
 end
 
 return shield

@@ -6,7 +6,9 @@ local warning = {}
 --- bearing of its `direction`, and the `time` until it arrives.
 ---@return table?
 function warning.threat()
-  return program.stored("threat_for") == program.context().tick and program.stored("threat") or nil
+  local sensor = program.context():definition("item", "sensor").data
+  local missile = program.incoming(sensor.within, sensor.seconds)
+  return missile and { position = missile.at, direction = missile.bearing, time = missile.seconds }
 end
 
 return warning

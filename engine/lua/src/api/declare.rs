@@ -1,13 +1,10 @@
 //! The forms in which the API is declared.
 
-use mlua::{MultiValue, Result, Value};
+use mlua::Result;
 use quarrel_rules::{Ability, Definition, Item, Stat, Status, Terrain, UnitType};
 use quarrel_sim::UnitId;
 
-use super::Env;
-
-/// One more than any method takes, so that a surplus argument is seen.
-pub const MAX_ARGUMENTS: usize = 6;
+use super::{Env, Pushed};
 
 /// A group of methods, and the tables that they take and give.
 pub struct Topic {
@@ -37,7 +34,8 @@ pub struct Method {
 /// How a method is carried out.
 #[derive(Clone, Copy)]
 pub enum Body {
-    Rust(fn(Env, [Value; MAX_ARGUMENTS]) -> Result<MultiValue>),
+    /// Reads its arguments from the stack, and returns how many results it has pushed.
+    Rust(fn(Env) -> Result<usize>),
     /// Makes a function that is written in Lua.
     Lua(fn(&mlua::Lua) -> Result<mlua::Function>),
 }
@@ -60,7 +58,7 @@ pub struct Class {
 /// A member of `ctx` (for `()`) or of a unit.
 pub struct Member<Of = UnitId> {
     pub field: Field,
-    pub read: fn(Env, Of) -> Result<Value>,
+    pub read: fn(Env, Of) -> Result<Pushed>,
 }
 
 /// A kind of definition that scripts refer to by name.
@@ -110,8 +108,11 @@ macro_rules! methods {
             access: d::Access::$access,
             params: &[$(d::field!($param, [], <$ty as $crate::api::input::Input>::lua_type)),*],
             returns: <$returns as Results>::lua_types,
-            body: d::Body::Rust(|env, [$($param,)* surplus, ..]| {
-                if !surplus.is_nil() {
+            body: d::Body::Rust(|env| {
+                // The first slot holds `ctx`.
+                let mut _slots = 2..;
+                $(let $param = env.stack.get(_slots.next().unwrap_or_default());)*
+                if !env.stack.get(_slots.start).is_nil() {
                     return $crate::api::fail("too many arguments");
                 }
                 let result = run(env, $(env.read(d::unraw(stringify!($param)), $param)?),*)?;
@@ -170,14 +171,13 @@ macro_rules! options {
                 concat!(stringify!($name), "?").into()
             }
 
-            fn read(env: $crate::api::Env, value: mlua::Value) -> mlua::Result<Self> {
-                let Some(table) = env.options(value, &Self::CLASS)? else {
+            fn read(env: $crate::api::Env, value: $crate::api::Value) -> mlua::Result<Self> {
+                let Some([$($field),*]) = env.options(value, &Self::CLASS)? else {
                     return Ok(Self::default());
                 };
-                Ok(Self {$($field: {
-                    let key = $crate::api::declare::unraw(stringify!($field));
-                    env.read(key, table.raw_get(key)?)?
-                },)*})
+                Ok(Self {
+                    $($field: env.read($crate::api::declare::unraw(stringify!($field)), $field)?,)*
+                })
             }
         }
     };
@@ -197,10 +197,14 @@ macro_rules! record {
                 stringify!($name).into()
             }
 
-            fn write(self, env: $crate::api::Env) -> mlua::Result<mlua::Value> {
+            fn write(self, env: $crate::api::Env) -> mlua::Result<$crate::api::Pushed> {
                 let table = env.table(0, Self::CLASS.fields.len())?;
-                $(table.raw_set(stringify!($field), self.$field.write(env)?)?;)*
-                Ok(mlua::Value::Table(table))
+                $(
+                    env.stack.push_text(stringify!($field));
+                    self.$field.write(env)?;
+                    table.set();
+                )*
+                Ok($crate::api::Pushed)
             }
         }
     };

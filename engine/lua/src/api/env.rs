@@ -1,56 +1,43 @@
 //! The call in progress, as callbacks reach it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
+use std::ops::Deref;
 use std::sync::Arc;
 
-use mlua::{Lua, Result, Table, Value};
-use quarrel_rules::{Data, Fixed, Id, Limits, Pack, Rules};
-use quarrel_sim::{
-    Args, Call, Cause, Command, Plain, PlainTable, Rng, StateKey, TeamId, Transaction, UnitId,
-    World,
-};
-use quarrel_space::Point;
+use mlua::Result;
+use quarrel_rules::{Id, Limits, Pack, Rules};
+use quarrel_sim::{Call, Command, PlainTable, Rng, StateKey, Transaction, UnitId, World};
 use rustc_hash::FxHashMap;
-use scoped_tls::scoped_thread_local;
 
-use super::{Runtime, fail};
-
-scoped_thread_local!(static WORLD: World);
-scoped_thread_local!(static RUNTIME: Runtime);
-scoped_thread_local!(static FRAME: Frame);
-scoped_thread_local!(pub(super) static DATA: Data);
+use super::output::Pushed;
+use super::{Runtime, Stack, Table, fail};
+use crate::sandbox::ScriptError;
+use crate::sandbox::raw::{Kept, lending};
 
 /// Everything that a callback can reach.
-#[derive(Clone, Copy)]
-pub struct Env<'a> {
+pub type Env<'a> = &'a Setting<'a>;
+
+/// What an [`Env`] refers to.
+pub struct Setting<'a> {
     pub world: &'a World,
     pub runtime: &'a Runtime,
-    pub frame: &'a Frame,
+    pub frame: &'a Frame<'a>,
+    pub stack: Stack<'a>,
 }
 
-/// A [`Call`] without its borrows, which a thread-local cannot hold, and what it has done so far.
-pub struct Frame {
+lending!(Setting);
+
+/// A [`Call`], and what follows from it.
+pub struct Frame<'a> {
+    call: &'a Call<'a>,
     /// The pack of the function that was called.
     pub pack: Id<Pack>,
-    pub state: StateKey,
-    pub has_data: bool,
-    pub cause: Cause,
-    pub actor: Option<UnitId>,
-    pub source: Option<UnitId>,
-    pub target: Option<UnitId>,
-    pub other: Option<UnitId>,
-    pub amount: Option<Fixed>,
-    pub at: Option<Point>,
-    pub from: Option<Point>,
-    pub args: Args,
-    pub fields: Vec<(&'static str, Plain)>,
-    pub side: Option<TeamId>,
-    pub is_program: bool,
     /// The source and the target, if they have the two fast handles.
     pub pinned: [Option<UnitId>; 2],
     pub rng: RefCell<Rng>,
-    /// Most formulas need none of it.
-    work: RefCell<Option<Box<Work>>>,
+    /// Whether it has touched the [`Work`], which most formulas do not.
+    worked: Cell<bool>,
 }
 
 /// What a call has queued, and what it has worked out once.
@@ -58,121 +45,133 @@ pub struct Frame {
 pub struct Work {
     pub commands: Vec<Command>,
     pub logged_bytes: usize,
-    /// The state tables that it has opened.
-    pub states: std::collections::BTreeMap<StateKey, Table>,
+    /// The state tables that it has opened, and those that it leaves changed.
+    pub states: BTreeMap<StateKey, Kept>,
+    pub changed: Vec<(StateKey, Arc<PlainTable>)>,
     /// The members of `ctx` that were made for this call.
-    pub members: Vec<(&'static str, Value)>,
+    pub members: Vec<(&'static str, Kept)>,
     pub visible: FxHashMap<UnitId, bool>,
 }
 
-/// New contents for state tables.
-pub type States = Vec<(StateKey, Arc<PlainTable>)>;
+impl<'a> Deref for Frame<'a> {
+    type Target = Call<'a>;
 
-impl Frame {
     #[inline]
-    pub fn new(call: &Call<'_>, pack: Id<Pack>, rng: &Rng) -> Self {
+    fn deref(&self) -> &Call<'a> {
+        self.call
+    }
+}
+
+impl<'a> Frame<'a> {
+    #[inline]
+    fn new(call: &'a Call<'a>, pack: Id<Pack>, world: &World, rng: &Rng) -> Self {
         // The fast handles neither hide a unit from a brain nor give way to a hook's own fields.
-        let plain = call.side.is_none()
-            && !call.fields.iter().any(|(name, _)| matches!(*name, "source" | "target"));
-        Self {
-            pack,
-            state: call.state.unwrap_or(StateKey::Pack(pack)),
-            has_data: call.data.is_some(),
-            cause: call.cause,
-            actor: call.actor,
-            source: call.source,
-            target: call.target,
-            other: call.other,
-            amount: call.amount,
-            at: call.at,
-            from: call.from,
-            args: call.args.clone(),
-            fields: if call.fields.is_empty() { Vec::new() } else { call.fields.to_vec() },
-            side: call.side,
-            is_program: call.program.is_some(),
-            pinned: if plain { [call.source, call.target] } else { [None; 2] },
-            rng: RefCell::new(rng.clone()),
-            work: RefCell::new(None),
-        }
+        let replaced =
+            call.fields.iter().any(|(name, _)| matches!(*name, "source" | "target" | "unit"));
+        let pin = |unit: Option<UnitId>| {
+            unit.filter(|&unit| !replaced && call.side.is_none_or(|side| world[unit].team == side))
+        };
+        let pinned = [pin(call.source), pin(call.target)];
+        Self { call, pack, pinned, rng: RefCell::new(rng.clone()), worked: Cell::new(false) }
     }
 
-    /// `change` must not come back here.
-    pub fn work<R>(&self, change: impl FnOnce(&mut Work) -> R) -> R {
-        change(self.work.borrow_mut().get_or_insert_default())
+    /// Whose `ctx.state` it has.
+    pub fn own_state(&self) -> StateKey {
+        self.state.unwrap_or(StateKey::Pack(self.pack))
     }
 
     #[inline]
     pub fn has_work(&self) -> bool {
-        self.work.borrow().is_some()
+        self.worked.get()
+    }
+}
+
+impl Runtime {
+    /// Runs `body` as one call on a fresh budget. If it succeeds, `transaction` gets what it asked for.
+    #[inline]
+    pub fn enter<R>(
+        &self,
+        (world, call, pack): (&World, &Call<'_>, Id<Pack>),
+        transaction: &mut Transaction,
+        body: impl FnOnce(Env) -> Result<R>,
+    ) -> std::result::Result<R, ScriptError> {
+        let frame = Frame::new(call, pack, world, &transaction.rng);
+        let result = self.sandbox.run_raw(|stack| {
+            let env = &Setting { world, runtime: self, frame: &frame, stack };
+            lend(env, || body(env))
+        });
+        transaction.steps = self.sandbox.steps_used();
+        if frame.has_work() {
+            self.finish_work(result.is_ok().then_some(transaction));
+        }
+        self.objects.trim();
+        if result.is_ok() {
+            transaction.rng = frame.rng.into_inner();
+        }
+        result
     }
 
-    /// Hands over what a successful call has asked for.
-    #[inline]
-    pub fn commit(self, states: States, transaction: &mut Transaction) {
-        transaction.rng = self.rng.into_inner();
-        if let Some(mut work) = self.work.into_inner() {
-            transaction.commands.append(&mut work.commands);
-            transaction.states.extend(states);
+    fn finish_work(&self, transaction: Option<&mut Transaction>) {
+        let Work { commands, logged_bytes, states, changed, members, visible } =
+            &mut *self.work.borrow_mut();
+        if let Some(transaction) = transaction {
+            transaction.commands.append(commands);
+            transaction.states.append(changed);
+        }
+        commands.clear();
+        changed.clear();
+        *logged_bytes = 0;
+        // Clearing would take time by the most that any call has put in it.
+        if !visible.is_empty() {
+            *visible = FxHashMap::default();
+        }
+        members.drain(..).for_each(|(_, kept)| self.sandbox.release(kept));
+        while let Some((_, kept)) = states.pop_last() {
+            self.sandbox.release(kept);
         }
     }
 }
 
-/// Lets callbacks reach `env` while `run` runs.
-#[inline]
-pub fn enter<R>(env: Env, data: Option<&Data>, run: impl FnOnce() -> R) -> R {
-    let run = || WORLD.set(env.world, || RUNTIME.set(env.runtime, || FRAME.set(env.frame, run)));
-    match data {
-        Some(data) => DATA.set(data, run),
-        None => run(),
-    }
-}
-
-/// False while modules load.
-pub fn is_calling() -> bool {
-    FRAME.is_set()
-}
-
 /// The call in progress. Scripts run at no other time once the API exists.
-#[inline]
+#[inline(always)]
 pub fn current<R>(body: impl FnOnce(Env) -> R) -> R {
-    glance(|env| env.runtime.sandbox.unmetered(|| body(env)))
+    borrowed(|env| body(env.expect("the API is reached only through a call")))
 }
 
-/// Like [`current`], for a callback that makes no Lua value.
-#[inline]
-pub fn glance<R>(body: impl FnOnce(Env) -> R) -> R {
-    WORLD.with(|world| {
-        RUNTIME.with(|runtime| FRAME.with(|frame| body(Env { world, runtime, frame })))
-    })
-}
-
-impl<'a> Env<'a> {
-    pub fn lua(self) -> &'a Lua {
-        self.runtime.sandbox.lua()
-    }
-
-    pub fn rules(self) -> &'a Rules {
+impl<'a> Setting<'a> {
+    #[inline]
+    pub fn rules(&self) -> &'a Rules {
         self.world.rules()
     }
 
-    pub fn limits(self) -> &'a Limits {
+    #[inline]
+    pub fn limits(&self) -> &'a Limits {
         &self.runtime.limits
     }
 
     #[inline]
-    pub fn charge(self, steps: usize) -> Result<()> {
+    pub fn charge(&self, steps: usize) -> Result<()> {
         self.runtime.sandbox.budget().charge(steps as u64)
     }
 
-    /// A table with room for this many items and fields, which are charged for.
-    pub fn table(self, items: usize, fields: usize) -> Result<Table> {
-        self.charge(1 + items + fields)?;
-        self.lua().create_table_with_capacity(items, fields)
+    /// `change` must not come back here.
+    #[inline]
+    pub fn work<R>(&self, change: impl FnOnce(&mut Work) -> R) -> R {
+        self.frame.worked.set(true);
+        change(&mut self.runtime.work.borrow_mut())
     }
 
-    pub fn queue(self, command: Command) -> Result<()> {
+    /// Pushes a table with room for this many items and fields, which are charged for.
+    #[inline]
+    pub fn table(&self, items: usize, fields: usize) -> Result<Table<'a>> {
+        self.charge(1 + items + fields)?;
+        Ok(self.stack.push_table(items, fields))
+    }
+
+    #[inline]
+    pub fn queue(&self, command: Command) -> Result<()> {
         let most = self.limits().effects_per_order;
-        self.frame.work(|work| {
+        self.work(|work| {
             if work.commands.len() >= most as usize {
                 return fail(format!("one call may queue at most {most} commands"));
             }
@@ -182,13 +181,19 @@ impl<'a> Env<'a> {
     }
 
     /// A member of `ctx` that is made at most once in a call, so that changes to it hold.
-    pub fn once(self, name: &'static str, make: impl FnOnce() -> Result<Value>) -> Result<Value> {
-        let made = |work: &mut Work| work.members.iter().find(|(own, _)| *own == name).cloned();
-        if let Some((_, value)) = self.frame.work(made) {
-            return Ok(value);
+    pub fn once(
+        &self,
+        name: &'static str,
+        make: impl FnOnce() -> Result<Pushed>,
+    ) -> Result<Pushed> {
+        match self.work(|work| work.members.iter().find(|(own, _)| *own == name).copied()) {
+            Some((_, kept)) => self.stack.push_kept(kept),
+            None => {
+                make()?;
+                let kept = self.stack.keep();
+                self.work(|work| work.members.push((name, kept)));
+            }
         }
-        let value = make()?;
-        self.frame.work(|work| work.members.push((name, value.clone())));
-        Ok(value)
+        Ok(Pushed)
     }
 }

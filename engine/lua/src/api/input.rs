@@ -2,14 +2,14 @@
 
 use std::sync::Arc;
 
-use mlua::{Result, Table, Value};
+use mlua::Result;
 use quarrel_rules::{Arg, Fixed, Id, Kind, Name, NameError, Tag, Tags};
 use quarrel_sim::{Callee, Plain, PlainTable, Target, TeamId, UnitId};
 use quarrel_space::{Dir, MAX_COORD, Metric, Point};
 
 use super::declare::{Class, Nameable};
 use super::objects::unit_of;
-use super::{Env, excerpt, fail, unknown, within};
+use super::{Env, Setting, Table, Value, excerpt, fail, unknown, within};
 
 /// No name is longer, and looking one up takes time by its length.
 const MAX_NAME_BYTES: usize = 1024;
@@ -31,7 +31,8 @@ macro_rules! inputs {
                 $lua_type.into()
             }
 
-            fn read($env: $crate::api::Env, $value: mlua::Value) -> mlua::Result<Self> {
+            #[inline]
+            fn read($env: $crate::api::Env, $value: $crate::api::Value) -> mlua::Result<Self> {
                 $read
             }
         }
@@ -52,40 +53,35 @@ pub type Arguments = Arc<Vec<(Name, Arg)>>;
 inputs! {
     bool as "boolean" = |_, value| match value {
         Value::Boolean(flag) => Ok(flag),
-        _ => expected("a boolean", &value),
+        _ => expected("a boolean", value),
     };
-    i64 as "integer" = |_, value| whole(&value, -(1 << 53), 1 << 53);
-    u32 as "integer" = |_, value| whole(&value, 0, u32::MAX.into()).map(|number| number as u32);
-    Fixed as "number" = |_, value| match number(&value) {
+    i64 as "integer" = |_, value| whole(value, -(1 << 53), 1 << 53);
+    u32 as "integer" = |_, value| whole(value, 0, u32::MAX.into()).map(|number| number as u32);
+    Fixed as "number" = |_, value| match number(value) {
         Some(number) => Fixed::from_f64(number).map_or_else(|| fail("it is NaN or infinite"), Ok),
-        None => expected("a number", &value),
+        None => expected("a number", value),
     };
-    Name as "string" = |_, value| match &value {
-        Value::String(text) if text.as_bytes().len() > MAX_NAME_BYTES => {
+    Name as "string" = |env, value| match value {
+        Value::String(text) if text.len() > MAX_NAME_BYTES => {
             fail(format!("a name has at most {MAX_NAME_BYTES} bytes"))
         }
-        Value::String(text) => match text.to_str() {
-            Ok(name) => Ok(Name::from(&*name)),
-            Err(_) => fail("it is not UTF-8"),
-        },
-        _ => expected("a name", &value),
+        Value::String(text) => env.runtime.words.name(text).map_or_else(|| fail("it is not UTF-8"), Ok),
+        _ => expected("a name", value),
     };
-    Plain as "any" = |env, value| env.to_plain(&value, "it");
-    PlainTable as "table" = |env, value| match &value {
+    Plain as "any" = |env, value| env.to_plain(value, "it");
+    PlainTable as "table" = |env, value| match value {
         Value::Table(table) => env.to_plain_table(table, "it"),
-        _ => expected("a table", &value),
+        _ => expected("a table", value),
     };
-    UnitId as "Unit" = |env, value| match value.as_userdata().and_then(|it| unit_of(env, it)) {
-        Some(unit) => Ok(unit),
-        None if value.is_nil() => {
-            fail("expected a unit, got nil; not every hook has a source and a target")
-        }
-        None => expected("a unit", &value),
+    UnitId as "Unit" = |env, value| match value {
+        Value::Object(object) if let Some(unit) = unit_of(env, object) => Ok(unit),
+        Value::Nil => fail("expected a unit, got nil; not every hook has a source and a target"),
+        _ => expected("a unit", value),
     };
-    Place as "Place" = |env, value| match &value {
+    Place as "Place" = |env, value| match value {
         Value::Table(table) => cell(env, table).map(Place::Cell),
-        Value::UserData(_) => UnitId::read(env, value).map(Place::Unit),
-        _ => expected("a position or a unit", &value),
+        Value::Object(_) => UnitId::read(env, value).map(Place::Unit),
+        _ => expected("a position or a unit", value),
     };
     Point as "Place" = |env, value| match env.locate(Place::read(env, value)?)? {
         Some(cell) => Ok(cell),
@@ -116,8 +112,13 @@ impl<T: Nameable> Input for Id<T> {
         "string".into()
     }
 
+    #[inline]
     fn read(env: Env, value: Value) -> Result<Self> {
-        env.resolve(T::KIND, &Name::read(env, value)?).map(Id::new)
+        let known = match value {
+            Value::String(text) => env.runtime.words.meaning(text, (T::KIND, env.frame.pack)),
+            _ => None,
+        };
+        known.map_or_else(|| look_up(env, T::KIND, value), Ok).map(Id::new)
     }
 }
 
@@ -137,13 +138,17 @@ impl<T: Input> Input for Vec<T> {
     }
 
     fn read(env: Env, value: Value) -> Result<Self> {
-        let Value::Table(list) = &value else { return expected("a list", &value) };
-        let length = list.raw_len();
+        let Value::Table(list) = value else { return expected("a list", value) };
+        let length = list.length();
         env.charge(length.saturating_mul(2))?;
-        if length == 0 && !list.is_empty() {
+        if length == 0 && list.next(&mut 0).is_some() {
             return fail("expected a list, got a table with other keys");
         }
-        let item = |index| T::read(env, list.raw_get(index as f64)?);
+        let height = env.stack.height();
+        let item = |index| {
+            env.stack.truncate(height);
+            T::read(env, list.item(index))
+        };
         (1..=length).map(|at| item(at).map_err(|e| within(format_args!("item {at}"), e))).collect()
     }
 }
@@ -157,33 +162,43 @@ impl From<Place> for Target {
     }
 }
 
-impl Env<'_> {
+impl Setting<'_> {
     /// Reads the argument or the option called `name`.
-    pub fn read<T: Input>(self, name: &str, value: Value) -> Result<T> {
+    #[inline]
+    pub fn read<T: Input>(&self, name: &str, value: Value) -> Result<T> {
         T::read(self, value).map_err(|error| within(format_args!("`{name}`"), error))
     }
 
-    /// A table that holds only fields of `class`, or `None` for nil.
-    pub fn options(self, value: Value, class: &Class) -> Result<Option<Table>> {
+    /// The values of a table that holds only fields of `class`, in its order, or `None` for nil.
+    pub fn options<'v, const N: usize>(
+        &self,
+        value: Value<'v>,
+        class: &Class,
+    ) -> Result<Option<[Value<'v>; N]>> {
         let table = match value {
             Value::Nil => return Ok(None),
             Value::Table(table) => table,
-            other => return expected("a table", &other),
+            other => return expected("a table", other),
         };
         let known = class.fields.iter().map(|field| field.name);
+        let (mut values, mut cursor, mut count) = ([Value::Nil; N], 0, 0);
         // The least stray key is reported, since the first one depends on memory.
-        let (mut count, mut stray) = (0, None::<Name>);
-        table.for_each(|key: Value, _: Value| {
+        let mut stray = None::<Name>;
+        while let Some((key, value)) = table.next(&mut cursor) {
             count += 1;
-            let key = Name::read(self, key).unwrap_or_default();
-            if !known.clone().any(|name| *name == *key) {
-                stray = stray.take().into_iter().chain([key]).min();
+            let is_key = |name: &str| matches!(key, Value::String(key) if key == name.as_bytes());
+            match known.clone().position(is_key) {
+                Some(place) => values[place] = value,
+                None => {
+                    stray =
+                        stray.into_iter().chain([Name::read(self, key).unwrap_or_default()]).min();
+                    self.stack.truncate(self.stack.height() - 2);
+                }
             }
-            Ok(())
-        })?;
+        }
         self.charge(class.fields.len() + 2 * count)?;
         match stray.as_deref() {
-            None => Ok(Some(table)),
+            None => Ok(Some(values)),
             Some("") => {
                 fail(format!("each option needs a name: {}", Vec::from_iter(known).join(", ")))
             }
@@ -192,7 +207,7 @@ impl Env<'_> {
     }
 
     /// The cell of a place, unless it is an unseen unit.
-    pub fn locate(self, place: Place) -> Result<Option<Point>> {
+    pub fn locate(&self, place: Place) -> Result<Option<Point>> {
         Ok(match place {
             Place::Cell(cell) => Some(cell),
             Place::Unit(unit) => self.sees(unit)?.then(|| self.world[unit].at),
@@ -201,7 +216,7 @@ impl Env<'_> {
 
     /// The index of a definition. A name may have come from any pack, so one that the function's
     /// own pack cannot see is accepted if it is unique.
-    pub fn resolve(self, kind: Kind, name: &str) -> Result<usize> {
+    pub fn resolve(&self, kind: Kind, name: &str) -> Result<usize> {
         let names = &self.rules().names;
         let found = match names.resolve_index(kind, name, Some(self.frame.pack)) {
             Err(NameError::NotADependency(_) | NameError::Unknown { nearest: None }) => {
@@ -216,28 +231,39 @@ impl Env<'_> {
     }
 }
 
-pub fn expected<T>(what: &str, got: &Value) -> Result<T> {
-    let got = match got {
-        Value::Nil => "nil",
-        Value::Boolean(_) => "a boolean",
-        Value::Integer(_) | Value::Number(_) => "a number",
-        Value::String(_) => "a string",
-        Value::Table(_) => "a table",
-        Value::Function(_) => "a function",
-        _ => "an object",
-    };
-    fail(format!("expected {what}, got {got}"))
+fn look_up(env: Env, kind: Kind, value: Value) -> Result<usize> {
+    let name = Name::read(env, value)?;
+    let index = env.resolve(kind, &name)?;
+    if let Value::String(text) = value {
+        env.runtime.words.learn(text, (kind, env.frame.pack), index);
+    }
+    Ok(index)
 }
 
-fn number(value: &Value) -> Option<f64> {
-    match *value {
-        Value::Integer(number) => Some(number as f64),
-        Value::Number(number) => Some(number),
-        _ => None,
+#[cold]
+pub fn expected<T>(what: &str, got: Value) -> Result<T> {
+    fail(format!("expected {what}, got {}", kind_of(got)))
+}
+
+/// What messages call a value.
+pub fn kind_of(value: Value) -> &'static str {
+    match value {
+        Value::Nil => "nil",
+        Value::Boolean(_) => "a boolean",
+        Value::Number(_) => "a number",
+        Value::String(_) => "a string",
+        Value::Table(_) => "a table",
+        Value::Function => "a function",
+        Value::Object(_) | Value::Other => "an object",
     }
 }
 
-fn whole(value: &Value, least: i64, most: i64) -> Result<i64> {
+#[inline]
+fn number(value: Value) -> Option<f64> {
+    if let Value::Number(number) = value { Some(number) } else { None }
+}
+
+fn whole(value: Value, least: i64, most: i64) -> Result<i64> {
     match number(value) {
         Some(it) if it.fract() == 0.0 && (least as f64..=most as f64).contains(&it) => {
             Ok(it as i64)
@@ -247,15 +273,15 @@ fn whole(value: &Value, least: i64, most: i64) -> Result<i64> {
     }
 }
 
-fn cell(env: Env, table: &Table) -> Result<Point> {
+fn cell(env: Env, table: Table) -> Result<Point> {
     let axis = |index: usize| {
-        let value = match table.raw_get(&env.runtime.axes[index])? {
-            Value::Nil => table.raw_get(index as f64 + 1.0)?,
+        let value = match table.field(["x", "y"][index]) {
+            Value::Nil => table.item(index + 1),
             named => named,
         };
         let read = match env.world.plane() {
             Some(_) => Fixed::read(env, value),
-            None => whole(&value, (-MAX_COORD).into(), MAX_COORD.into()).map(Fixed::whole),
+            None => whole(value, (-MAX_COORD).into(), MAX_COORD.into()).map(Fixed::whole),
         };
         read.map_err(|error| within(["`x`", "`y`"][index], error))
     };

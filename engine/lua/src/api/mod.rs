@@ -17,14 +17,18 @@ mod perception;
 mod plain;
 mod runtime;
 mod topics;
+mod words;
 
 pub use describe::{reference, stubs};
-pub(crate) use env::{Env, Frame, States, enter};
+pub(crate) use env::{Env, Setting};
 use mlua::{Error, Result};
-pub(crate) use natives::{add_natives, in_update};
+pub(crate) use natives::{add_natives, in_update, outside_update};
+pub(crate) use output::Pushed;
 pub(crate) use plain::ENTRY_BYTES;
 use quarrel_rules::nearest;
 pub(crate) use runtime::Runtime;
+
+use crate::sandbox::raw::{Stack, Table, Value};
 
 /// Stops the script with a message.
 #[cold]

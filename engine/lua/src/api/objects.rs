@@ -5,231 +5,248 @@
 //! stat itself comes from Rust.
 
 use std::cell::Cell;
+use std::sync::LazyLock;
 
-use mlua::{AnyUserData, Function, Lua, Result, Table, UserDataFields, UserDataMethods, Value};
+use mlua::{AnyUserData, Function, Lua, Result};
 use quarrel_rules::{Id, Stat};
 use quarrel_sim::UnitId;
 
 use super::declare::{Access, Body, Method};
-use super::env::{Frame, current, glance};
-use super::output::Output;
+use super::env::{Frame, Setting, current};
+use super::input::Input;
+use super::output::{Output, Pushed};
 use super::topics::{self, context, unit};
-use super::{Env, fail, within};
+use super::{Env, Stack, Value, fail, within};
+use crate::sandbox::raw::{Kept, native, object};
 
 /// Past this many, the objects made for units are let go when a call ends.
 const MAX_KEPT: usize = 1 << 16;
 
-/// The handle of the call's source (0) or target (1).
-struct Pinned<const SLOT: usize>;
-
-/// The handle of any other unit.
-struct Handle(UnitId);
-
-/// `unit.stats`, `unit.max` or `unit.base`.
-struct Stats(Whose, Measure);
-
-#[derive(Clone, Copy)]
-enum Whose {
-    Pinned(usize),
-    Unit(UnitId),
-}
-
 /// Which value of a stat is read.
 #[derive(Clone, Copy)]
 pub enum Measure {
-    Current,
+    Current = 1,
     Max,
     Base,
 }
 
+/// The number inside an object. Its low two bits are a [`Measure`] for `unit.stats` and the like, or
+/// 0 for a unit's handle. The rest is 0 for the call's source, 1 for its target, or else 2 more than
+/// a unit's index.
+#[derive(Clone, Copy)]
+struct Code(u64);
+
+impl Code {
+    fn new(whose: usize, measure: Option<Measure>) -> Self {
+        Self((whose as u64) << 2 | measure.map_or(0, |measure| measure as u64))
+    }
+
+    #[inline]
+    fn unit(self, env: Env) -> UnitId {
+        match (self.0 >> 2) as usize {
+            slot @ (0 | 1) => env.frame.pinned[slot].expect("no handle outlives its call"),
+            number => Id::new(number - 2),
+        }
+    }
+
+    #[inline]
+    fn measure(self) -> Option<Measure> {
+        [None, Some(Measure::Current), Some(Measure::Max), Some(Measure::Base)][self.0 as usize & 3]
+    }
+
+    /// The object that a metamethod is called for.
+    #[inline]
+    fn of_self(stack: Stack) -> Self {
+        Self(stack.object(1).expect("no script can reach these metatables"))
+    }
+}
+
 /// The objects of one VM.
 pub struct Objects {
-    /// `ctx`, by whether it has a source and by which handle its target has.
-    contexts: Vec<Table>,
-    pinned: [Value; 2],
-    /// Handles and stats, by unit, made on first use.
-    kept: Table,
-    kept_count: Cell<usize>,
+    /// `ctx` and its address, by which of the two handles its source, target and unit have.
+    contexts: Vec<(Kept, usize)>,
+    pinned: [Kept; 2],
+    /// The metatables of a handle and of stats.
+    metatables: [Kept; 2],
+    /// Handles and stats, by their codes, made on first use.
+    made: (mlua::Table, Kept),
+    made_count: Cell<usize>,
 }
 
 impl Objects {
     pub fn new(lua: &Lua) -> Result<Self> {
-        register::<Handle>(lua, "Unit", |handle| {
-            handle.add_meta_method("__index", |_, this, key: Value| {
-                current(|env| unit::member(env, this.0, &key))
-            });
-            handle.add_meta_method("__tostring", |_, this, ()| name(Whose::Unit(this.0)));
+        let member = native(lua, c"__index", 0, |stack| {
+            current(|env| unit::member(env, Code::of_self(stack).unit(env), stack.get(2)))?;
+            Ok(1)
         })?;
-        register::<Stats>(lua, "Stats", |stats| {
-            stats.add_meta_method("__index", |_, this, key: Value| {
-                glance(|env| read_stat(env, this, &key))
-            });
-            stats.add_meta_function("__tostring", |_, ()| Ok("stats"));
-        })?;
-        let pinned = [pin::<0>(lua)?, pin::<1>(lua)?];
-        let contexts = contexts(lua, &pinned)?;
-        Ok(Self { contexts, pinned, kept: lua.create_table()?, kept_count: Cell::new(0) })
+        let stat = native(lua, c"__index", 0, |stack| current(|env| read_stat(env, stack)))?;
+        let metatables = [metatable(lua, "Unit", member)?, metatable(lua, "Stats", stat)?];
+        let [first, second] = [0, 1].map(|slot| pin(lua, slot, metatables[1]));
+        let handles = [first?, second?];
+        let made = lua.create_table()?;
+        Ok(Self {
+            contexts: contexts(lua, &handles)?,
+            pinned: [Kept::new(lua, &handles[0])?, Kept::new(lua, &handles[1])?],
+            metatables,
+            made: (made.clone(), Kept::new(lua, made)?),
+            made_count: Cell::new(0),
+        })
     }
 
     /// The `ctx` for a call.
     #[inline]
-    pub fn context(&self, frame: &Frame) -> &Table {
-        let [source, target] = frame.pinned;
-        let target = target.map_or(0, |_| if target == source { 1 } else { 2 });
-        &self.contexts[usize::from(source.is_some()) * 3 + target]
+    pub fn context(&self, frame: &Frame) -> Kept {
+        self.contexts[variant(frame)].0
     }
 
     /// Keeps a long match from holding a handle for every unit that it has ever had.
     #[inline]
     pub fn trim(&self) {
-        if self.kept_count.get() > MAX_KEPT && self.kept.clear().is_ok() {
-            self.kept_count.set(0);
+        if self.made_count.get() > MAX_KEPT && self.made.0.clear().is_ok() {
+            self.made_count.set(0);
         }
     }
 
-    fn keep<T: Send + Sync + 'static>(&self, lua: &Lua, key: usize, object: T) -> Result<Value> {
-        let key = key as f64;
-        let mut kept = self.kept.raw_get(key)?;
-        if kept == Value::Nil {
-            kept = Value::UserData(lua.create_any_userdata(object)?);
-            self.kept.raw_set(key, &kept)?;
-            self.kept_count.set(self.kept_count.get() + 1);
+    /// Pushes the one object that has a code.
+    fn push(&self, stack: Stack, code: Code) -> Result<Pushed> {
+        let Value::Table(made) = stack.open(self.made.1) else { unreachable!("it is a table") };
+        if made.item(code.0 as usize).is_nil() {
+            stack.push_object(code.0, self.metatables[usize::from(code.measure().is_some())]);
+            stack.push_copy(stack.height());
+            made.set_item(code.0 as usize);
+            self.made_count.set(self.made_count.get() + 1);
         }
-        Ok(kept)
+        made.replace_with_top();
+        Ok(Pushed)
     }
 }
 
-impl Env<'_> {
+/// The index of a call's `ctx`.
+#[inline]
+fn variant(frame: &Frame) -> usize {
+    let [source, target] = frame.pinned;
+    let handle = |unit: Option<UnitId>| match unit {
+        Some(_) if unit == source => 1,
+        Some(_) if unit == target => 2,
+        _ => 0,
+    };
+    handle(source) * 9 + handle(target) * 3 + handle(frame.actor)
+}
+
+impl Setting<'_> {
     /// The one handle that a unit has in this call.
-    pub fn handle(self, unit: UnitId) -> Result<Value> {
+    pub fn handle(&self, unit: UnitId) -> Result<Pushed> {
         let objects = &self.runtime.objects;
-        match self.frame.pinned.iter().position(|&pinned| pinned == Some(unit)) {
-            Some(slot) => Ok(objects.pinned[slot].clone()),
-            None => objects.keep(self.lua(), unit.index() * 4, Handle(unit)),
-        }
+        let Some(slot) = self.frame.pinned.iter().position(|&pinned| pinned == Some(unit)) else {
+            return objects.push(self.stack, Code::new(unit.index() + 2, None));
+        };
+        self.stack.push_kept(objects.pinned[slot]);
+        Ok(Pushed)
     }
 
-    pub fn stats(self, unit: UnitId, measure: Measure) -> Result<Value> {
-        let key = unit.index() * 4 + 1 + measure as usize;
-        self.runtime.objects.keep(self.lua(), key, Stats(Whose::Unit(unit), measure))
+    pub fn stats(&self, unit: UnitId, measure: Measure) -> Result<Pushed> {
+        self.runtime.objects.push(self.stack, Code::new(unit.index() + 2, Some(measure)))
     }
 }
 
 /// The unit that an object is the handle of.
-pub fn unit_of(env: Env, object: &AnyUserData) -> Option<UnitId> {
-    if let Ok(handle) = object.borrow::<Handle>() {
-        Some(handle.0)
-    } else if object.is::<Pinned<0>>() {
-        env.frame.pinned[0]
-    } else {
-        env.frame.pinned[1].filter(|_| object.is::<Pinned<1>>())
-    }
-}
-
-impl Whose {
-    #[inline]
-    fn unit(self, env: Env) -> UnitId {
-        match self {
-            Self::Pinned(slot) => env.frame.pinned[slot].expect("no handle outlives its call"),
-            Self::Unit(unit) => unit,
-        }
-    }
-}
-
-fn name(whose: Whose) -> Result<Value> {
-    current(|env| env.world.name_of(whose.unit(env)).write(env))
+#[inline]
+pub fn unit_of(env: Env, object: u64) -> Option<UnitId> {
+    Code(object).measure().is_none().then(|| Code(object).unit(env))
 }
 
 #[inline]
-fn read_stat(env: Env, &Stats(whose, measure): &Stats, key: &Value) -> Result<Option<f64>> {
-    let unit = whose.unit(env);
-    let shared = |name: &mlua::LuaString| env.runtime.compiled.stats.get(&*name.as_bytes());
-    let stat: Id<Stat> = match key.as_string().and_then(shared) {
-        Some(&stat) => stat,
-        None => super::input::Input::read(env, key.clone())?,
-    };
+fn read_stat(env: Env, stack: Stack) -> Result<usize> {
+    let code = Code::of_self(stack);
+    let (unit, key) = (code.unit(env), stack.text(2).map_or_else(|| stack.get(2), Value::String));
+    let stat = Id::<Stat>::read(env, key)?;
     if env.frame.side.is_some() && !env.knows_stat(unit, stat)? {
-        return Ok(None);
+        return Ok(0);
     }
-    let value = match measure {
-        Measure::Current => env.world[unit].stat(stat),
-        Measure::Max => env.world[unit].max(stat),
-        Measure::Base => env.world.base_stat(unit, stat),
+    let value = match code.measure() {
+        Some(Measure::Max) => env.world[unit].max(stat),
+        Some(Measure::Base) => env.world.base_stat(unit, stat),
+        _ => env.world[unit].stat(stat),
     };
-    Ok(Some(value.to_f64()))
+    stack.push_number(value.to_f64());
+    Ok(1)
 }
 
-fn register<T: 'static>(
-    lua: &Lua,
-    name: &'static str,
-    add: impl FnOnce(&mut mlua::UserDataRegistry<T>),
-) -> Result<()> {
-    lua.register_userdata_type::<T>(|registry| {
-        registry.add_meta_field("__type", name);
-        registry.add_meta_function("__newindex", |_, ()| {
-            fail::<()>("a unit is read-only: change it with a command, such as `ctx:set_stat`")
-        });
-        add(registry);
-    })
-}
-
-fn pin<const SLOT: usize>(lua: &Lua) -> Result<Value> {
-    let whose = Whose::Pinned(SLOT);
-    let stats = lua.create_any_userdata(Stats(whose, Measure::Current))?;
-    let members = lua.create_table_from([("stats", stats)])?;
-    let index = move |_: &Lua, (_, key): (Value, Value)| {
-        current(|env| unit::member(env, whose.unit(env), &key))
-    };
-    members
-        .set_metatable(Some(lua.create_table_from([("__index", lua.create_function(index)?)])?))?;
-    register::<Pinned<SLOT>>(lua, "Unit", |handle| {
-        handle.add_meta_field("__index", members);
-        handle.add_meta_function("__tostring", move |_, ()| name(whose));
+fn metatable(lua: &Lua, name: &str, index: impl mlua::IntoLua) -> Result<Kept> {
+    let refuse = native(lua, c"__newindex", 0, |_| {
+        fail("a unit is read-only: change it with a command, such as `ctx:set_stat`")
     })?;
-    lua.create_any_userdata(Pinned::<SLOT>).map(Value::UserData)
-}
-
-fn contexts(lua: &Lua, [first, second]: &[Value; 2]) -> Result<Vec<Table>> {
-    let methods = lua.create_table()?;
-    for method in topics::methods() {
-        methods.raw_set(method.name, bind(lua, method)?)?;
-    }
-    let index = |_: &Lua, (_, key): (Value, Value)| current(|env| context::member(env, &key));
-    methods
-        .set_metatable(Some(lua.create_table_from([("__index", lua.create_function(index)?)])?))?;
-    let refuse = |_: &Lua, ()| fail::<()>("`ctx` is read-only: keep things inside `ctx.state`");
-    let metatable = lua.create_table_from([("__index", methods)])?;
-    metatable.raw_set("__newindex", lua.create_function(refuse)?)?;
+    let describe = native(lua, c"__tostring", 0, |stack| {
+        current(|env| match Code::of_self(stack) {
+            code if code.measure().is_some() => "stats".write(env),
+            code => env.world.name_of(code.unit(env)).write(env),
+        })?;
+        Ok(1)
+    })?;
+    let metatable = lua.create_table_from([("__newindex", refuse), ("__tostring", describe)])?;
+    metatable.raw_set("__index", index)?;
+    metatable.raw_set("__type", name)?;
     metatable.raw_set("__metatable", false)?;
-    let mut all = Vec::new();
-    for source in [&Value::Nil, first] {
-        for target in [&Value::Nil, first, second] {
-            let context = lua.create_table_from([("source", source), ("target", target)])?;
-            context.set_metatable(Some(metatable.clone()))?;
-            context.set_readonly(true);
-            all.push(context);
-        }
-    }
-    Ok(all)
+    Kept::new(lua, metatable)
 }
 
-fn bind(lua: &Lua, method: &'static Method) -> Result<Function> {
-    let run = match method.body {
-        Body::Rust(run) => run,
-        Body::Lua(make) => return make(lua),
+/// The handle of the call's source (0) or target (1).
+fn pin(lua: &Lua, slot: usize, of_stats: Kept) -> Result<AnyUserData> {
+    let stats = object(lua, Code::new(slot, Some(Measure::Current)).0, of_stats)?;
+    let index = native(lua, c"__index", slot, |stack| {
+        current(|env| unit::member(env, Code::new(stack.datum(), None).unit(env), stack.get(2)))?;
+        Ok(1)
+    })?;
+    let members = lua.create_table_from([("stats", stats)])?;
+    members.set_metatable(Some(lua.create_table_from([("__index", index)])?))?;
+    object(lua, Code::new(slot, None).0, metatable(lua, "Unit", members)?)
+}
+
+fn contexts(lua: &Lua, [first, second]: &[AnyUserData; 2]) -> Result<Vec<(Kept, usize)>> {
+    let methods = lua.create_table_with_capacity(0, METHODS.len())?;
+    for (number, method) in METHODS.iter().enumerate() {
+        methods.raw_set(method.name, bind(lua, number)?)?;
+    }
+    let index = native(lua, c"__index", 0, |stack| {
+        current(|env| context::member(env, stack.get(2)))?;
+        Ok(1)
+    })?;
+    methods.set_metatable(Some(lua.create_table_from([("__index", index)])?))?;
+    let refuse = native(lua, c"__newindex", 0, |_| {
+        fail("`ctx` is read-only: keep things inside `ctx.state`")
+    })?;
+    let metatable = lua.create_table_from([("__index", methods)])?;
+    metatable.raw_set("__newindex", refuse)?;
+    metatable.raw_set("__metatable", false)?;
+    let handles = [None, Some(first), Some(second)];
+    let context = |variant: usize| {
+        let members = [("source", variant / 9), ("target", variant / 3), ("unit", variant)];
+        let context = lua.create_table_from(members.map(|(name, at)| (name, handles[at % 3])))?;
+        context.set_metatable(Some(metatable.clone()))?;
+        context.set_readonly(true);
+        Ok((Kept::new(lua, &context)?, context.to_pointer().addr()))
     };
-    // A fixed number, because mlua panics when it holds as many values as a script can pass.
-    lua.create_function(move |_, (this, a, b, c, d, e, f): (Value, _, _, _, _, _, _)| {
+    (0..2 * 9).map(context).collect()
+}
+
+static METHODS: LazyLock<Vec<&Method>> = LazyLock::new(|| topics::methods().collect());
+
+fn bind(lua: &Lua, number: usize) -> Result<Function> {
+    if let Body::Lua(make) = METHODS[number].body {
+        return make(lua);
+    }
+    native(lua, c"method", number, |stack| {
+        let &Method { name, access, body, .. } = METHODS[stack.datum()];
+        let Body::Rust(run) = body else { unreachable!("it was bound above") };
         current(|env| {
-            let name = method.name;
-            if this.to_pointer() != env.runtime.objects.context(env.frame).to_pointer() {
+            if stack.address(1).addr() != env.runtime.objects.contexts[variant(env.frame)].1 {
                 return fail(format!("call `ctx:{name}(...)` with a colon"));
             }
-            if method.access == Access::NotBrains {
+            if access == Access::NotBrains {
                 env.refuse_brains(format_args!("ctx:{name}"))?;
             }
             env.charge(4)?;
-            run(env, [a, b, c, d, e, f]).map_err(|error| within(format_args!("ctx:{name}"), error))
+            run(env).map_err(|error| within(format_args!("ctx:{name}"), error))
         })
     })
 }

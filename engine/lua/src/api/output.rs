@@ -1,6 +1,6 @@
 //! Makes what scripts are given.
 
-use mlua::{MultiValue, Result, Value};
+use mlua::Result;
 use quarrel_rules::{Fixed, Id, Name, Tags};
 use quarrel_sim::{Plain, Refusal, TeamId, UnitId};
 use quarrel_space::{Dir, Point};
@@ -8,16 +8,25 @@ use quarrel_space::{Dir, Point};
 use super::Env;
 use super::declare::Nameable;
 
+/// Stands for the value that has just been left on top of the stack. Return it before pushing another.
+#[derive(Clone, Copy)]
+pub struct Pushed;
+
+/// A [`Pushed`] table.
+pub struct PushedTable;
+
 /// Something that a script can be given.
 pub trait Output {
     fn lua_type() -> String;
-    fn write(self, env: Env) -> Result<Value>;
+    /// Pushes exactly one value.
+    fn write(self, env: Env) -> Result<Pushed>;
 }
 
 /// All that a method returns.
 pub trait Results {
     fn lua_types() -> Vec<String>;
-    fn write_all(self, env: Env) -> Result<MultiValue>;
+    /// Returns how many values it has pushed.
+    fn write_all(self, env: Env) -> Result<usize>;
 }
 
 /// Whether something is allowed, and why not.
@@ -34,7 +43,7 @@ macro_rules! outputs {
             }
 
             #[inline]
-            fn write(self, $env: Env) -> Result<Value> {
+            fn write(self, $env: Env) -> Result<Pushed> {
                 let $this = self;
                 $write
             }
@@ -43,15 +52,25 @@ macro_rules! outputs {
 }
 
 outputs! {
-    Value as "any" = |_, value| Ok(value);
-    bool as "boolean" = |_, flag| Ok(Value::Boolean(flag));
-    u32 as "integer" = |_, number| Ok(Value::Number(number.into()));
-    i32 as "integer" = |_, number| Ok(Value::Number(number.into()));
-    u64 as "integer" = |_, number| Ok(Value::Number(number as f64));
-    i64 as "integer" = |_, number| Ok(Value::Number(number as f64));
-    f64 as "number" = |_, number| Ok(Value::Number(number));
-    Fixed as "number" = |_, number| Ok(Value::Number(number.to_f64()));
-    &str as "string" = |env, text| env.lua().create_string(text).map(Value::String);
+    Pushed as "any" = |_, pushed| Ok(pushed);
+    PushedTable as "table" = |_, _table| Ok(Pushed);
+    bool as "boolean" = |env, flag| {
+        env.stack.push_boolean(flag);
+        Ok(Pushed)
+    };
+    u32 as "integer" = |env, number| f64::from(number).write(env);
+    i32 as "integer" = |env, number| f64::from(number).write(env);
+    u64 as "integer" = |env, number| (number as f64).write(env);
+    i64 as "integer" = |env, number| (number as f64).write(env);
+    f64 as "number" = |env, number| {
+        env.stack.push_number(number);
+        Ok(Pushed)
+    };
+    Fixed as "number" = |env, number| number.to_f64().write(env);
+    &str as "string" = |env, text| {
+        env.stack.push_text(text);
+        Ok(Pushed)
+    };
     &Name as "string" = |env, text| (&**text).write(env);
     Name as "string" = |env, text| (&*text).write(env);
     Dir as "Direction" = |env, dir| dir.name().write(env);
@@ -59,7 +78,6 @@ outputs! {
     quarrel_space::Vec2 as "Position" = |env, at| env.thaw(&Plain::Position(at.x, at.y));
     UnitId as "Unit" = |env, unit| env.handle(unit);
     TeamId as "string" = |env, team| env.world.team_name(team).write(env);
-    mlua::Table as "table" = |_, table| Ok(Value::Table(table));
     &Plain as "any" = |env, plain| env.thaw(plain);
     &Tags as "table<string, true>" = |env, tags| {
         let names = &env.rules().names.tags;
@@ -72,7 +90,7 @@ impl<T: Nameable> Output for Id<T> {
         "string".into()
     }
 
-    fn write(self, env: Env) -> Result<Value> {
+    fn write(self, env: Env) -> Result<Pushed> {
         env.rules().name(self).write(env)
     }
 }
@@ -82,8 +100,12 @@ impl<T: Output> Output for Option<T> {
         T::lua_type() + "?"
     }
 
-    fn write(self, env: Env) -> Result<Value> {
-        self.map_or(Ok(Value::Nil), |value| value.write(env))
+    fn write(self, env: Env) -> Result<Pushed> {
+        let Some(value) = self else {
+            env.stack.push_nil();
+            return Ok(Pushed);
+        };
+        value.write(env)
     }
 }
 
@@ -92,12 +114,13 @@ impl<T: Output> Output for Vec<T> {
         T::lua_type() + "[]"
     }
 
-    fn write(self, env: Env) -> Result<Value> {
+    fn write(self, env: Env) -> Result<Pushed> {
         let list = env.table(self.len(), 0)?;
         for (index, item) in (1..).zip(self) {
-            list.raw_seti(index, item.write(env)?)?;
+            item.write(env)?;
+            list.set_item(index);
         }
-        Ok(Value::Table(list))
+        Ok(Pushed)
     }
 }
 
@@ -106,14 +129,16 @@ impl<K: Output, V: Output> Output for Map<K, V> {
         format!("table<{}, {}>", K::lua_type(), V::lua_type())
     }
 
-    fn write(self, env: Env) -> Result<Value> {
+    fn write(self, env: Env) -> Result<Pushed> {
         let table = env.table(0, self.0.len())?;
         for (key, value) in self.0 {
-            table.raw_set(key.write(env)?, value.write(env)?)?;
+            key.write(env)?;
+            value.write(env)?;
+            table.set();
         }
         // A write would change nothing in the match, so it had better fail.
-        table.set_readonly(true);
-        Ok(Value::Table(table))
+        table.freeze();
+        Ok(Pushed)
     }
 }
 
@@ -122,8 +147,8 @@ impl<T: Output> Results for T {
         vec![T::lua_type()]
     }
 
-    fn write_all(self, env: Env) -> Result<MultiValue> {
-        Ok(MultiValue::from_iter([self.write(env)?]))
+    fn write_all(self, env: Env) -> Result<usize> {
+        self.write(env).map(|Pushed| 1)
     }
 }
 
@@ -132,8 +157,8 @@ impl Results for () {
         Vec::new()
     }
 
-    fn write_all(self, _: Env) -> Result<MultiValue> {
-        Ok(MultiValue::new())
+    fn write_all(self, _: Env) -> Result<usize> {
+        Ok(0)
     }
 }
 
@@ -142,8 +167,8 @@ impl Results for Verdict {
         vec!["boolean".into(), "string?".into()]
     }
 
-    fn write_all(self, env: Env) -> Result<MultiValue> {
-        let reason = self.err().map(Refusal::name).write(env)?;
-        Ok(MultiValue::from_iter([Value::Boolean(self.is_ok()), reason]))
+    fn write_all(self, env: Env) -> Result<usize> {
+        self.is_ok().write(env)?;
+        self.err().map(Refusal::name).write(env).map(|Pushed| 2)
     }
 }

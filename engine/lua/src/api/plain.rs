@@ -5,11 +5,13 @@
 
 use std::fmt::Write as _;
 
-use mlua::{Error, Result, Table, Value};
+use mlua::Result;
 use quarrel_sim::{Plain, PlainTable};
+use smallvec::SmallVec;
 
 use super::objects::unit_of;
-use super::{Env, excerpt, fail};
+use super::output::Output;
+use super::{Env, Pushed, Setting, Table, Value, excerpt, fail};
 
 /// What an entry counts toward the size of a table, apart from its text. One step pays for as much.
 pub const ENTRY_BYTES: u64 = 16;
@@ -17,9 +19,12 @@ pub const ENTRY_BYTES: u64 = 16;
 /// A value as it is first seen.
 enum Seen {
     Plain(Plain),
-    Table,
+    /// With the cursor that finds it again.
+    Table(u32),
     Refused(&'static str),
 }
+
+type Entries = SmallVec<[(Plain, Seen); 8]>;
 
 /// Reads one value within the limits.
 struct Reader<'a> {
@@ -27,114 +32,129 @@ struct Reader<'a> {
     what: &'a str,
     bytes_left: u64,
     /// The tables that hold the one being read, and the key of it in each.
-    trail: Vec<(*const std::ffi::c_void, Plain)>,
+    trail: SmallVec<[(*const std::ffi::c_void, Plain); 4]>,
 }
 
-impl<'a> Env<'a> {
+impl Setting<'_> {
     /// A copy of a value that can be stored. `what` names it in errors.
     #[inline]
-    pub fn to_plain(self, value: &Value, what: &str) -> Result<Plain> {
-        match *value {
+    pub fn to_plain(&self, value: Value, what: &str) -> Result<Plain> {
+        match value {
             Value::Nil => Ok(Plain::Nil),
-            Value::Integer(number) => Ok(Plain::Number(number as f64)),
+            Value::Number(number) if number.is_finite() => Ok(Plain::Number(number + 0.0)),
             _ => self.reader(what).value(value),
         }
     }
 
     /// Like [`Env::to_plain`], but a table of `x` and `y` stays a table.
-    pub fn to_plain_table(self, table: &Table, what: &str) -> Result<PlainTable> {
+    pub fn to_plain_table(&self, table: Table, what: &str) -> Result<PlainTable> {
         self.reader(what).table(table)
     }
 
-    fn reader(self, what: &'a str) -> Reader<'a> {
-        Reader { env: self, what, bytes_left: self.limits().state_bytes, trail: Vec::new() }
+    fn reader<'r>(&'r self, what: &'r str) -> Reader<'r> {
+        Reader { env: self, what, bytes_left: self.limits().state_bytes, trail: SmallVec::new() }
     }
 
     /// A copy that the script may change, charged by size.
-    pub fn thaw(self, plain: &Plain) -> Result<Value> {
+    pub fn thaw(&self, plain: &Plain) -> Result<Pushed> {
         self.build(plain, false)
     }
 
     /// A copy that nobody can change, at no charge.
-    pub fn frozen(self, plain: &Plain) -> Result<Value> {
+    pub fn frozen(&self, plain: &Plain) -> Result<Pushed> {
         self.build(plain, true)
     }
 
-    fn build(self, plain: &Plain, frozen: bool) -> Result<Value> {
+    fn build(&self, plain: &Plain, frozen: bool) -> Result<Pushed> {
         let charge = |steps| if frozen { Ok(()) } else { self.charge(steps) };
-        let table = match plain {
-            Plain::Nil => return Ok(Value::Nil),
-            Plain::Bool(flag) => return Ok(Value::Boolean(*flag)),
-            Plain::Number(number) => return Ok(Value::Number(*number)),
+        let axes = match plain {
+            Plain::Nil => return None::<bool>.write(self),
+            Plain::Bool(flag) => return flag.write(self),
+            Plain::Number(number) => return number.write(self),
             Plain::Unit(unit) => return self.handle(*unit),
             Plain::Text(text) => {
                 charge(text.len() / ENTRY_BYTES as usize)?;
-                return self.lua().create_string(&**text).map(Value::String);
+                return text.write(self);
             }
-            Plain::Point(point) => {
-                charge(3)?;
-                self.lua().create_table_from(
-                    self.runtime.axes.iter().zip(self.world.coordinates(*point)),
-                )?
-            }
-            Plain::Position(x, y) => {
-                charge(3)?;
-                self.lua().create_table_from(self.runtime.axes.iter().zip([*x, *y]))?
-            }
-            Plain::Table(plain) => {
-                let PlainTable { list, fields } = &**plain;
-                charge(1 + list.len() + fields.len())?;
-                let table = self.lua().create_table_with_capacity(list.len(), fields.len())?;
-                for (index, item) in (1..).zip(list) {
-                    table.raw_seti(index, self.build(item, frozen)?)?;
-                }
-                for (key, value) in fields {
-                    table.raw_set(self.build(key, frozen)?, self.build(value, frozen)?)?;
-                }
-                table
-            }
+            Plain::Table(table) => return self.build_table(table, frozen),
+            Plain::Point(point) => self.world.coordinates(*point),
+            Plain::Position(x, y) => [*x, *y],
         };
-        table.set_readonly(frozen);
-        Ok(Value::Table(table))
+        charge(3)?;
+        let table = self.stack.push_table(0, 2);
+        for (axis, along) in ["x", "y"].into_iter().zip(axes) {
+            self.stack.push_text(axis);
+            self.stack.push_number(along);
+            table.set();
+        }
+        if frozen {
+            table.freeze();
+        }
+        Ok(Pushed)
+    }
+
+    pub(super) fn build_table(&self, plain: &PlainTable, frozen: bool) -> Result<Pushed> {
+        let PlainTable { list, fields } = plain;
+        self.charge(if frozen { 0 } else { 1 + list.len() + fields.len() })?;
+        let table = self.stack.push_table(list.len(), fields.len());
+        // Most keys are short words and most values numbers, neither of which is charged for.
+        let push = |plain: &Plain| match plain {
+            Plain::Number(number) => number.write(self),
+            Plain::Text(text) if text.len() < ENTRY_BYTES as usize => text.write(self),
+            _ => self.build(plain, frozen),
+        };
+        for (index, item) in (1..).zip(list) {
+            push(item)?;
+            table.set_item(index);
+        }
+        for (key, value) in fields {
+            push(key)?;
+            push(value)?;
+            table.set();
+        }
+        if frozen {
+            table.freeze();
+        }
+        Ok(Pushed)
     }
 }
 
 impl Reader<'_> {
-    fn value(&mut self, value: &Value) -> Result<Plain> {
+    fn value(&mut self, value: Value) -> Result<Plain> {
         if let Value::Table(table) = value {
             return self.table(table).map(as_position);
         }
         self.spend(text_bytes(value))?;
-        match self.see(value) {
+        match self.see(value, 0) {
             Seen::Plain(plain) => Ok(plain),
             Seen::Refused(kind) => self.refuse(kind),
-            Seen::Table => unreachable!("tables are read above"),
+            Seen::Table(_) => unreachable!("tables are read above"),
         }
     }
 
-    fn see(&self, value: &Value) -> Seen {
+    #[inline(always)]
+    fn see(&self, value: Value, cursor: u32) -> Seen {
         Seen::Plain(match value {
             Value::Nil => Plain::Nil,
-            Value::Boolean(flag) => Plain::Bool(*flag),
-            Value::Integer(number) => Plain::Number(*number as f64),
+            Value::Boolean(flag) => Plain::Bool(flag),
             // Adding zero turns -0 into 0, so that equal numbers are stored alike.
             Value::Number(number) if number.is_finite() => Plain::Number(number + 0.0),
             Value::Number(_) => return Seen::Refused("NaN or infinite"),
-            Value::String(text) => match text.to_str() {
-                Ok(text) => Plain::from(&*text),
-                Err(_) => return Seen::Refused("text that is not UTF-8"),
+            Value::String(text) => match self.env.runtime.words.name(text) {
+                Some(text) => Plain::Text(text),
+                None => return Seen::Refused("text that is not UTF-8"),
             },
-            Value::Table(_) => return Seen::Table,
-            Value::Function(_) => return Seen::Refused("a function"),
-            other => match other.as_userdata().and_then(|object| unit_of(self.env, object)) {
-                Some(unit) => Plain::Unit(unit),
-                None => return Seen::Refused("an object other than a unit"),
-            },
+            Value::Table(_) => return Seen::Table(cursor),
+            Value::Function => return Seen::Refused("a function"),
+            Value::Object(object) if let Some(unit) = unit_of(self.env, object) => {
+                Plain::Unit(unit)
+            }
+            _ => return Seen::Refused("an object other than a unit"),
         })
     }
 
-    fn table(&mut self, table: &Table) -> Result<PlainTable> {
-        let (address, deepest) = (table.to_pointer(), self.env.limits().nesting);
+    fn table(&mut self, table: Table) -> Result<PlainTable> {
+        let (address, deepest) = (table.address(), self.env.limits().nesting);
         if table.has_metatable() {
             return self.refuse("a table with a metatable");
         } else if self.trail.iter().any(|(outer, _)| *outer == address) {
@@ -142,18 +162,25 @@ impl Reader<'_> {
         } else if self.trail.len() >= deepest as usize {
             return fail(format!("{} nests tables more than {deepest} deep", self.what));
         }
-        let mut plain = PlainTable::default();
-        for (key, seen) in self.entries(table)? {
-            self.trail.push((address, key));
-            let value = match seen {
-                Seen::Plain(value) => value,
-                Seen::Refused(kind) => return self.refuse(kind),
-                Seen::Table => {
-                    let key = self.env.frozen(&self.trail[self.trail.len() - 1].1)?;
-                    as_position(self.table(&table.raw_get(key)?)?)
+        let (mut plain, mut entries) = (PlainTable::default(), Entries::new());
+        self.list_entries(table, &mut entries)?;
+        for (key, seen) in entries.drain(..) {
+            let (key, value) = match seen {
+                Seen::Plain(value) => (key, value),
+                Seen::Refused(kind) => {
+                    self.trail.push((address, key));
+                    return self.refuse(kind);
+                }
+                Seen::Table(mut cursor) => {
+                    self.trail.push((address, key));
+                    let height = self.env.stack.height();
+                    let (_, inner) = table.next(&mut cursor).expect("it was there a moment ago");
+                    let value = self.value(inner)?;
+                    self.env.stack.truncate(height);
+                    (self.trail.pop().expect("it was pushed above").1, value)
                 }
             };
-            match self.trail.pop().expect("it was pushed above").1 {
+            match key {
                 Plain::Number(index) if index == (plain.list.len() + 1) as f64 => {
                     plain.list.push(value);
                 }
@@ -163,28 +190,27 @@ impl Reader<'_> {
         Ok(plain)
     }
 
-    /// A table's entries, sorted. Inner tables are fetched later, one at a time, because mlua can
-    /// hold only so many at once.
-    fn entries(&mut self, table: &Table) -> Result<Vec<(Plain, Seen)>> {
-        let (mut entries, mut bytes, mut bad_key) = (Vec::new(), 0, false);
-        let walked = table.for_each(|key: Value, value: Value| {
-            bytes += ENTRY_BYTES + text_bytes(&key) + text_bytes(&value);
+    /// Lists a table's entries, sorted. Inner tables are read later, in that order.
+    fn list_entries(&mut self, table: Table, entries: &mut Entries) -> Result<()> {
+        let (mut bytes, mut bad_key, mut cursor) = (0, false, 0);
+        let height = self.env.stack.height();
+        while let (from, Some((key, value))) = (cursor, table.next(&mut cursor)) {
+            bytes += ENTRY_BYTES + text_bytes(key) + text_bytes(value);
             if bytes > self.bytes_left {
-                return Err(Error::StackError);
+                break;
             }
-            match self.see(&key) {
-                Seen::Plain(key) => entries.push((key, self.see(&value))),
+            match self.see(key, from) {
+                Seen::Plain(key) => entries.push((key, self.see(value, from))),
                 _ => bad_key = true,
             }
-            Ok(())
-        });
+            self.env.stack.truncate(height);
+        }
         self.spend(bytes)?;
-        walked?;
         if bad_key {
             return self.refuse("a table with a key that is no string, number, boolean or unit");
         }
         entries.sort_unstable_by(|(a, _), (b, _)| a.key_order(b));
-        Ok(entries)
+        Ok(())
     }
 
     fn spend(&mut self, bytes: u64) -> Result<()> {
@@ -211,8 +237,8 @@ impl Reader<'_> {
     }
 }
 
-fn text_bytes(value: &Value) -> u64 {
-    value.as_string().map_or(0, |text| text.as_bytes().len() as u64)
+fn text_bytes(value: Value) -> u64 {
+    if let Value::String(text) = value { text.len() as u64 } else { 0 }
 }
 
 fn as_position(table: PlainTable) -> Plain {

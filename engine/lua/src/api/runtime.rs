@@ -2,15 +2,16 @@
 
 use std::cell::RefCell;
 
-use mlua::{LuaString, Value};
 use quarrel_rules::Limits;
 use quarrel_sim::Plain;
 use rustc_hash::FxHashMap;
 
-use super::Env;
-use super::env::current;
+use super::env::{Setting, Work, current};
 use super::objects::{self, Objects};
+use super::output::Pushed;
+use super::words::Words;
 use crate::Compiled;
+use crate::sandbox::raw::{Kept, object_in};
 use crate::sandbox::{Sandbox, ScriptError};
 
 /// A sandbox with the API installed.
@@ -20,10 +21,11 @@ pub struct Runtime {
     /// What one call may log.
     pub log_bytes: usize,
     pub objects: Objects,
-    /// The keys of a position.
-    pub axes: [LuaString; 2],
+    pub(super) words: Words,
+    /// Empty between calls, and kept for its memory.
+    pub(super) work: RefCell<Work>,
     /// Frozen copies of parts of the rules, by the address of the original.
-    content: RefCell<FxHashMap<usize, Value>>,
+    content: RefCell<FxHashMap<usize, Kept>>,
     pub sandbox: Sandbox,
 }
 
@@ -38,34 +40,35 @@ impl Runtime {
         });
         sandbox.set_print(|line| current(|env| env.log(line)));
         sandbox.set_key_order(|key| {
-            current(|env| objects::unit_of(env, key)).map(|unit| unit.index() as u64)
+            let unit =
+                current(|env| objects::unit_of(env, object_in(env.runtime.sandbox.lua(), key)?));
+            unit.map(|unit| unit.index() as u64)
         });
-        let lua = sandbox.lua();
-        let (objects, axes) = sandbox
-            .run(|| Ok((Objects::new(lua)?, [lua.create_string("x")?, lua.create_string("y")?])))?;
-        let (compiled, limits) = (compiled.clone(), limits.clone());
         Ok(Self {
-            compiled,
-            limits,
+            compiled: compiled.clone(),
+            limits: limits.clone(),
             log_bytes: 4096,
-            objects,
-            axes,
+            objects: sandbox.run(|| sandbox.unmetered(|| Objects::new(sandbox.lua())))?,
+            words: Words::default(),
+            work: RefCell::default(),
             content: RefCell::default(),
             sandbox,
         })
     }
 }
 
-impl Env<'_> {
+impl Setting<'_> {
     /// A frozen copy of `part`, which must lie inside the rules. It is made once for each VM, and
     /// so cannot be charged for.
-    pub fn content<T>(self, part: &T, convert: impl FnOnce(&T) -> Plain) -> mlua::Result<Value> {
+    pub fn content<T>(&self, part: &T, convert: impl FnOnce(&T) -> Plain) -> mlua::Result<Pushed> {
         let address = std::ptr::from_ref(part).addr();
-        if let Some(value) = self.runtime.content.borrow().get(&address) {
-            return Ok(value.clone());
+        if let Some(&kept) = self.runtime.content.borrow().get(&address) {
+            self.stack.push_kept(kept);
+            return Ok(Pushed);
         }
-        let value = self.frozen(&convert(part))?;
-        self.runtime.content.borrow_mut().insert(address, value.clone());
-        Ok(value)
+        self.frozen(&convert(part))?;
+        let kept = self.stack.keep();
+        self.runtime.content.borrow_mut().insert(address, kept);
+        Ok(Pushed)
     }
 }

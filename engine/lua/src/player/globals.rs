@@ -1,14 +1,15 @@
 //! The globals of a program: its libraries, `vars`, `memory` and `log`.
 
-use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::cell::Cell;
+use std::sync::LazyLock;
 
 use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{Error, Function, Lua, Result, Table, Value};
 use quarrel_rules::{Id, Name, Rules, Tag, Tags};
 use quarrel_sim::StateKey;
 
-use crate::api::{self, Env};
+use crate::api::{self, Pushed};
+use crate::sandbox::raw::{self, Kept, Stack, lending, native};
 use crate::sandbox::{Exports, Welcome};
 
 /// The globals that a program keeps things in, which nothing may replace.
@@ -17,8 +18,10 @@ pub const STATE_NAMES: [&str; 2] = ["vars", "memory"];
 /// The globals of one VM.
 pub struct Globals {
     table: Table,
+    kept: Kept,
     gates: Vec<Gate>,
-    lazy: Arc<Lazy>,
+    /// `vars`, `memory`, and then the values that the pack offers.
+    lazy: Vec<Lazy>,
 }
 
 /// A library that needs a tag.
@@ -29,19 +32,32 @@ struct Gate {
     open: bool,
 }
 
-/// The globals that are made when a section first reads them.
+/// A global that is made when a section first reads it.
 struct Lazy {
-    values: Vec<(Name, Function, Option<Id<Tag>>)>,
-    /// The running section, counted from 1.
-    section: AtomicU8,
-    /// The names of those that it has read.
-    made: Mutex<Vec<Value>>,
+    name: Name,
+    key: Kept,
+    /// What makes it, unless it is a state table.
+    function: Option<Kept>,
+    tag: Option<Id<Tag>>,
+    made: Cell<bool>,
 }
+
+/// The section that is running, counted from 1.
+pub struct Running<'a>(&'a Globals, u8);
+
+lending!(Running);
 
 impl Globals {
     pub fn new(lua: &Lua, rules: &Rules, exports: &Exports) -> Result<(Self, Welcome)> {
         let (table, modules) = (lua.create_table()?, lua.create_table()?);
-        let (mut gates, mut values) = (Vec::new(), Vec::new());
+        let (mut gates, mut lazy, places) = (Vec::new(), Vec::new(), lua.create_table()?);
+        let mut add = |name: &str, function, tag| {
+            places.raw_set(name, lazy.len())?;
+            let key = Kept::new(lua, name)?;
+            lazy.push(Lazy { name: name.into(), key, function, tag, made: Cell::new(false) });
+            Result::Ok(())
+        };
+        STATE_NAMES.into_iter().try_for_each(|name| add(name, None, None))?;
         let find = |index: usize| {
             let function = &rules.names.functions[index];
             let pack = &rules.names.packs[function.pack.index()].name;
@@ -59,7 +75,7 @@ impl Globals {
             }
             if let Some(function) = offer.value {
                 let (module, function) = find(function.index())?;
-                values.push((name.clone(), module.raw_get(function)?, offer.tag));
+                add(name, Some(Kept::new(lua, module.raw_get::<Function>(function)?)?), offer.tag)?;
             }
             let Some(module) = offer.module else { continue };
             let mut library = find(module.index())?.0;
@@ -72,12 +88,13 @@ impl Globals {
             modules.raw_set(&**name, library)?;
         }
         table.raw_set("log", lua.globals().raw_get::<Value>("print")?)?;
-        let lazy = Arc::new(Lazy { values, section: AtomicU8::new(0), made: Mutex::default() });
-        let shared = Arc::clone(&lazy);
-        let index = lua.create_function(move |_, (table, key)| shared.read(&table, key))?;
+        let index = native(lua, c"__index", places, make)?;
         table.set_metatable(Some(lua.create_table_from([("__index", index)])?))?;
         let modules = (!rules.game.programs.are_brains()).then_some(modules);
-        Ok((Self { table: table.clone(), gates, lazy }, Welcome { globals: table, modules }))
+        Ok((
+            Self { table: table.clone(), kept: Kept::new(lua, &table)?, gates, lazy },
+            Welcome { globals: table, modules },
+        ))
     }
 
     /// Offers the libraries that a unit with these tags has.
@@ -89,44 +106,51 @@ impl Globals {
         Ok(())
     }
 
-    /// Runs a section, counted from 1, and then forgets what was made for it.
-    pub fn in_section(&self, section: u8, run: impl FnOnce() -> Result<()>) -> Result<()> {
-        self.lazy.section.store(section, Relaxed);
-        let result = run();
-        self.lazy.made().drain(..).try_for_each(|key| self.table.raw_set(key, Value::Nil))?;
-        result
+    /// Forgets what was made for the last section, and runs another, counted from 1.
+    #[inline]
+    pub fn in_section(&self, stack: Stack, section: u8, run: impl FnOnce()) {
+        let raw::Value::Table(table) = stack.open(self.kept) else { unreachable!("it is a table") };
+        for lazy in self.lazy.iter().filter(|lazy| lazy.made.take()) {
+            stack.push_kept(lazy.key);
+            stack.push_nil();
+            table.set();
+        }
+        lend(&Running(self, section), run);
     }
 }
 
-impl Lazy {
-    fn read(&self, table: &Table, key: Value) -> Result<Value> {
-        let Some(name) = key.as_string().map(|name| name.as_bytes()) else { return Ok(Value::Nil) };
-        let offered = self.values.iter().find(|(own, ..)| *own.as_bytes() == *name);
-        let slot = match (&*name, offered) {
-            (b"vars", _) => self.section.load(Relaxed),
-            (b"memory", _) | (_, Some(_)) => 0,
-            _ => return Ok(Value::Nil),
+/// The `__index` of the globals: makes a [`Lazy`] one, and leaves it in their table.
+fn make(stack: Stack) -> Result<usize> {
+    let (raw::Value::Table(table), raw::Value::Table(places)) = (stack.get(1), stack.open_datum())
+    else {
+        unreachable!("no script can reach this metatable")
+    };
+    let raw::Value::Number(place) = places.under(2) else { return Ok(0) };
+    borrowed(|running| {
+        let Some(&Running(globals, section)) = running else {
+            return api::outside_update(&String::from_utf8_lossy(
+                stack.text(2).unwrap_or_default(),
+            ));
         };
-        let make = |env: Env, unit| match offered {
-            None => env.state(StateKey::Program(unit, slot)).map(Value::Table),
-            Some((_, _, Some(tag))) if !env.world[unit].profile.tags.contains(*tag) => {
-                Ok(Value::Nil)
+        let lazy = &globals.lazy[place as usize];
+        api::in_update(&lazy.name, |env, unit| {
+            match (lazy.function, lazy.tag) {
+                (None, _) => {
+                    env.state(StateKey::Program(unit, if place == 0.0 { section } else { 0 }))?;
+                }
+                (_, Some(tag)) if !env.world[unit].profile.tags.contains(tag) => stack.push_nil(),
+                (Some(function), _) => {
+                    stack.call(function, Some(env.runtime.objects.context(env.frame)));
+                }
             }
-            Some((_, function, _)) => env
-                .runtime
-                .sandbox
-                .metered(|| function.call(env.runtime.objects.context(env.frame))),
-        };
-        let value = api::in_update(String::from_utf8_lossy(&name), make)?;
-        drop(name);
-        table.raw_set(&key, &value)?;
-        self.made().push(key);
-        Ok(value)
-    }
-
-    fn made(&self) -> MutexGuard<'_, Vec<Value>> {
-        self.made.lock().unwrap_or_else(PoisonError::into_inner)
-    }
+            let value = stack.height();
+            stack.push_copy(2);
+            stack.push_copy(value);
+            lazy.made.set(true);
+            table.set();
+            Ok(Pushed)
+        })
+    })
 }
 
 fn guard(lua: &Lua) -> Result<Function> {

@@ -9,18 +9,26 @@ use quarrel_sim::{Call, Plain, PlainTable, StateKey, Transaction, UnitId, World}
 use self::globals::Globals;
 pub(crate) use self::globals::STATE_NAMES;
 use crate::Compiled;
-use crate::api::{self, Env, Frame, Runtime, States};
+use crate::api::{self, Env, Runtime};
+use crate::sandbox::raw::Kept;
 use crate::sandbox::{self, GUEST, Program, Sandbox, ScriptError};
 use crate::vm::WATCHDOG;
 
 /// A VM with the packs' modules and one program loaded. Like the main VM, it is only a cache.
 pub(crate) struct Player {
-    /// The `update` of each section that the program has, and its place counted from 1.
-    sections: Vec<(u8, Function)>,
+    sections: Vec<Section>,
     globals: Globals,
     /// The pack in which the names that its calls use are resolved.
     pack: Id<Pack>,
     runtime: Runtime,
+}
+
+/// A section that a program has.
+struct Section {
+    /// Counted from 1.
+    place: u8,
+    update: Function,
+    kept: Kept,
 }
 
 impl Player {
@@ -73,31 +81,21 @@ impl Player {
         let Self { sections, globals, pack, runtime } = self;
         let (own, sandbox) = (&world.rules().game.programs, &runtime.sandbox);
         let earned = own.earned.map_or(i64::MAX, |stat| world[unit].stat(stat).floor());
-        let frame = Frame::new(call, *pack, &transaction.rng);
-        let env = Env { world, runtime, frame: &frame };
-        let mut running = &sections[0].1;
-        let result = api::enter(env, call.data, || {
-            sandbox.run(|| {
-                globals.fit(&world[unit].profile.tags)?;
-                for (place, update) in sections.iter().filter(|(at, _)| i64::from(*at) <= earned) {
-                    running = update;
-                    globals.in_section(*place, || match own.are_brains() {
-                        true => update.call(runtime.objects.context(&frame)),
-                        false => update.call(()),
-                    })?;
-                }
-                // `pcall` must not hide a flood.
-                env.check_log()?;
-                let states = env.changed_states()?;
-                check_size(env, unit, &states).map(|()| states)
-            })
+        let mut running = &sections[0].update;
+        let result = runtime.enter((world, call, *pack), transaction, |env| {
+            globals.fit(&world[unit].profile.tags)?;
+            let context = own.are_brains().then(|| runtime.objects.context(env.frame));
+            for section in sections.iter().filter(|section| i64::from(section.place) <= earned) {
+                running = &section.update;
+                globals
+                    .in_section(env.stack, section.place, || env.stack.call(section.kept, context));
+            }
+            // `pcall` must not hide a flood.
+            env.check_log()?;
+            env.close_states()?;
+            check_size(env, unit)
         });
-        transaction.steps = sandbox.steps_used();
-        runtime.objects.trim();
-        let states =
-            result.map_err(|error| reword(sandbox.blame(running, error), world.rules()))?;
-        frame.commit(states, transaction);
-        Ok(())
+        result.map_err(|error| reword(sandbox.blame(running, error), world.rules()))
     }
 }
 
@@ -113,7 +111,7 @@ fn sections(
     sandbox: &Sandbox,
     program: &Program,
     rules: &Rules,
-) -> Result<Vec<(u8, Function)>, Vec<ScriptError>> {
+) -> Result<Vec<Section>, Vec<ScriptError>> {
     let own = &rules.game.programs;
     let source = |name: &Name| program.sources().find(|s| s.pack == GUEST && s.module == **name);
     let written =
@@ -123,24 +121,28 @@ fn sections(
         let found = function("update").or_else(|| function("think").filter(|_| own.are_brains()));
         let message = "this file has no function `update`: write `function update() ... end`, or \
                        return a table that holds one";
-        found.map(|it| (place, it)).ok_or_else(|| vec![ScriptError::at(source, Some(1), message)])
+        let update = found.ok_or_else(|| vec![ScriptError::at(source, Some(1), message)])?;
+        let kept =
+            sandbox.run(|| Kept::new(sandbox.lua(), &update)).map_err(|error| vec![error])?;
+        Ok(Section { place, update, kept })
     };
     written.map(find).collect()
 }
 
 /// Holds `memory` and every `vars` together to the limit of one state table.
-fn check_size(env: Env, unit: UnitId, changed: &States) -> mlua::Result<()> {
-    if changed.is_empty() {
-        return Ok(());
-    }
-    let table = |key: StateKey| {
-        let new = changed.iter().find(|(own, _)| *own == key).map(|(_, table)| table);
-        new.or_else(|| env.world.script_state(key))
-    };
-    let slots = 0..=env.rules().game.programs.sections.len() as u8;
-    let tables = slots.filter_map(|slot| table(StateKey::Program(unit, slot)));
+fn check_size(env: Env, unit: UnitId) -> mlua::Result<()> {
+    let bytes = env.work(|work| {
+        let table = |key: StateKey| {
+            let new = work.changed.iter().find(|(own, _)| *own == key).map(|(_, table)| table);
+            new.or_else(|| env.world.script_state(key))
+        };
+        let slots = (0..=env.rules().game.programs.sections.len() as u8)
+            .take_while(|_| !work.changed.is_empty());
+        let tables = slots.filter_map(|slot| table(StateKey::Program(unit, slot)));
+        tables.map(|table| table_bytes(table)).sum::<u64>()
+    });
     let most = env.limits().state_bytes;
-    if tables.map(|table| table_bytes(table)).sum::<u64>() <= most {
+    if bytes <= most {
         return Ok(());
     }
     let message = format!("`memory` and `vars` together are larger than the limit of {most} bytes");

@@ -45,7 +45,7 @@ pub(super) enum Stop {
 pub struct Budget(Arc<Meter>);
 
 /// Only the thread that runs the VM counts, so plain loads and stores are enough.
-struct Meter {
+pub(super) struct Meter {
     limits: Limits,
     used: AtomicU64,
     /// The count at which the limits are next looked at.
@@ -61,9 +61,22 @@ struct LongCall {
     stopped_at: Vec<Frame>,
 }
 
+impl Meter {
+    /// Counts one step, unless it is the one that reaches the checkpoint.
+    #[inline]
+    pub(super) fn pass(&self) -> bool {
+        let used = self.used.load(Relaxed).saturating_add(1);
+        let passes = used < self.checkpoint.load(Relaxed);
+        if passes {
+            self.used.store(used, Relaxed);
+        }
+        passes
+    }
+}
+
 impl Budget {
-    pub(super) fn limits(&self) -> &Limits {
-        &self.0.limits
+    pub(super) fn meter(&self) -> &Meter {
+        &self.0
     }
 
     pub(super) fn new(limits: Limits) -> Self {

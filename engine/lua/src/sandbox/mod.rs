@@ -10,6 +10,7 @@ mod guest;
 mod library;
 mod loader;
 mod program;
+pub(crate) mod raw;
 mod rewrite;
 mod seal;
 #[cfg(test)]
@@ -21,7 +22,6 @@ use std::sync::Arc;
 
 use mlua::{
     AnyUserData, FromLuaMulti, Function, IntoLuaMulti, Lua, LuaOptions, StdLib, Table, Value,
-    VmState,
 };
 
 pub use budget::{Budget, Limits};
@@ -31,6 +31,7 @@ pub use guest::{Exports, GUEST, NATIVE_MODULES, Welcome};
 use library::Host;
 use loader::Loader;
 pub use program::{Dependencies, Program, Source};
+use raw::{Door, Kept, Stack};
 
 /// A VM with every module of a [`Program`] loaded and sealed, so that calls leave nothing behind.
 pub struct Sandbox {
@@ -41,6 +42,7 @@ pub struct Sandbox {
     loaded: Vec<bool>,
     budget: Budget,
     host: Arc<Host>,
+    door: Door,
     lua: Lua,
 }
 
@@ -50,24 +52,12 @@ impl Sandbox {
         Self::with_globals(program, limits, |_, _| Ok(()))
     }
 
-    /// Runs Rust code that makes Lua values, with the memory limit lifted. Under a limit mlua wraps
-    /// every table write in a protected call, which costs several times the write. The step budget
-    /// bounds what such code makes, and the script's next allocation meets the limit again.
-    #[inline]
+    /// Runs set-up code with the memory limit lifted. Under a limit mlua wraps every table write in
+    /// a protected call, which costs several times the write.
     pub fn unmetered<R>(&self, run: impl FnOnce() -> R) -> R {
-        self.with_memory_limit(0, run)
-    }
-
-    /// Runs a script from inside [`Sandbox::unmetered`].
-    pub fn metered<R>(&self, run: impl FnOnce() -> R) -> R {
-        self.with_memory_limit(self.budget.limits().memory.max(1), run)
-    }
-
-    #[inline]
-    fn with_memory_limit<R>(&self, bytes: usize, run: impl FnOnce() -> R) -> R {
         let set =
             |bytes| self.lua.set_memory_limit(bytes).expect("it was set when the VM was made");
-        let before = set(bytes);
+        let before = set(0);
         let result = run();
         set(before);
         result
@@ -109,6 +99,7 @@ impl Sandbox {
 
         let libraries = StdLib::TABLE | StdLib::STRING | StdLib::MATH | StdLib::UTF8 | StdLib::BIT;
         let lua = Lua::new_with(libraries, LuaOptions::new()).map_err(explain)?;
+        let door = Door::new(&lua).map_err(explain)?;
         library::install(&lua, &budget, &host).map_err(explain)?;
         loader.install(&lua).map_err(explain)?;
         add(&lua, &budget).map_err(explain)?;
@@ -116,8 +107,7 @@ impl Sandbox {
 
         // To mlua, a limit of zero means none.
         lua.set_memory_limit(limits.memory.max(1)).map_err(explain)?;
-        let meter = budget.clone();
-        lua.set_interrupt(move |lua| meter.step(lua).map(|()| VmState::Continue));
+        door.count_steps(&budget);
 
         let (mut exports, mut errors) = loader.load_all(&lua);
         if !errors.iter().any(|error| error.machine_dependent) {
@@ -144,7 +134,7 @@ impl Sandbox {
         }
         host.resume_collector(&lua);
         let loaded = loader.loaded();
-        Ok((Self { program: program.clone(), exports, loaded, budget, host, lua }, errors))
+        Ok((Self { program: program.clone(), exports, loaded, budget, host, door, lua }, errors))
     }
 
     /// The VM, for making the values that calls take. Call into it only inside [`Sandbox::run`].
@@ -189,6 +179,21 @@ impl Sandbox {
         let result = calls().and_then(|value| self.budget.check().map(|()| value));
         self.host.resume_collector(&self.lua);
         result.map_err(|error| self.fail(&error))
+    }
+
+    /// Like [`Sandbox::run`], for code that works on the VM's stack.
+    #[inline]
+    pub(crate) fn run_raw<R>(
+        &self,
+        calls: impl FnOnce(Stack<'_>) -> mlua::Result<R>,
+    ) -> Result<R, ScriptError> {
+        self.run(|| self.door.protect(calls))
+    }
+
+    /// Lets go of a value.
+    #[inline]
+    pub(crate) fn release(&self, kept: Kept) {
+        self.door.release(kept);
     }
 
     /// Runs one function on a fresh budget, and blames it for an error that has no place.

@@ -44,6 +44,7 @@ pub(crate) struct Scratch {
     hoard: hoard::Hoard,
     /// Where content was written, while explanations are on.
     pub provenance: Option<Arc<dyn crate::Provenance>>,
+    scan_keys: Option<Box<effects::Keys>>,
 }
 
 /// One tick being played.

@@ -51,23 +51,34 @@ impl World {
 
     /// The living units within a distance, or all of them, in the order that they entered.
     pub fn units_within(&self, centre: Point, range: Option<Fixed>, metric: Metric) -> Vec<UnitId> {
-        let Some(range) = range else { return self.living().collect() };
+        self.units_within_where(centre, range, metric, |_| true)
+    }
+
+    /// Like [`World::units_within`], but only those that `counts` accepts. It may be asked about
+    /// units out of range too.
+    pub(crate) fn units_within_where(
+        &self,
+        centre: Point,
+        range: Option<Fixed>,
+        metric: Metric,
+        counts: impl Fn(UnitId) -> bool,
+    ) -> Vec<UnitId> {
+        let Some(range) = range else { return self.living().filter(|&id| counts(id)).collect() };
+        let wanted = |&id: &UnitId| counts(id) && self.within(metric, centre, self[id].at, range);
         // On the plane, one list of the broad phase covers many metres.
         let side = range.floor().saturating_mul(2) / if self.field.is_some() { 8 } else { 1 } + 1;
         if side.saturating_mul(side) > self.living.len() as i64 {
-            return self
-                .living()
-                .filter(|&id| self.within(metric, centre, self[id].at, range))
-                .collect();
+            return self.living().filter(wanted).collect();
         }
         let cells = self.grid.disc(metric, centre, range.millionths());
         let mut found: Vec<_> = match self.has_loose_units() {
             _ if self.field.is_some() => {
-                let near = self.bodies_near(centre, range.to_f64());
-                near.filter(|&id| self.within(metric, centre, self[id].at, range)).collect()
+                self.bodies_near(centre, range.to_f64()).filter(wanted).collect()
             }
-            true => cells.flat_map(|cell| self.units_at(cell)).collect(),
-            false => cells.filter_map(|cell| self.occupant(cell)).collect(),
+            true => cells.flat_map(|cell| self.units_at(cell)).filter(|&id| counts(id)).collect(),
+            false => {
+                cells.filter_map(|cell| self.occupant(cell)).filter(|&id| counts(id)).collect()
+            }
         };
         found.sort_unstable();
         found

@@ -37,6 +37,19 @@ impl World {
             .map(|(contact, id)| (id, sweep.at(contact.distance).point()))
     }
 
+    /// How far along a bearing the first terrain that blocks such lines is, and where.
+    pub(crate) fn first_blocker(
+        &self,
+        from: Point,
+        (bearing, range): (f64, f64),
+        blocks: Blocks,
+    ) -> Option<(f64, Point)> {
+        let sweep =
+            Sweep { from: from.into(), toward: Vec2::along(bearing), distance: range, radius: 0.0 };
+        let contact = self.plane()?.first(&sweep, Stops::Line(blocks))?;
+        Some((contact.distance, sweep.at(contact.distance).point()))
+    }
+
     /// The first thing along a bearing: terrain that blocks such lines, or a solid unit that
     /// `counts` accepts.
     pub fn cast(
@@ -58,17 +71,26 @@ impl World {
     }
 
     /// The units whose centres are in range, within half of `width` of a bearing, and in sight,
-    /// nearest first.
-    pub fn beam(&self, from: Point, (bearing, range): (Fixed, Fixed), width: Fixed) -> Vec<UnitId> {
+    /// nearest first, of those that `counts` accepts.
+    pub fn beam(
+        &self,
+        from: Point,
+        (bearing, range): (Fixed, Fixed),
+        width: Fixed,
+        counts: impl Fn(UnitId) -> bool,
+    ) -> Vec<UnitId> {
         let (metric, axis) = (self.rules.game.metric, Vec2::along(compass(bearing).to_f64()));
         // The cosine of half the width, less a hair so that the very edge is inside.
         let least = -Vec2::along(width.min(Fixed::whole(360)).to_f64() / 2.0).y - 1e-12;
-        let mut found = self.units_within(from, Some(range), metric);
-        found.retain(|&id| {
-            let toward = (Vec2::from(self[id].at) - from.into()).unit();
-            toward.is_none_or(|toward| toward.dot(axis) >= least)
-                && self.clear(from, self[id].at, Blocks::Sight)
+        let mut found = self.units_within_where(from, Some(range), metric, |id| {
+            let way = Vec2::from(self[id].at) - from.into();
+            // Most are plainly outside, which takes no root to see.
+            let ahead = way.dot(axis);
+            let outside = least > 0.01
+                && (ahead < 0.0 || ahead * ahead < 0.99 * least * least * way.dot(way));
+            !outside && counts(id) && way.unit().is_none_or(|toward| toward.dot(axis) >= least)
         });
+        found.retain(|&id| self.clear(from, self[id].at, Blocks::Sight));
         found.sort_by_key(|&id| self.distance(metric, from, self[id].at));
         found
     }

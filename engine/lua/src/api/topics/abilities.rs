@@ -5,7 +5,7 @@ use quarrel_rules::{Ability, Fixed, Id};
 use quarrel_sim::{Refusal, Target, UnitId};
 use quarrel_space::Point;
 
-use crate::api::Env;
+use crate::api::Setting;
 use crate::api::declare::{Topic, methods, record};
 use crate::api::input::Arguments;
 use crate::api::output::Verdict;
@@ -80,10 +80,10 @@ pub const TOPIC: Topic = Topic {
     },
 };
 
-impl Env<'_> {
+impl Setting<'_> {
     /// Charges for a check, and says whether its answer is one that the script may know.
     pub fn may_check(
-        self,
+        &self,
         unit: UnitId,
         ability: Id<Ability>,
         target: Target,

@@ -1,11 +1,10 @@
 //! Reading definitions, and what other scripts have published.
 
-use mlua::Value;
 use quarrel_rules::{Kind, Name};
 use quarrel_sim::Plain;
 
 use crate::api::declare::{Topic, methods};
-use crate::api::{fail, unknown};
+use crate::api::{Pushed, fail, unknown};
 
 pub const TOPIC: Topic = Topic {
     title: "Content",
@@ -13,7 +12,7 @@ pub const TOPIC: Topic = Topic {
     methods: methods! {
         /// A definition as its TOML reads after inheritance and patches, frozen. `kind` is `unit`,
         /// `ability` and so on, or `rules` with no name.
-        Anyone fn definition(env, kind: Name, name: Option<Name>) -> Value {
+        Anyone fn definition(env, kind: Name, name: Option<Name>) -> Pushed {
             let rules = env.rules();
             let written = match (Kind::from_key(&kind), name) {
                 _ if &*kind == "rules" => &rules.game_effective,
@@ -31,12 +30,12 @@ pub const TOPIC: Topic = Topic {
 
         /// A copy of what `ctx:publish` last gave under a name. Nil for a brain outside its
         /// audience.
-        Anyone fn published(env, name: Name) -> Value {
-            let Some(entry) = env.world.state().published.get(&name) else { return Ok(Value::Nil) };
+        Anyone fn published(env, name: Name) -> Pushed {
+            let Some(entry) = env.world.state().published.get(&name) else { return env.thaw(&Plain::Nil) };
             if let (Some(side), Some(about)) = (env.frame.side, entry.about) {
                 env.charge_scans(1)?;
                 if !env.world.in_audience(side, entry.audience, about, env.world[about].at) {
-                    return Ok(Value::Nil);
+                    return env.thaw(&Plain::Nil);
                 }
             }
             env.thaw(&entry.value)

@@ -2,16 +2,15 @@
 
 use std::sync::LazyLock;
 
-use mlua::{Result, Value};
+use mlua::Result;
 use quarrel_rules::{Data, Name, Tags};
 use quarrel_sim::{Plain, StateKey, TeamId};
 
 use super::{ByName, by_name};
 use crate::api::declare::{Member, Topic, members, record};
-use crate::api::env::DATA;
 use crate::api::input::Input;
 use crate::api::output::Output;
-use crate::api::{Env, unknown};
+use crate::api::{Env, Pushed, Setting, Value, unknown};
 
 pub const TOPIC: Topic = Topic { title: "Context", methods: &[], classes: &[Map::CLASS] };
 
@@ -28,7 +27,7 @@ record! {
 }
 
 /// The value of a member that only some hooks give.
-const BY_HOOK: Value = Value::Nil;
+const BY_HOOK: Option<bool> = None;
 
 #[allow(unused_variables, reason = "some members need nothing from the call")]
 pub static MEMBERS: &[Member<()>] = members! { |env, ()|
@@ -84,7 +83,7 @@ pub static MEMBERS: &[Member<()>] = members! { |env, ()|
     /// The size and the shape of the map.
     map: "Map" = env.once("map", || map(env).write(env))?;
     /// What the owner of this hook remembers.
-    state: "table" = env.state(env.frame.state)?;
+    state: "table" = env.state(env.frame.own_state())?;
     /// What this function's pack remembers. Not for brains.
     pack_state: "table" = {
         env.refuse_brains("ctx.pack_state")?;
@@ -126,27 +125,27 @@ pub static MEMBERS: &[Member<()>] = members! { |env, ()|
 static BY_NAME: LazyLock<ByName<()>> = LazyLock::new(|| by_name(MEMBERS));
 
 /// `ctx[key]`, for anything but a method.
-pub fn member(env: Env, key: &Value) -> Result<Value> {
+pub fn member(env: Env, key: Value) -> Result<Pushed> {
     env.charge(1)?;
-    if let Some(key) = key.as_string().map(|key| key.as_bytes()) {
-        match env.frame.fields.iter().find(|(name, _)| *name.as_bytes() == *key) {
+    if let Value::String(key) = key {
+        match env.frame.fields.iter().find(|(name, _)| name.as_bytes() == key) {
             Some((name, table @ Plain::Table(_))) => return env.once(name, || env.thaw(table)),
             Some((_, value)) => return env.thaw(value),
             None => {}
         }
-        if let Some(member) = BY_NAME.get(&*key) {
+        if let Some(member) = BY_NAME.get(key) {
             return (member.read)(env, ());
         }
     }
     let members = MEMBERS.iter().map(|member| member.field.name);
     let own = env.frame.fields.iter().map(|(name, _)| *name);
     let known = members.chain(own).chain(super::methods().map(|method| method.name));
-    unknown("`ctx` has no member", &Name::read(env, key.clone())?, known)
+    unknown("`ctx` has no member", &Name::read(env, key)?, known)
 }
 
-impl Env<'_> {
+impl Setting<'_> {
     /// The team that the function runs for.
-    pub fn team(self) -> Option<TeamId> {
+    pub fn team(&self) -> Option<TeamId> {
         self.frame.side.or_else(|| self.frame.actor.map(|unit| self.world[unit].team))
     }
 }
@@ -163,11 +162,10 @@ fn arguments(env: Env) -> Plain {
     Plain::record(all.into_iter().map(|(name, arg)| (name.clone(), arg.into())))
 }
 
-fn data(env: Env) -> Result<Value> {
+fn data(env: Env) -> Result<Pushed> {
     static NONE: LazyLock<Data> = LazyLock::new(Data::new);
     let plain = |data: &Data| Plain::record(data.iter().map(|(key, it)| (key.as_str(), it.into())));
-    let copy = |data: &Data| env.content(data, plain);
-    if env.frame.has_data { DATA.with(copy) } else { copy(&NONE) }
+    env.content(env.frame.data.unwrap_or(&NONE), plain)
 }
 
 fn map(env: Env) -> Map {

@@ -5,7 +5,7 @@ use quarrel_rules::{Ability, Fixed, HP, Id, Item, Stat, Status, Tags};
 use quarrel_sim::{Action, Callee, Command, UnitId};
 
 use crate::api::declare::{Topic, methods, options};
-use crate::api::{Env, fail};
+use crate::api::{Setting, fail};
 
 options! {
     /// More about some damage.
@@ -101,9 +101,9 @@ pub const TOPIC: Topic = Topic {
     },
 };
 
-impl Env<'_> {
+impl Setting<'_> {
     /// Queues an action that nothing follows.
-    pub fn act(self, unit: UnitId, action: Action) -> Result<()> {
+    pub fn act(&self, unit: UnitId, action: Action) -> Result<()> {
         self.queue(Command::Act { unit, action, then: None })
     }
 }

@@ -105,12 +105,8 @@ pub const TOPIC: Topic = Topic {
         /// On the plane: the first shot of another team that will pass `within` so many metres of
         /// a unit's centre in so many `seconds`, if both keep their course and no obstacle stops it.
         Anyone fn incoming(env, unit: UnitId, within: Fixed, seconds: Fixed) -> Option<Incoming> {
-            let (world, bounds, seen) = (env.world, (within.to_f64(), seconds.to_f64()), env.sees(unit)?);
-            let foreign = known_shots(env)?.filter(|shot| seen && shot.scope.cause.team != world[unit].team);
-            let coming = foreign.filter_map(|shot| Some((Fixed::from_f64(world.arrival(shot, unit, bounds)?)?, &shot.flight.ray)));
-            Ok(coming.min_by_key(|(seconds, _)| *seconds).map(|(seconds, course)| {
-                Incoming { at: course.cell(), bearing: world.bearing(course.origin(), course.through()), seconds }
-            }))
+            let seen = env.sees(unit)?;
+            Ok(first_incoming(env, known_shots(env)?.filter(|_| seen), unit, (within, seconds)))
         }
 
         /// The areas on the ground. A brain gets its team's own, and those that it sees part of.
@@ -129,6 +125,23 @@ pub const TOPIC: Topic = Topic {
         }
     },
 };
+
+/// Of some shots, the one of another team that will come near a unit first.
+pub fn first_incoming<'a>(
+    env: Env,
+    shots: impl Iterator<Item = &'a world::Projectile>,
+    unit: UnitId,
+    (within, seconds): (Fixed, Fixed),
+) -> Option<Incoming> {
+    let (world, bounds) = (env.world, (within.to_f64(), seconds.to_f64()));
+    let coming =
+        shots.filter(|shot| shot.scope.cause.team != world[unit].team).filter_map(|shot| {
+            Some((Fixed::from_f64(world.arrival(shot, unit, bounds)?)?, &shot.flight.ray))
+        });
+    let (seconds, course) = coming.min_by_key(|(seconds, _)| *seconds)?;
+    let bearing = world.bearing(course.origin(), course.through());
+    Some(Incoming { at: course.cell(), bearing, seconds })
+}
 
 fn known_shots(env: Env<'_>) -> Result<impl Iterator<Item = &world::Projectile>> {
     let (all, side) = (&env.world.state().projectiles, env.frame.side);

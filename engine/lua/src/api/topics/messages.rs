@@ -3,13 +3,13 @@
 use std::sync::LazyLock;
 
 use mlua::chunk::{ChunkMode, Compiler};
-use mlua::{Function, Lua, Result, Value};
+use mlua::{Function, Lua, Result};
 use quarrel_rules::{Audience, Fixed, Name};
 use quarrel_sim::{Command, EventKind, Plain, PlainTable, TeamId, UnitId};
 
 use crate::api::declare::{Access, Body, Field, Method, Topic, methods, options};
 use crate::api::input::inputs;
-use crate::api::{Env, fail, unknown};
+use crate::api::{Setting, Value, fail, unknown};
 
 inputs! {
     Audience as "string|number" = |env, value| match value {
@@ -89,18 +89,18 @@ fn load_log(lua: &Lua) -> Result<Function> {
     lua.load(&CODE[..]).set_mode(ChunkMode::Binary).set_name("=library").call(())
 }
 
-impl Env<'_> {
+impl Setting<'_> {
     /// Queues one line from `print`.
-    pub fn log(self, line: &str) -> Result<()> {
-        self.frame.work(|work| work.logged_bytes += line.len().max(1));
+    pub fn log(&self, line: &str) -> Result<()> {
+        self.work(|work| work.logged_bytes += line.len().max(1));
         self.check_log()?;
         self.queue(Command::Log(line.into()))
     }
 
     /// Fails if the call has tried to log too much.
-    pub fn check_log(self) -> Result<()> {
+    pub fn check_log(&self) -> Result<()> {
         let most = self.runtime.log_bytes;
-        if self.frame.has_work() && self.frame.work(|work| work.logged_bytes) > most {
+        if self.frame.has_work() && self.work(|work| work.logged_bytes) > most {
             return fail(format!("one call may log at most {most} bytes"));
         }
         Ok(())

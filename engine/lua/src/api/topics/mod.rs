@@ -6,7 +6,7 @@ mod content;
 pub mod context;
 mod effects;
 mod flow;
-mod hazards;
+pub mod hazards;
 mod messages;
 mod movement;
 mod orders;

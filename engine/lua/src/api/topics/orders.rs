@@ -7,7 +7,7 @@ use quarrel_space::{Dir, Point};
 
 use crate::api::declare::{Topic, methods, options};
 use crate::api::input::Arguments;
-use crate::api::{Env, fail};
+use crate::api::{Setting, fail};
 
 options! {
     /// More about an order. It takes at most one of `target`, `dir` and `path`.
@@ -77,8 +77,8 @@ pub const TOPIC: Topic = Topic {
     },
 };
 
-impl Env<'_> {
-    pub fn require_control(self, unit: UnitId) -> Result<()> {
+impl Setting<'_> {
+    pub fn require_control(&self, unit: UnitId) -> Result<()> {
         if self.controls(unit) {
             return Ok(());
         }

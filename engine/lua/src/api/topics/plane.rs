@@ -72,7 +72,7 @@ pub const TOPIC: Topic = Topic {
             on_plane(env)?;
             env.charge(RAY_STEPS)?;
             env.charge_scans(1)?;
-            let found = env.world.beam(from, (bearing, range), width).into_iter();
+            let found = env.world.beam(from, (bearing, range), width, |_| true).into_iter();
             found.filter_map(|unit| env.if_seen(Some(unit)).transpose()).collect()
         }
     },

@@ -6,9 +6,9 @@ use quarrel_sim::UnitId;
 use quarrel_space::{Blocks, Dir, Layer, MAX_COORD, Metric, Point};
 use quarrel_space::{Plane, Stops};
 
-use crate::api::Env;
 use crate::api::declare::{Class, Topic, field, methods};
 use crate::api::input::Place;
+use crate::api::{Env, Setting};
 
 const POSITION: Class = Class {
     name: "Position",
@@ -116,24 +116,24 @@ fn clear(env: Env, a: Place, b: Place, what: Blocks) -> Result<bool> {
     Ok(env.world.clear(a, b, what))
 }
 
-impl Env<'_> {
+impl Setting<'_> {
     /// The unit that keeps another out of a cell, as far as the script may know.
-    pub fn obstacle(self, unit: UnitId, cell: Point) -> Result<Option<UnitId>> {
+    pub fn obstacle(&self, unit: UnitId, cell: Point) -> Result<Option<UnitId>> {
         let solid = self.world[unit].profile.solid;
         self.if_seen(self.world.occupant(cell).filter(|&other| solid && other != unit))
     }
 
     /// How many cells of the map a range can cover at most.
-    pub fn cells_in_square(self, range: Fixed) -> usize {
+    pub fn cells_in_square(&self, range: Fixed) -> usize {
         let (side, grid) = (range.count().saturating_mul(2).saturating_add(1), self.world.grid());
         side.min(grid.width()) as usize * side.min(grid.height()) as usize
     }
 
-    pub fn charge_disc(self, range: Fixed) -> Result<()> {
+    pub fn charge_disc(&self, range: Fixed) -> Result<()> {
         self.charge(self.cells_in_square(range) / 2)
     }
 
-    pub fn charge_line(self, a: Point, b: Point) -> Result<()> {
+    pub fn charge_line(&self, a: Point, b: Point) -> Result<()> {
         if self.world.plane().is_some() {
             return self.charge(10);
         }

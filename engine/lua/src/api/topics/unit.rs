@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
-use mlua::{Result, Value};
+use mlua::Result;
 use quarrel_rules::{Id, Name, Stacking, Status};
 use quarrel_sim::UnitId;
 use quarrel_sim::world::Detail;
@@ -13,8 +13,8 @@ use super::{ByName, by_name};
 use crate::api::declare::{Member, Topic, members, record};
 use crate::api::input::Input;
 use crate::api::objects::Measure;
-use crate::api::output::Map;
-use crate::api::{Env, unknown};
+use crate::api::output::{Map, Output};
+use crate::api::{Env, Pushed, Value, unknown};
 
 pub const TOPIC: Topic = Topic { title: "Unit", methods: &[], classes: &[BorneStatus::CLASS] };
 
@@ -117,16 +117,16 @@ static IDENTITY_BY_NAME: LazyLock<ByName<UnitId>> = LazyLock::new(|| by_name(IDE
 static BY_NAME: LazyLock<ByName<UnitId>> = LazyLock::new(|| by_name(MEMBERS));
 
 /// `unit[key]`.
-pub fn member(env: Env, id: UnitId, key: &Value) -> Result<Value> {
+pub fn member(env: Env, id: UnitId, key: Value) -> Result<Pushed> {
     env.charge(1)?;
-    if let Some(key) = key.as_string().map(|key| key.as_bytes()) {
-        if let Some(member) = BY_NAME.get(&*key) {
-            return if env.sees(id)? { (member.read)(env, id) } else { Ok(Value::Nil) };
-        } else if let Some(member) = IDENTITY_BY_NAME.get(&*key) {
+    if let Value::String(key) = key {
+        if let Some(member) = BY_NAME.get(key) {
+            return if env.sees(id)? { (member.read)(env, id) } else { None::<bool>.write(env) };
+        } else if let Some(member) = IDENTITY_BY_NAME.get(key) {
             return (member.read)(env, id);
         }
     }
-    let key = Name::read(env, key.clone())?;
+    let key = Name::read(env, key)?;
     let as_stat = format!("stats.{key}");
     if env.runtime.compiled.stats.contains_key(key.as_bytes()) {
         return crate::api::fail(format!(

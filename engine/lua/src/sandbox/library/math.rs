@@ -1,10 +1,12 @@
 //! The functions of `math` whose C versions differ between machines, and `math.random`.
 
+use std::ffi::CStr;
 use std::sync::Arc;
 
 use mlua::{Lua, Table, Value};
 
 use super::Host;
+use crate::sandbox::raw::{Stack, native};
 
 /// Beyond this, a Lua number cannot hold every whole number.
 const MAX_WHOLE: f64 = (1_u64 << 53) as f64;
@@ -12,32 +14,40 @@ const MAX_WHOLE: f64 = (1_u64 << 53) as f64;
 /// The number of values that `math.random()` can return.
 const FRACTIONS: i64 = 1 << 32;
 
-type Unary = fn(f64) -> f64;
+type Formula = fn(Stack<'_>) -> f64;
 
-const UNARY: [(&str, Unary); 10] = [
-    ("acos", libm::acos),
-    ("asin", libm::asin),
-    ("cos", libm::cos),
-    ("cosh", libm::cosh),
-    ("exp", libm::exp),
-    ("log10", libm::log10),
-    ("sin", libm::sin),
-    ("sinh", libm::sinh),
-    ("tan", libm::tan),
-    ("tanh", libm::tanh),
+const FORMULAS: [(&CStr, Formula); 14] = [
+    (c"acos", |given| libm::acos(given.number(1))),
+    (c"asin", |given| libm::asin(given.number(1))),
+    (c"atan", |given| atan(given.number(1), second(given))),
+    (c"atan2", |given| libm::atan2(given.number(1), given.number(2))),
+    (c"cos", |given| libm::cos(given.number(1))),
+    (c"cosh", |given| libm::cosh(given.number(1))),
+    (c"exp", |given| libm::exp(given.number(1))),
+    (c"log", |given| log(given.number(1), second(given))),
+    (c"log10", |given| libm::log10(given.number(1))),
+    (c"pow", |given| libm::pow(given.number(1), given.number(2))),
+    (c"sin", |given| libm::sin(given.number(1))),
+    (c"sinh", |given| libm::sinh(given.number(1))),
+    (c"tan", |given| libm::tan(given.number(1))),
+    (c"tanh", |given| libm::tanh(given.number(1))),
 ];
 
 pub(super) fn install(lua: &Lua, host: &Arc<Host>) -> mlua::Result<()> {
     let math: Table = lua.globals().get("math")?;
-    for (name, function) in UNARY {
-        math.set(name, lua.create_function(move |_, x| Ok(function(x)))?)?;
+    for (index, (name, _)) in FORMULAS.into_iter().enumerate() {
+        let function = native(lua, name, index, |stack| {
+            stack.push_number(FORMULAS[stack.datum()].1(stack));
+            Ok(1)
+        })?;
+        math.set(name, function)?;
     }
-    math.set("atan", lua.create_function(|_, (y, x)| Ok(atan(y, x)))?)?;
-    math.set("atan2", lua.create_function(|_, (y, x)| Ok(libm::atan2(y, x)))?)?;
-    math.set("log", lua.create_function(|_, (x, base)| Ok(log(x, base)))?)?;
-    math.set("pow", lua.create_function(|_, (x, y)| Ok(libm::pow(x, y)))?)?;
     let host = Arc::clone(host);
     math.set("random", lua.create_function(move |_, (low, high)| random(&host, low, high))?)
+}
+
+fn second(given: Stack<'_>) -> Option<f64> {
+    (!given.get(2).is_nil()).then(|| given.number(2))
 }
 
 /// Takes the second argument of newer Luas, which Luau would silently ignore.

@@ -5,12 +5,14 @@ mod health;
 mod life;
 mod movement;
 mod read;
+mod scan;
 mod status;
 
 use quarrel_rules::{Effect, EffectKind, Effects, Fixed, Who};
 
 pub(super) use self::movement::Stride;
 pub(super) use self::read::rolled;
+pub(super) use self::scan::Keys;
 use super::Play;
 use super::usage::ticks;
 use crate::world::{Clock, ClockKey, Cooldown, Task};
@@ -138,6 +140,7 @@ impl<'a> Play<'a> {
                 self.use_ability((cause.source?, *ability), aim, *checked, &cause.deeper())
             }
             (_, None) => Report::FAILED,
+            (EffectKind::Scan(scan), Some(id)) => self.scan(id, scan, scope)?,
             (_, Some(id)) => match self.read_action(effect, id, scope)? {
                 Some(Action::Step { dir, distance }) if self.strides.is_some() => {
                     let stride = Stride::new(id, dir, distance, (effect.id, scope.clone()));

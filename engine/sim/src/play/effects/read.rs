@@ -90,6 +90,7 @@ impl Play<'_> {
             | EffectKind::Spawn { .. }
             | EffectKind::Use { .. }
             | EffectKind::Emit { .. }
+            | EffectKind::Scan(_)
             | EffectKind::Script { .. } => unreachable!("these are performed without an action"),
         })
     }
