@@ -43,9 +43,9 @@ def prepare(*command: str | Path) -> None:
 
 
 def build_quarrel() -> Path:
-    """Builds the release binary."""
-    target = target_folder()
-    prepare("cargo", "build", "--release", "--locked", "--target-dir", target)
+    """Builds the release binary, and `spatial` beside it."""
+    target, packages = target_folder(), ("-p", "quarrel", "-p", "quarrel-bench")
+    prepare("cargo", "build", "--release", "--locked", *packages, "--target-dir", target)
     return target / "release" / "quarrel"
 
 

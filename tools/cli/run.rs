@@ -58,10 +58,14 @@ impl Setup {
         [self.scenario.clone()].into_iter().chain(flags).collect()
     }
 
-    pub fn start(&self) -> Result<Match, Error> {
+    pub fn load(&self) -> Result<quarrel_host::Content, Error> {
         let content = self.loader().load(&self.scenario)?;
         content.warnings().iter().for_each(say);
-        Match::new(&content, Options::default().with_seed(self.seed).with_ticks(self.ticks))
+        Ok(content)
+    }
+
+    pub fn start(&self) -> Result<Match, Error> {
+        Match::new(&self.load()?, Options::default().with_seed(self.seed).with_ticks(self.ticks))
     }
 }
 

@@ -2,20 +2,17 @@
 
 Only the engine is timed: actions are drawn beforehand, a first untimed episode
 warms it up and counts the units, and neither rewards nor observations are
-computed. `melee.py` runs this in an environment that has MAgent2.
+computed.
 """
 
 import argparse
 import json
-import os
-import resource
 import sys
 import time
 
-# Both libraries size their thread pools when they load.
-os.environ["OMP_NUM_THREADS"] = "1"
-os.environ["OPENBLAS_NUM_THREADS"] = "1"
+from usage import LEAST_CPU_SECONDS, peak_mib
 
+# isort: split
 import magent2
 import numpy as np
 from magent2.environments.battle import battle
@@ -23,14 +20,6 @@ from magent2.environments.battle import battle
 TICKS = 200
 ACTIONS = 21
 SEED = 1
-# A small map is over in milliseconds, so episodes repeat for at least this long.
-LEAST_CPU_SECONDS = 0.15
-
-
-def peak_mib() -> float:
-    """The most memory that this process has held so far."""
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    return peak / (2**20 if sys.platform == "darwin" else 2**10)
 
 
 def checkerboard(size: int) -> list[list[tuple[int, int, int]]]:

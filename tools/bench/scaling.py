@@ -1,0 +1,106 @@
+"""Jobs that are played at one size and at ten times that, to see how their costs grow."""
+
+import resource
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from common import HERE, run_side
+from workloads import Bench, Comparison, Sample
+
+MELEE = 'packs = ["horde"]\nticks = {ticks}\nmap.size = [{side}, {side}]\n'
+BRAWL = """
+[[block]]
+type = "brawler"
+teams = ["red", "blue"]
+at = [0, 0]
+size = [64, 32]
+stats.hp = 1_000_000
+"""
+IDLERS = """
+[[block]]
+type = "idler"
+teams = ["red"]
+at = [0, 200]
+size = [500, {rows}]
+
+[define.unit.idler]
+stats.hp = 1
+"""
+ALARMS = """
+[[unit]]
+name = "clock"
+type = "clock"
+at = [0, 200]
+
+[[order]]
+tick = 1
+unit = "clock"
+use = "wind"
+repeat = true
+
+[define.unit.clock]
+stats.hp = 1
+abilities = ["wind"]
+
+[define.ability.wind]
+cadence.magazine = {{ size = 100, reload = 1_000_000 }}
+"""
+ALARM = 'effects.ring{number} = {{ type = "heal", amount = 1, delay = 1_000_000 }}\n'
+DEFINITION = """
+[define.ability.blow{number}]
+cadence.cooldown = 3
+reach.range = 2
+effects.hurt = {{ type = "damage", amount = {number} }}
+"""
+
+
+def children_cpu_seconds() -> float:
+    """What the processes that have ended so far have taken."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def whole_run(quarrel: Path, scenario: str | Path) -> Sample:
+    """Times a whole process, so that loading and set-up count too."""
+    before = children_cpu_seconds()
+    report, mib = run_side(quarrel, "bench", "--json", scenario)
+    return Sample(1 / (children_cpu_seconds() - before), mib, None, report)
+
+
+def brawl(extra: str = "", side: int = 500, ticks: int = 1000) -> str:
+    """A scenario in which 2,048 brawlers never die."""
+    return MELEE.format(ticks=ticks, side=side) + BRAWL + extra
+
+
+def numbered(template: str, count: int) -> str:
+    """So many copies of a piece of TOML."""
+    return "".join(template.format(number=number) for number in range(count))
+
+
+def growths(bench: Bench) -> Iterator[Comparison]:
+    """The small job is ours and the large one the peer's, so a ratio is the growth in time."""
+
+    def growth(name: str, *scenarios: str | Path) -> Comparison:
+        small, large = (partial(whole_run, bench.quarrel, it) for it in scenarios)
+        return Comparison(name, "", "", 10, small, large)
+
+    def written(name: str, *texts: str) -> Comparison:
+        paths = [bench.folder / f"{name.split(':')[0]}-{size}.toml" for size in ("small", "large")]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_text(text)
+        return growth(name, *paths)
+
+    yield growth("Fighting units: 20,000 and 199,712", "horde/melee-20k", "horde/melee-200k")
+    swarms = (HERE / "swarm" / "scenarios" / f"bodies-{size}.toml" for size in ("1k", "10k"))
+    yield growth("Moving bodies: 1,000 and 10,000", *swarms)
+    lengths = (brawl(ticks=ticks) for ticks in (1000, 10_000))
+    yield written("Ticks: 1,000 and 10,000", *lengths)
+    maps = (brawl(side=side) for side in (500, 1582))
+    yield written("Cells: 250,000 and 2.5 million", *maps)
+    idlers = (brawl(IDLERS.format(rows=rows)) for rows in (10, 100))
+    yield written("Idle units: 5,000 and 50,000", *idlers)
+    timers = (brawl(ALARMS.format() + numbered(ALARM, count)) for count in (50, 500))
+    yield written("Waiting timers: 5,000 and 50,000", *timers)
+    unused = (brawl(numbered(DEFINITION, count)) for count in (1000, 10_000))
+    yield written("Definitions: 1,000 and 10,000", *unused)
