@@ -51,7 +51,8 @@ impl Bench {
             report.play(Match::new(&content, options)?)?;
         }
         report.setup_cpu_seconds = started.try_elapsed()?.as_secs_f64() - report.cpu_seconds;
-        let text = if self.json { serde_json::json!(report).to_string() } else { report.describe() };
+        let text =
+            if self.json { serde_json::json!(report).to_string() } else { report.describe() };
         Ok(writeln!(io::stdout(), "{text}")?)
     }
 }

@@ -8,6 +8,8 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 const SCALE: i64 = 1_000_000;
+/// An `f64` holds every whole number up to this, and no fraction beyond it.
+const EXACT: u64 = 1 << 53;
 
 /// A number with six decimal places. Arithmetic saturates.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -38,38 +40,52 @@ impl Fixed {
         self.0
     }
 
+    #[inline]
     pub const fn whole(number: i64) -> Self {
         Self(number.saturating_mul(SCALE))
     }
 
     /// Rounds to six places. `None` for NaN and infinity.
+    #[inline]
     pub fn from_f64(number: f64) -> Option<Self> {
         // Scaling only the fraction keeps large whole numbers exact.
-        let fraction = Self((number.fract() * SCALE as f64).round() as i64);
-        number.is_finite().then(|| Self::whole(number as i64) + fraction)
+        let whole = number as i64;
+        let fraction = if number.abs() < EXACT as f64 { number - whole as f64 } else { 0.0 };
+        let fraction = Self(quarrel_space::rounded(fraction * SCALE as f64).into());
+        number.is_finite().then(|| Self::whole(whole) + fraction)
     }
 
+    #[inline]
     pub fn to_f64(self) -> f64 {
-        if self.is_whole() { self.floor() as f64 } else { self.0 as f64 / SCALE as f64 }
+        let too_large = self.0.unsigned_abs() > EXACT;
+        if too_large && self.is_whole() {
+            self.floor() as f64
+        } else {
+            self.0 as f64 / SCALE as f64
+        }
     }
 
     pub const fn is_whole(self) -> bool {
         self.0 % SCALE == 0
     }
 
+    #[inline]
     pub const fn floor(self) -> i64 {
         self.0.div_euclid(SCALE)
     }
 
+    #[inline]
     pub const fn ceil(self) -> i64 {
         self.floor() + !self.is_whole() as i64
     }
 
     /// Rounded down, and clamped to what a count of ticks or items can hold.
+    #[inline]
     pub fn count(self) -> u32 {
         self.floor().clamp(0, u32::MAX.into()) as u32
     }
 
+    #[inline]
     pub fn rounded(self, round: Option<Round>) -> Self {
         match round {
             None => self,
@@ -84,7 +100,12 @@ impl Fixed {
     }
 
     /// `self * numerator / denominator`, rounded down once. `None` if the denominator is 0.
+    #[inline]
     pub fn scaled(self, numerator: Self, denominator: Self) -> Option<Self> {
+        // Dividing 128 bits is a call into a library.
+        if let Some(product) = self.0.checked_mul(numerator.0).filter(|_| denominator.0 > 0) {
+            return Some(Self(product.div_euclid(denominator.0)));
+        }
         let product = i128::from(self.0) * i128::from(numerator.0);
         product.checked_div_euclid(denominator.0.into()).map(Self::saturated)
     }
@@ -95,6 +116,7 @@ impl Fixed {
 }
 
 impl From<u32> for Fixed {
+    #[inline]
     fn from(number: u32) -> Self {
         Self::whole(number.into())
     }
@@ -102,6 +124,7 @@ impl From<u32> for Fixed {
 
 impl Add for Fixed {
     type Output = Self;
+    #[inline]
     fn add(self, other: Self) -> Self {
         Self(self.0.saturating_add(other.0))
     }
@@ -109,6 +132,7 @@ impl Add for Fixed {
 
 impl Sub for Fixed {
     type Output = Self;
+    #[inline]
     fn sub(self, other: Self) -> Self {
         Self(self.0.saturating_sub(other.0))
     }
@@ -136,10 +160,14 @@ impl SubAssign for Fixed {
 /// Rounds to the nearest millionth, with halves going away from zero.
 impl Mul for Fixed {
     type Output = Self;
+    #[inline]
     fn mul(self, other: Self) -> Self {
         let product = i128::from(self.0) * i128::from(other.0);
         let half = i128::from(SCALE / 2) * product.signum();
-        Self::saturated((product + half) / i128::from(SCALE))
+        match i64::try_from(product + half) {
+            Ok(small) => Self(small / SCALE),
+            Err(_) => Self::saturated((product + half) / i128::from(SCALE)),
+        }
     }
 }
 

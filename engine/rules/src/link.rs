@@ -23,8 +23,10 @@ pub struct Rules {
     pub effects: Vec<EffectEntry>,
     /// The stats that are pools, apart from [`HP`].
     pub pools: Vec<Id<Stat>>,
-    /// The stats that have an upkeep.
-    pub upkept: Vec<Id<Stat>>,
+    /// Each stat that has an upkeep, the pool that pays it, and how much.
+    pub upkeeps: Vec<(Id<Stat>, Id<Stat>, crate::Fixed)>,
+    /// Whether any stat has a `regen`.
+    pub regenerates: bool,
     /// By stat: whether anything that is worked out for a unit ahead of time depends on it.
     pub feeds_others: Vec<bool>,
     /// Whether anything has a `touched` hook.
@@ -109,7 +111,12 @@ impl Rules {
         Self {
             has_touch_hooks,
             has_bonds: definitions.statuses.iter().any(|status| status.ends_with_giver),
-            upkept: ids(&definitions.stats, |stat| !stat.upkeep.is_empty()).collect(),
+            upkeeps: (definitions.stats.iter().enumerate())
+                .flat_map(|(index, stat)| {
+                    stat.upkeep.iter().map(move |(&pool, &each)| (Id::new(index), pool, each))
+                })
+                .collect(),
+            regenerates: definitions.stats.iter().any(|stat| stat.regen.is_some()),
             feeds_others: feeds_others(&game, &definitions),
             innate: ids(&definitions.abilities, |ability| ability.innate).collect(),
             match_hooks: system_hooks(&definitions, &names, |system| system.hooks.all()),

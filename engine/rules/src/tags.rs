@@ -16,7 +16,7 @@ impl Named for Tag {
 }
 
 /// A set of tags.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Tags(SmallVec<[u64; 1]>);
 
 impl Tags {
@@ -25,6 +25,7 @@ impl Tags {
         self.0.is_empty()
     }
 
+    #[inline]
     pub fn contains(&self, tag: Id<Tag>) -> bool {
         self.0.get(tag.index() / 64).is_some_and(|word| word >> (tag.index() % 64) & 1 == 1)
     }
@@ -41,16 +42,20 @@ impl Tags {
 
     #[inline]
     pub fn has_any(&self, other: &Self) -> bool {
-        self.0.iter().zip(&other.0).any(|(a, b)| a & b != 0)
+        !self.is_empty() && self.0.iter().zip(&other.0).any(|(a, b)| a & b != 0)
     }
 
     #[inline]
     pub fn has_all(&self, other: &Self) -> bool {
-        other.0.len() <= self.0.len() && self.0.iter().zip(&other.0).all(|(a, b)| a & b == *b)
+        other.is_empty()
+            || other.0.len() <= self.0.len()
+                && self.0.iter().zip(&other.0).all(|(a, b)| a & b == *b)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Id<Tag>> + '_ {
-        (0..self.0.len() * 64).map(Id::new).filter(|&tag| self.contains(tag))
+        self.0.iter().enumerate().flat_map(|(place, &word)| {
+            quarrel_space::bits(word).map(move |bit| Id::new(place * 64 + bit as usize))
+        })
     }
 }
 

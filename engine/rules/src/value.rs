@@ -128,6 +128,7 @@ impl Value {
         Self::Literal(Fixed::ONE)
     }
 
+    #[inline]
     pub fn literal(&self) -> Option<Fixed> {
         match self {
             Self::Literal(number) => Some(*number),
@@ -135,6 +136,7 @@ impl Value {
         }
     }
 
+    #[inline]
     pub fn input(&self) -> Option<&Input> {
         match self {
             Self::Literal(_) => None,
@@ -159,6 +161,7 @@ impl Steady {
     }
 
     /// Its number where there is only one unit, and no order, to read from.
+    #[inline]
     pub fn of_unit(&self, stat: impl Fn(Id<Stat>) -> Fixed) -> Fixed {
         match &self.0 {
             Value::Literal(number) => *number,

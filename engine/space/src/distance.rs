@@ -33,21 +33,19 @@ impl Topology {
     pub fn distance(self, metric: Metric, a: Point, b: Point) -> i64 {
         let line = self.vector(a, b);
         match (self, metric) {
-            (Self::Plane, _) => {
-                squared_on_plane(line).checked_sub(1).map_or(0, |below| below.isqrt() as i64 + 1)
-            }
+            (Self::Plane, _) => root_rounded_up(squared_on_plane(line)),
             (Self::Hex, _) | (_, Metric::Chebyshev) => self.steps(line) * CELL,
             (_, Metric::Manhattan) => (line.x.abs() + line.y.abs()) * CELL,
-            (_, Metric::Euclidean) => {
-                squared_length(line).checked_sub(1).map_or(0, |below| below.isqrt() as i64 + 1)
-            }
+            (_, Metric::Euclidean) => root_rounded_up(squared_length(line)),
         }
     }
 
     /// Whether `a` and `b` are at most the range apart.
     #[inline(always)]
     pub fn within(self, metric: Metric, a: Point, b: Point, range_millionths: i64) -> bool {
-        if (self, metric) == (Self::Square, Metric::Euclidean) {
+        if (self, metric) == (Self::Square, Metric::Chebyshev) {
+            self.steps(self.vector(a, b)) * CELL <= range_millionths
+        } else if (self, metric) == (Self::Square, Metric::Euclidean) {
             range_millionths >= 0 && squared_length(self.vector(a, b)) <= square(range_millionths)
         } else if self == Self::Plane {
             range_millionths >= 0 && squared_on_plane(self.vector(a, b)) <= square(range_millionths)
@@ -97,6 +95,11 @@ impl Topology {
                 .map(move |column| Point::new(column as i32, row as i32))
         })
     }
+}
+
+fn root_rounded_up(square: u128) -> i64 {
+    let Some(below) = square.checked_sub(1) else { return 0 };
+    u64::try_from(below).map_or_else(|_| below.isqrt() as i64, |it| it.isqrt() as i64) + 1
 }
 
 #[inline]

@@ -136,13 +136,17 @@ impl Grid {
     /// Whether something that moves on `layer` can stand in `cell`.
     #[inline]
     pub fn passable(&self, cell: Point, layer: Layer) -> bool {
-        self.index(cell).is_some_and(|index| {
-            if layer.0 < FLAGGED_LAYERS {
-                self.flags[index] & (1 << FIRST_LAYER_BIT << layer.0) == 0
-            } else {
-                self.terrain(index).blocks_layers.unbounded_shr(layer.0.into()) & 1 == 0
-            }
-        })
+        self.index(cell).is_some_and(|index| self.passable_at(index, layer))
+    }
+
+    /// As [`Grid::passable`], for the cell that has an [index](Grid::index).
+    #[inline]
+    pub fn passable_at(&self, index: usize, layer: Layer) -> bool {
+        if layer.0 < FLAGGED_LAYERS {
+            self.flags[index] & (1 << FIRST_LAYER_BIT << layer.0) == 0
+        } else {
+            self.terrain(index).blocks_layers.unbounded_shr(layer.0.into()) & 1 == 0
+        }
     }
 
     /// Whether terrain allows the step from `from` to its neighbour `to`. Unless the map cuts

@@ -6,6 +6,7 @@
 
 mod distance;
 mod grid;
+mod numbers;
 mod path;
 mod plane;
 mod point;
@@ -17,6 +18,7 @@ mod topology;
 
 pub use distance::Metric;
 pub use grid::{Blocks, Grid, Layer, Terrain};
+pub use numbers::{bits, rounded};
 pub use path::Diagonals;
 pub use plane::{Buckets, Contact, Crowd, Glide, PER_METRE, Plane, Shape, Stops, Sweep, Vec2};
 pub use point::{Dir, MAX_COORD, Point};

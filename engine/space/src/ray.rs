@@ -12,7 +12,7 @@ use crate::{Dir, Point, Topology};
 ///
 /// Distance along it is counted on the longer axis on squares and in steps on hexes, so a centre
 /// that lies on it `d` steps away is reached at exactly `d`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Ray {
     topology: Topology,
     origin: Point,
@@ -88,19 +88,30 @@ impl Ray {
     /// travelled the limit from the origin's centre.
     #[inline]
     pub fn advance(&mut self, limit_millionths: i64) -> Option<Crossing> {
-        let aim = self.aim();
-        let flown = self.topology.vector(self.origin, self.cell);
-        let hop = match self.topology {
+        // Each arm is compiled for its own topology.
+        match self.topology {
+            Topology::Square | Topology::Plane => {
+                self.advance_on(Topology::Square, limit_millionths)
+            }
+            Topology::Hex => self.advance_on(Topology::Hex, limit_millionths),
+        }
+    }
+
+    #[inline(always)]
+    fn advance_on(&mut self, topology: Topology, limit_millionths: i64) -> Option<Crossing> {
+        let aim = topology.vector(self.origin, self.through);
+        let flown = topology.vector(self.origin, self.cell);
+        let hop = match topology {
             Topology::Square | Topology::Plane => square_hop(aim, flown),
             Topology::Hex => hex_hop(aim, flown),
         }?;
-        let limit = Time { part: limit_millionths, whole: self.topology.steps(aim) * CELL };
+        let limit = Time { part: limit_millionths, whole: topology.steps(aim) * CELL };
         // Only a damaged ray is behind its origin, and only the end of `i32` stops a hop.
         if hop.time.part <= 0 || hop.time.compare(limit).is_ge() {
             return None;
         }
-        let (from, cell) = (self.cell, self.topology.offset(self.cell, hop.by));
-        if self.topology.vector(from, cell) != hop.by {
+        let (from, cell) = (self.cell, topology.offset(self.cell, hop.by));
+        if topology.vector(from, cell) != hop.by {
             return None;
         }
         self.cell = cell;

@@ -99,6 +99,11 @@ impl Topology {
             let nearest = HEX_STEPS.iter().min_by_key(|(_, step)| -step.hex_dot(line));
             return nearest.map(|&(dir, _)| dir);
         }
+        if self.steps(line) == 1 {
+            const AROUND: [Dir; 9] =
+                [Dir::NW, Dir::N, Dir::NE, Dir::W, Dir::N, Dir::E, Dir::SW, Dir::S, Dir::SE];
+            return Some(AROUND[(3 * line.y + line.x + 4) as usize]);
+        }
         // An axis counts when it exceeds tan 22.5° = √2 - 1 of the other. Squaring keeps it exact.
         let sum = i128::from(line.x.abs() + line.y.abs()).pow(2);
         let sign = |axis: i64, other: i64| {

@@ -12,7 +12,8 @@ const UNITS: u64 = 32 * 32;
 
 /// A map that is about one fifth wall, scattered by a hash.
 fn rubble(topology: Topology) -> Grid {
-    let is_wall = |cell: u32| (cell.wrapping_mul(0x9e37_79b9) ^ cell << 7).wrapping_mul(0x85eb_ca6b);
+    let is_wall =
+        |cell: u32| (cell.wrapping_mul(0x9e37_79b9) ^ cell << 7).wrapping_mul(0x85eb_ca6b);
     let tiles = (0..SIDE * SIDE).map(|cell| u8::from(is_wall(cell) < u32::MAX / 5)).collect();
     let floor = Terrain { blocks_layers: 0, blocks_shots: false, blocks_sight: false, cost: 1 };
     let kinds = vec![floor, Terrain { blocks_layers: 1, blocks_sight: true, ..floor }];

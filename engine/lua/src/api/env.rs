@@ -101,10 +101,14 @@ impl Runtime {
             lend(env, || body(env))
         });
         transaction.steps = self.sandbox.steps_used();
+        // Otherwise each of a tick's calls could hold it up for as long again.
+        if result.is_err() && self.sandbox.budget().timed_out() {
+            transaction.steps = u64::MAX;
+        }
         if frame.has_work() {
             self.finish_work(result.is_ok().then_some(transaction));
         }
-        self.objects.trim();
+        self.trim();
         if result.is_ok() {
             transaction.rng = frame.rng.into_inner();
         }

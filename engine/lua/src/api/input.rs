@@ -16,6 +16,7 @@ const MAX_NAME_BYTES: usize = 1024;
 
 /// The search for a near name compares with each candidate.
 const MISS_STEPS: usize = 500;
+const CALLEE_STEPS: usize = 10;
 
 /// Something that a script can pass.
 pub trait Input: Sized {
@@ -101,7 +102,7 @@ inputs! {
     TeamId as "string" = |env, value| team(env, &Name::read(env, value)?);
     Id<Tag> as "string" = |env, value| tag(env, &Name::read(env, value)?);
     Tags as "string[]" = |env, value| Vec::<Id<Tag>>::read(env, value).map(Tags::from_iter);
-    Callee as "string" = |env, value| callee(env, &Name::read(env, value)?);
+    Callee as "string" = |env, value| callee(env, Name::read(env, value)?).map(Callee::Named);
     Arguments as "table<string, number|string>" = |env, value| {
         arguments(PlainTable::read(env, value)?)
     };
@@ -149,7 +150,11 @@ impl<T: Input> Input for Vec<T> {
             env.stack.truncate(height);
             T::read(env, list.item(index))
         };
-        (1..=length).map(|at| item(at).map_err(|e| within(format_args!("item {at}"), e))).collect()
+        let mut items = Vec::with_capacity(length);
+        for at in 1..=length {
+            items.push(item(at).map_err(|error| within(format_args!("item {at}"), error))?);
+        }
+        Ok(items)
     }
 }
 
@@ -265,7 +270,7 @@ fn number(value: Value) -> Option<f64> {
 
 fn whole(value: Value, least: i64, most: i64) -> Result<i64> {
     match number(value) {
-        Some(it) if it.fract() == 0.0 && (least as f64..=most as f64).contains(&it) => {
+        Some(it) if (it as i64) as f64 == it && (least..=most).contains(&(it as i64)) => {
             Ok(it as i64)
         }
         Some(it) => fail(format!("expected a whole number from {least} to {most}, got {it:?}")),
@@ -275,7 +280,7 @@ fn whole(value: Value, least: i64, most: i64) -> Result<i64> {
 
 fn cell(env: Env, table: Table) -> Result<Point> {
     let axis = |index: usize| {
-        let value = match table.field(["x", "y"][index]) {
+        let value = match table.field([c"x", c"y"][index]) {
             Value::Nil => table.item(index + 1),
             named => named,
         };
@@ -302,11 +307,17 @@ fn tag(env: Env, name: &str) -> Result<Id<Tag>> {
     names.tag(name).map_or_else(|| unknown("no definition mentions the tag", name, known), Ok)
 }
 
-fn callee(env: Env, path: &str) -> Result<Callee> {
+/// The full name of the function that a script calls `path`.
+fn callee(env: Env, path: Name) -> Result<Name> {
+    let (known, key) = (&env.runtime.callees, (env.frame.pack, path));
+    if let Some(full) = known.borrow().get(&key) {
+        return env.charge(CALLEE_STEPS).map(|()| full.clone());
+    }
+    let path = &*key.1;
     let Some((module, name)) = path.rsplit_once('.') else {
         return fail(format!("expected `module.function`, got `{}`", excerpt(path)));
     };
-    env.charge(10)?;
+    env.charge(CALLEE_STEPS)?;
     let (pack, sandbox) = (&env.rules().names.packs[env.frame.pack.index()], &env.runtime.sandbox);
     let source = env.runtime.compiled.program.resolve(&pack.name, module).or_else(fail)?;
     if sandbox.function(&source.pack, &source.module, name).is_none() {
@@ -315,7 +326,9 @@ fn callee(env: Env, path: &str) -> Result<Callee> {
         let what = format!("`{module}` has no function");
         return unknown(&what, name, known.iter().map(String::as_str));
     }
-    Ok(Callee::Named(format!("{}:{}.{name}", source.pack, source.module).into()))
+    let full = Name::from(format!("{}:{}.{name}", source.pack, source.module));
+    known.borrow_mut().insert(key, full.clone());
+    Ok(full)
 }
 
 fn arguments(table: PlainTable) -> Result<Arguments> {

@@ -66,6 +66,8 @@ pub struct Objects {
     /// `ctx` and its address, by which of the two handles its source, target and unit have.
     contexts: Vec<(Kept, usize)>,
     pinned: [Kept; 2],
+    /// The table that positions are copied from.
+    pub position: Kept,
     /// The metatables of a handle and of stats.
     metatables: [Kept; 2],
     /// Handles and stats, by their codes, made on first use.
@@ -87,6 +89,7 @@ impl Objects {
         Ok(Self {
             contexts: contexts(lua, &handles)?,
             pinned: [Kept::new(lua, &handles[0])?, Kept::new(lua, &handles[1])?],
+            position: Kept::new(lua, lua.create_table_from([("x", 0), ("y", 0)])?)?,
             metatables,
             made: (made.clone(), Kept::new(lua, made)?),
             made_count: Cell::new(0),

@@ -79,10 +79,7 @@ outputs! {
     UnitId as "Unit" = |env, unit| env.handle(unit);
     TeamId as "string" = |env, team| env.world.team_name(team).write(env);
     &Plain as "any" = |env, plain| env.thaw(plain);
-    &Tags as "table<string, true>" = |env, tags| {
-        let names = &env.rules().names.tags;
-        Map(tags.iter().map(|tag| (&names[tag.index()], true)).collect()).write(env)
-    };
+    &Tags as "table<string, true>" = |env, tags| env.tag_set(tags);
 }
 
 impl<T: Nameable> Output for Id<T> {

@@ -81,12 +81,8 @@ impl Setting<'_> {
             Plain::Position(x, y) => [*x, *y],
         };
         charge(3)?;
-        let table = self.stack.push_table(0, 2);
-        for (axis, along) in ["x", "y"].into_iter().zip(axes) {
-            self.stack.push_text(axis);
-            self.stack.push_number(along);
-            table.set();
-        }
+        let [x, y] = axes;
+        let table = self.stack.push_filled(self.runtime.objects.position, [(c"x", x), (c"y", y)]);
         if frozen {
             table.freeze();
         }

@@ -1,15 +1,14 @@
 //! The limits that keep one order, and one tick, from running without end.
 
-use std::collections::BTreeMap;
-
 use quarrel_rules::{Limits, Name, Origin};
+use rustc_hash::FxHashMap;
 
 use super::Play;
 use crate::event::fields;
 use crate::{Callee, Cause, EventKind, Fault, UnitId};
 
 /// What counts as one order once it is under way: a use, or else the timers of one function.
-#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Chain(u64, Option<Name>);
 
 impl Chain {
@@ -33,8 +32,9 @@ pub(super) struct Budget {
     /// Whether this order has met a limit, which is reported once; and whether any has met the tick's.
     reported: bool,
     tick_reported: bool,
-    /// The effects that each chain has had on this tick, and whether it has met a limit.
-    chains: BTreeMap<Chain, (u64, bool)>,
+    /// The effects that each chain has had on this tick, and whether it has met a limit. Nothing
+    /// depends on their order.
+    chains: FxHashMap<Chain, (u64, bool)>,
     /// The scripts whose commands are running, outermost first.
     pub trail: Vec<(Callee, Option<UnitId>)>,
 }
@@ -51,7 +51,7 @@ impl Budget {
             steps: limits.script_steps_per_tick,
             reported: false,
             tick_reported: false,
-            chains: BTreeMap::new(),
+            chains: FxHashMap::default(),
             trail: Vec::new(),
         };
         budget.next_order();
@@ -62,6 +62,21 @@ impl Budget {
     pub fn next_order(&mut self) {
         self.order_stops_at = (self.effects + self.per_order).min(self.tick_stops_at);
         self.reported = self.tick_reported;
+    }
+
+    /// Whether this many orders of one effect each would meet no limit.
+    #[inline]
+    pub fn allows_orders(&self, count: usize) -> bool {
+        self.depth < self.nesting
+            && self.per_order > 0
+            && self.effects + count as u64 <= self.tick_stops_at
+    }
+
+    /// Counts orders that [`Budget::allows_orders`] has allowed.
+    #[inline]
+    pub fn spend_orders(&mut self, count: u64) {
+        self.effects += count;
+        self.next_order();
     }
 
     pub fn has_runaways(&self) -> bool {
@@ -92,7 +107,9 @@ impl Play<'_> {
     /// Settles what [`Play::resume`] took up, and notes what it cost.
     #[inline]
     pub(super) fn suspend(&mut self, (chain, began_at): (Chain, u64)) {
-        self.finish_business();
+        if !self.is_settled() {
+            self.finish_business();
+        }
         let budget = &mut self.budget;
         if budget.effects > began_at || budget.reported {
             let (spent, met) = budget.chains.entry(chain).or_default();

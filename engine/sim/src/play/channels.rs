@@ -37,6 +37,9 @@ impl<'a> Play<'a> {
     }
 
     pub(super) fn run_channels(&mut self) {
+        if self.world.channellers.is_empty() {
+            return;
+        }
         for user in Vec::from_iter(self.world.channellers.iter().copied()) {
             let Some(running) = self.world[user].detail().channel.as_deref().cloned() else {
                 continue;

@@ -7,7 +7,7 @@ use quarrel_rules::{Ability, Either, Id, Phase, ScriptedOrder};
 use super::Play;
 use super::why::Grounds;
 use crate::event::fields;
-use crate::{Args, EventKind, Order, Refusal, Target, UnitId};
+use crate::{Args, EventKind, Order, Refusal, Scope, Target, UnitId};
 
 /// The cells that a standing order may search on one tick as it approaches its target.
 const APPROACH_SEARCH: u64 = 20_000;
@@ -18,7 +18,7 @@ pub(super) struct Pending {
     pub unit: UnitId,
     pub ability: Id<Ability>,
     pub target: Target,
-    /// An index into [`Play::args`].
+    /// Its place in the scratch list of arguments, counted from 1, or 0 if it has none.
     pub args: u32,
     pub origin: Origin,
     /// The conditions of its slot in this phase.
@@ -51,6 +51,8 @@ impl Origin {
 #[derive(Clone, Debug, Default)]
 pub(super) struct Queue {
     pub orders: Vec<Pending>,
+    /// Uses that are paid for, and that this phase delivers.
+    pub held: Vec<Scope>,
     /// It may hold several orders for one unit, or be out of the units' order.
     pub mixed: bool,
     /// It holds orders of the random brain that still have to find a unit in their cell.
@@ -62,16 +64,21 @@ impl Play<'_> {
         let unthought = self.world.state.orders.len();
         self.think();
         // The later an order comes, the more it can replace: people outrank scripts.
-        let (scenario, script) = (self.world.scenario.clone(), self.world.script.clone());
-        let due = script.get(&self.world.tick()).into_iter().flatten();
         let mut orders = std::mem::take(&mut self.world.state.orders);
         let held = !self.world.state.held.is_empty();
         if held {
             orders.extract_if(unthought.., |order| self.world.is_held(order.unit)).for_each(drop);
         }
-        orders.extend(due.filter_map(|&index| self.read_order(&scenario.orders[index])));
-        for order in orders.into_iter().chain(outside) {
-            self.accept(order);
+        if let Some(due) = self.world.script.get(&self.world.tick()) {
+            let scripted = &self.world.scenario.orders;
+            orders.extend(due.iter().filter_map(|&index| self.read_order(&scripted[index])));
+        }
+        if !orders.is_empty() || !outside.is_empty() {
+            orders.drain(..).chain(outside).for_each(|order| self.accept(order));
+        }
+        // Keeps the list's memory.
+        if self.world.state.orders.is_empty() {
+            self.world.state.orders = orders;
         }
         self.settle();
         let mut occupied = std::mem::take(&mut self.scratch.occupied);
@@ -181,7 +188,7 @@ impl Play<'_> {
 
     fn approach(&mut self, id: UnitId, ability: Id<Ability>, target: Target, walk: Id<Ability>) {
         let world = &*self.world;
-        if !self.is_astray(id, ability, target) || world.ready_in(id, walk) != Some(0) {
+        if !world.is_ready(id, walk) || !self.is_astray(id, ability, target) {
             return;
         }
         if world.plane().is_some() {
@@ -209,6 +216,7 @@ impl Play<'_> {
         })
     }
 
+    #[inline]
     fn enqueue(
         &mut self,
         unit: UnitId,
@@ -217,8 +225,10 @@ impl Play<'_> {
         args: Args,
         origin: Origin,
     ) {
-        let index = if args.is_some() { self.args.len() as u32 } else { 0 };
-        self.args.extend(args.map(Some));
+        let index = args.map_or(0, |args| {
+            self.scratch.args.push(args);
+            self.scratch.args.len() as u32
+        });
         for slot in &self.rules[ability].plan.slots {
             let (moved, arrivals) = (slot.moved, slot.arrivals);
             self.push_pending(
@@ -228,6 +238,12 @@ impl Play<'_> {
         }
     }
 
+    #[inline(always)]
+    pub(super) fn args_of(&self, pending: &Pending) -> Args {
+        pending.args.checked_sub(1).map(|index| self.scratch.args[index as usize].clone())
+    }
+
+    #[inline]
     pub(super) fn push_pending(&mut self, phase: Id<Phase>, pending: Pending) {
         if self.runs(phase) {
             let queue = &mut self.scratch.queues[phase.index()];

@@ -1,5 +1,6 @@
 //! Everything that changes the world during a tick.
 
+mod bare;
 mod brains;
 mod budget;
 mod calls;
@@ -22,7 +23,7 @@ mod why;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use quarrel_rules::{Audience, Deaths, Name, Rules, Stage, SystemHook};
+use quarrel_rules::{Arg, Audience, Deaths, Name, Rules, Stage, SystemHook};
 use quarrel_space::Point;
 
 use self::budget::Budget;
@@ -30,7 +31,7 @@ use self::delivery::Steering;
 use self::effects::Stride;
 use self::intake::Queue;
 use crate::world::{MatchResult, Wake};
-use crate::{Args, Event, EventKind, Fields, Order, Scope, Scripts, Subscription, UnitId, World};
+use crate::{Event, EventKind, Fields, Order, Scripts, Subscription, UnitId, World};
 
 /// Buffers that ticks reuse, so that a steady tick allocates nothing.
 #[derive(Clone, Default)]
@@ -44,6 +45,8 @@ pub(crate) struct Scratch {
     hoard: hoard::Hoard,
     /// Where content was written, while explanations are on.
     pub provenance: Option<Arc<dyn crate::Provenance>>,
+    /// The arguments of this tick's orders.
+    args: Vec<Arc<Vec<(Name, Arg)>>>,
     scan_keys: Option<Box<effects::Keys>>,
 }
 
@@ -60,12 +63,8 @@ struct Play<'a> {
     unheard: VecDeque<(Event, u32)>,
     budget: Budget,
     scratch: Scratch,
-    /// The arguments of this tick's orders. The first entry is none.
-    args: Vec<Args>,
     /// The place in the schedule of the phase that is running.
     position: usize,
-    /// Uses that are paid for, by the phase that delivers them.
-    held: Vec<Vec<Scope>>,
     /// In a `together` phase: the steps that will be taken at once.
     strides: Option<Vec<Stride>>,
     /// Units that have spent the last of an item, which serves until their use has landed.
@@ -140,15 +139,14 @@ impl World {
             subscribed,
             unheard: VecDeque::new(),
             scratch,
-            args: vec![None],
             position: rules.schedule.len(),
-            held: vec![Vec::new(); phases],
             strides: None,
             emptied: Vec::new(),
             steering: None,
             verdict: None,
         };
         work(&mut play);
+        play.scratch.args.clear();
         self.scratch = play.scratch;
     }
 }
@@ -157,6 +155,7 @@ impl Play<'_> {
     fn tick(&mut self, orders: Vec<Order>) {
         let rules = self.rules;
         self.world.state.tick += 1;
+        self.world.keep_roster();
         let tick = self.world.tick();
         if tick == 1 {
             self.run_systems(SystemHook::MatchStart);
@@ -186,6 +185,7 @@ impl Play<'_> {
         self.sweep();
     }
 
+    #[inline]
     fn run_stage(&mut self, stage: Stage) {
         match stage {
             Stage::Physics => self.run_physics(),
@@ -211,11 +211,16 @@ impl Play<'_> {
     /// Finishes whatever one order, shot or timer has left to do, and renews the budget.
     #[inline(always)]
     fn settle(&mut self) {
-        let dying = self.dies_at_once() && !self.world.state.dying.is_empty();
-        if dying || !self.unheard.is_empty() || !self.emptied.is_empty() {
+        if !self.is_settled() {
             self.finish_business();
         }
         self.budget.next_order();
+    }
+
+    #[inline(always)]
+    fn is_settled(&self) -> bool {
+        let dying = !self.world.state.dying.is_empty() && self.dies_at_once();
+        !dying && self.unheard.is_empty() && self.emptied.is_empty()
     }
 
     fn finish_business(&mut self) {

@@ -4,7 +4,6 @@ use quarrel_rules::{Ability, AbilityHook, Function, Id, Name, Phase, Sequence};
 
 use super::Play;
 use super::intake::{Origin, Pending, Queue};
-use super::usage::used;
 use super::why::Grounds;
 use crate::event::fields;
 use crate::world::Attempt;
@@ -15,18 +14,11 @@ pub(super) const BATCH: usize = 64;
 const CACHED_UNITS: usize = 32_768;
 
 impl<'a> Play<'a> {
+    #[inline]
     pub(super) fn run_phase(&mut self, id: Id<Phase>) {
-        let phase = &self.rules[id];
-        if !self.scratch.queues[id.index()].orders.is_empty() || !self.held[id.index()].is_empty() {
-            let mut queue = std::mem::take(&mut self.scratch.queues[id.index()]);
-            let mut held = std::mem::take(&mut self.held[id.index()]);
-            self.line_up(id, &mut queue, &mut held);
-            match phase.order {
-                Sequence::Together => self.resolve_together(id, &queue.orders, held),
-                _ => self.resolve_in_turn(id, &queue.orders, held),
-            }
-            queue.orders.clear();
-            self.scratch.queues[id.index()] = Queue { orders: queue.orders, ..Queue::default() };
+        let (phase, queue) = (&self.rules[id], &self.scratch.queues[id.index()]);
+        if !queue.orders.is_empty() || !queue.held.is_empty() {
+            self.resolve_queue(id);
         }
         if let Some(stage) = phase.stage {
             self.run_stage(stage);
@@ -39,8 +31,21 @@ impl<'a> Play<'a> {
         }
     }
 
-    fn line_up(&mut self, id: Id<Phase>, queue: &mut Queue, held: &mut [Scope]) {
-        let (phase, orders) = (&self.rules[id], &mut queue.orders);
+    #[inline(never)]
+    fn resolve_queue(&mut self, id: Id<Phase>) {
+        let mut queue = std::mem::take(&mut self.scratch.queues[id.index()]);
+        self.line_up(id, &mut queue);
+        let Queue { mut orders, held, .. } = queue;
+        match self.rules[id].order {
+            Sequence::Together => self.resolve_together(id, &orders, held),
+            _ => self.resolve_in_turn(id, &orders, held),
+        }
+        orders.clear();
+        self.scratch.queues[id.index()] = Queue { orders, ..Queue::default() };
+    }
+
+    fn line_up(&mut self, id: Id<Phase>, queue: &mut Queue) {
+        let (phase, orders, held) = (&self.rules[id], &mut queue.orders, &mut queue.held);
         if queue.seeking {
             self.find_targets(orders);
         }
@@ -57,7 +62,7 @@ impl<'a> Play<'a> {
         }
         let rng = &mut self.world.state.rng;
         rng.shuffle(held);
-        if queue.mixed {
+        if queue.mixed && orders.windows(2).any(|pair| pair[0].unit == pair[1].unit) {
             // The coin is tossed between units, and each unit's own orders stay as they were given.
             let mut turns: Vec<_> = orders.chunk_by(|a, b| a.unit == b.unit).collect();
             rng.shuffle(&mut turns);
@@ -76,7 +81,7 @@ impl<'a> Play<'a> {
             && ability.stop_on.iter().all(|reason| **reason != *Refusal::NotReady.name());
         pending.moved.is_none_or(|wanted| wanted == moved)
             && (pending.origin != Origin::Approach || self.must_approach(pending))
-            && (!patient || world.ready_in(pending.unit, pending.ability) == Some(0))
+            && (!patient || world.is_ready(pending.unit, pending.ability))
     }
 
     #[inline(never)]
@@ -88,12 +93,15 @@ impl<'a> Play<'a> {
             self.settle();
         }
         let reports_tosses = self.rules[phase].check_first;
-        for batch in orders.chunks(BATCH) {
+        for mut batch in orders.chunks(BATCH) {
             self.warm(batch);
-            for pending in batch {
-                if reports_tosses || !self.bare_move(pending) {
+            while let Some(pending) = batch.first() {
+                let bare = !reports_tosses && self.is_bare(pending);
+                let moved = if bare { self.move_barely(batch) } else { 0 };
+                if moved == 0 {
                     self.resolve_and_deliver(pending, phase);
                 }
+                batch = &batch[moved.max(1)..];
             }
         }
     }
@@ -112,48 +120,6 @@ impl<'a> Play<'a> {
     fn resolve_and_deliver(&mut self, pending: &Pending, phase: Id<Phase>) {
         self.resolve(pending, phase, Self::deliver);
         self.settle();
-    }
-
-    /// Resolves an order that needs none of the pipeline but its last step, or returns false. The
-    /// random brain's choices are in range as they are listed, and that holds while their user has
-    /// neither moved nor had its abilities blocked or adjusted.
-    #[inline(always)]
-    fn bare_move(&mut self, pending: &Pending) -> bool {
-        let (id, world) = (pending.unit, &*self.world);
-        let (user, bare) = (&world[id], self.rules[pending.ability].plan.bare_move);
-        if !bare
-            || world.field.is_some()
-            || pending.origin != Origin::Random
-            || user.moved_on == world.tick()
-            || !user.profile.unhindered
-        {
-            return false;
-        }
-        let to = match pending.target {
-            Target::Point(to) => Some(to),
-            Target::Dir(dir) => world.walkable(id, user.at, dir),
-            Target::None | Target::Unit(_) => return false,
-        };
-        if let Some(to) = to.filter(|&to| user.alive && world.has_room(id, to)) {
-            let cause =
-                Cause { use_id: self.world.next_serial(), ..self.world.cause(id, pending.ability) };
-            self.emit(EventKind::Used, Some(id), |world| {
-                let jumps = matches!(pending.target, Target::Point(_));
-                let target =
-                    world.occupant(to).filter(|&other| jumps && world.touchable(other, &cause));
-                used(world, &cause, target, to)
-            });
-            self.nested(
-                &cause,
-                #[inline(always)]
-                |play| match pending.target {
-                    Target::Dir(dir) => play.slide(id, (dir, 1), "step", &cause),
-                    _ => play.put(id, to, &cause),
-                },
-            );
-            self.settle();
-        }
-        true
     }
 
     #[inline(never)]
@@ -193,8 +159,7 @@ impl<'a> Play<'a> {
         if ability.channel.is_some() && self.keeps_up(pending, id) {
             return;
         }
-        let mut scope =
-            self.world.scope(pending.unit, id, self.args[pending.args as usize].clone());
+        let mut scope = self.world.scope(pending.unit, id, self.args_of(pending));
         if let Err(refusal) = self.judge(pending, (id, ability), &mut scope, attempt) {
             if refusal == Refusal::Blocked && self.rules[phase].check_first {
                 self.report_toss(pending, &scope, phase);
@@ -265,8 +230,7 @@ impl<'a> Play<'a> {
             return true;
         }
         let id = self.world.route(pending.unit, pending.ability);
-        let mut scope =
-            self.world.scope(pending.unit, id, self.args[pending.args as usize].clone());
+        let mut scope = self.world.scope(pending.unit, id, self.args_of(pending));
         let verdict =
             self.judge(pending, (id, &self.rules[id]), &mut scope, self.attempt(pending, phase));
         verdict.inspect_err(|&refusal| self.refuse(pending, id, Grounds::Check(refusal))).is_ok()
@@ -314,7 +278,7 @@ impl<'a> Play<'a> {
     }
 
     fn refuse_aloud(&mut self, pending: &Pending, routed: Id<Ability>, grounds: Grounds<'_>) {
-        let aim = (pending.target, self.args[pending.args as usize].clone());
+        let aim = (pending.target, self.args_of(pending));
         self.report_refusal(pending.unit, [pending.ability, routed], aim, grounds);
     }
 

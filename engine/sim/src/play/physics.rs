@@ -9,6 +9,7 @@ use crate::world::{compass, turn_between};
 use crate::{Cause, EventKind, UnitId};
 
 impl Play<'_> {
+    #[inline(never)]
     pub(super) fn run_physics(&mut self) {
         if self.world.plane().is_none() {
             return;
@@ -32,6 +33,7 @@ impl Play<'_> {
         }
     }
 
+    #[inline(never)]
     fn drive(&mut self, id: UnitId) {
         let (rate, unit) = (self.rules.game.ticks_per_second, &mut self.world[id]);
         let (body, Some(mut motion)) =
@@ -53,13 +55,15 @@ impl Play<'_> {
             None => change,
         };
         for (name, mount) in &body.mounts {
-            let bearing = motion.mounts.get(name).copied().unwrap_or(motion.heading);
-            let turned = compass(
-                bearing + limited(turn_between(bearing, unit.stat(mount.aim)), &mount.turn_rate),
-            );
+            let turned = |bearing| {
+                compass(
+                    bearing
+                        + limited(turn_between(bearing, unit.stat(mount.aim)), &mount.turn_rate),
+                )
+            };
             match motion.mounts.get_mut(name) {
-                Some(stored) => *stored = turned,
-                None => _ = motion.mounts.insert(name.clone(), turned),
+                Some(stored) => *stored = turned(*stored),
+                None => _ = motion.mounts.insert(name.clone(), turned(motion.heading)),
             }
         }
         let wanted = read(&body.speed).unwrap_or_default();

@@ -38,14 +38,18 @@ impl Play<'_> {
 
 /// Drops each order that a later one repeats, for the same unit and ability.
 fn keep_last_orders(commands: &mut Vec<Command>) {
-    if commands.len() < 2 {
+    /// Among so few, comparing every pair is the quick way to find that none repeats.
+    const FEW: usize = 12;
+    let key = |command: &Command| match command {
+        Command::Order(order) => Some((order.unit, order.ability)),
+        _ => None,
+    };
+    let repeats = |at: usize| commands[..at].iter().any(|it| key(it) == key(&commands[at]));
+    if commands.len() <= FEW && !(1..commands.len()).any(repeats) {
         return;
     }
     let mut seen = BTreeSet::new();
     commands.reverse();
-    commands.retain(|command| match command {
-        Command::Order(order) => seen.insert((order.unit, order.ability)),
-        _ => true,
-    });
+    commands.retain(|command| key(command).is_none_or(|key| seen.insert(key)));
     commands.reverse();
 }

@@ -1,13 +1,14 @@
 //! The built-in brain that picks at random, among choices that are listed once for each type.
 
-use super::phase::BATCH;
 use std::sync::Arc;
 
-use quarrel_rules::{Ability, Brain, Fixed, Id, Phase, Slot, UnitType};
-use quarrel_space::Point;
+use quarrel_rules::{Brain, Fixed, Id, Phase, Slot, UnitType};
+use quarrel_space::{Point, Topology};
 
 use super::Play;
 use super::intake::{Origin, Pending};
+use super::phase::BATCH;
+use crate::world::Detail;
 use crate::{Target, UnitId, World};
 
 /// The random brain aims no further than this.
@@ -16,10 +17,9 @@ const FARTHEST: Fixed = Fixed::whole(32);
 /// One thing that the random brain can order.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Choice {
-    ability: Id<Ability>,
+    /// It lacks its unit, and a place is as seen from `[0, 0]`.
+    order: Pending,
     phase: Id<Phase>,
-    /// A place is as seen from `[0, 0]`.
-    aim: Target,
     /// The ability needs a unit there.
     seeks: bool,
 }
@@ -34,43 +34,61 @@ impl Play<'_> {
         while let Some(&first) = self.world.living.get(next) {
             let sort = (self.world[first].kind, self.world[first].brain);
             let choices = self.choices(sort);
-            let choices = choices.as_deref().unwrap_or_default();
-            let World { state, living, grid, .. } = &mut *self.world;
-            let (units, queues) = (&state.units[..], &mut self.scratch.queues[..]);
-            let (mut rng, topology) = (state.rng.clone(), grid.topology());
-            for &id in &living[next..] {
-                let unit = &units[id.index()];
-                if (unit.kind, unit.brain) != sort {
-                    break;
-                }
-                next += 1;
-                if unit.alive && (unit.detail.is_some() || !unit.profile.automatic.is_empty()) {
-                    occupied.push(id);
-                }
-                if unit.alive && !choices.is_empty() {
-                    let Choice { ability, phase, aim, seeks } =
-                        choices[rng.below(choices.len() as u32) as usize];
-                    let target = match aim {
-                        Target::Point(to) => {
-                            Target::Point(topology.translate(unit.at, Point::default(), to))
-                        }
-                        other => other,
-                    };
-                    let (origin, queue) = (Origin::Random, &mut queues[phase.index()]);
-                    queue.seeking |= seeks;
-                    queue.orders.push(Pending {
-                        unit: id,
-                        ability,
-                        target,
-                        args: 0,
-                        origin,
-                        moved: None,
-                        arrivals: true,
-                    });
-                }
+            let (choices, topology) =
+                (choices.as_deref().unwrap_or_default(), self.world.grid.topology());
+            for choice in choices.iter().filter(|choice| choice.seeks) {
+                self.scratch.queues[choice.phase.index()].seeking = true;
             }
-            state.rng = rng;
+            // Each arm is compiled for its own topology.
+            next = match topology {
+                Topology::Hex => self.call_run(next, choices, occupied, |at, to| {
+                    Topology::Hex.translate(at, Point::default(), to)
+                }),
+                _ => self.call_run(next, choices, occupied, |at, to| {
+                    Point::new(at.x.wrapping_add(to.x), at.y.wrapping_add(to.y))
+                }),
+            };
         }
+    }
+
+    /// Calls the units from a place in the list of the living for as long as they are alike, and
+    /// returns the place after them.
+    #[inline(always)]
+    fn call_run(
+        &mut self,
+        start: usize,
+        choices: &[Choice],
+        occupied: &mut Vec<UnitId>,
+        moved: impl Fn(Point, Point) -> Point,
+    ) -> usize {
+        let World { state, living, .. } = &mut *self.world;
+        let (units, queues) = (&state.units[..], &mut self.scratch.queues[..]);
+        let (first, mut rng) = (&units[living[start].index()], state.rng.clone());
+        let sort = (first.kind, first.brain);
+        let alike = living[start..].iter().take_while(|&&id| {
+            let unit = &units[id.index()];
+            if (unit.kind, unit.brain) != sort {
+                return false;
+            } else if !unit.alive {
+                return true;
+            }
+            let busy = |detail: &Detail| detail.windup.is_some() || !detail.standing.is_empty();
+            if !unit.profile.automatic.is_empty() || unit.detail.as_deref().is_some_and(busy) {
+                occupied.push(id);
+            }
+            if !choices.is_empty() {
+                let choice = &choices[rng.below(choices.len() as u32) as usize];
+                let mut order = Pending { unit: id, ..choice.order };
+                if let Target::Point(to) = &mut order.target {
+                    *to = moved(unit.at, *to);
+                }
+                queues[choice.phase.index()].orders.push(order);
+            }
+            true
+        });
+        let end = start + alike.count();
+        state.rng = rng;
+        end
     }
 
     /// Aims each order that needs a unit at whoever stands in its cell as the phase begins. One that
@@ -108,6 +126,7 @@ impl Play<'_> {
     }
 
     /// `None` unless the brain is the random one, and thinks on this tick.
+    #[inline]
     fn choices(
         &mut self,
         (kind, brain): (Id<UnitType>, Option<Id<Brain>>),
@@ -137,11 +156,14 @@ impl Play<'_> {
                     && !rules[slot.name].about.disabled
             };
             let Some(slot) = def.plan.slots.iter().find(usual) else { continue };
-            let mut add = |aim| {
-                choices.push(Choice { ability, phase: slot.name, aim, seeks: def.plan.needs_unit })
+            let mut add = |target| {
+                let (unit, origin) = (UnitId::default(), Origin::Random);
+                let order =
+                    Pending { unit, ability, target, args: 0, origin, moved: None, arrivals: true };
+                choices.push(Choice { order, phase: slot.name, seeks: def.plan.needs_unit })
             };
             match &def.reach {
-                Some(_) if topology == quarrel_space::Topology::Plane => {
+                Some(_) if topology == Topology::Plane => {
                     topology.dirs().iter().for_each(|&dir| add(Target::Dir(dir)));
                 }
                 Some(reach) if !def.plan.steps => {

@@ -53,7 +53,9 @@ impl Play<'_> {
     /// Drops the `state` of uses, statuses, projectiles and areas that nothing refers to any more.
     pub(super) fn sweep(&mut self) {
         let (now, state) = (self.world.tick(), &mut self.world.state);
-        state.revealed.retain(|_, until| *until >= now);
+        if !state.revealed.is_empty() {
+            state.revealed.retain(|_, until| *until >= now);
+        }
         if !now.is_multiple_of(SWEEP_INTERVAL)
             || state.tables.range(StateKey::Serial(0)..).next().is_none()
         {

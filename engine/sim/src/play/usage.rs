@@ -43,7 +43,8 @@ impl<'a> Play<'a> {
             return true;
         }
         self.ability_hook(ability, AbilityHook::Used, scope, &[]);
-        self.start_windup(user, ability, scope, phase) && self.release(ability, scope)
+        let at_once = ability.windup.is_none() && ability.cadence.burst.is_none();
+        (at_once || self.start_windup(user, ability, scope, phase)) && self.release(ability, scope)
     }
 
     fn pay(&mut self, user: UnitId, ability: &Ability, scope: &Scope) {
@@ -131,6 +132,7 @@ impl<'a> Play<'a> {
     }
 
     /// At the start of a tick: pauses, breaks or queues a unit's wind-up.
+    #[inline]
     pub(super) fn continue_windup(&mut self, unit: UnitId) {
         let Some(windup) = &self.world[unit].detail().windup else { return };
         let (Some(ability), phase, due) = (windup.scope.cause.ability, windup.phase, windup.due)
@@ -220,10 +222,13 @@ impl<'a> Play<'a> {
 
     /// Holds a use for the phase that delivers it, or returns true if there is none to wait for.
     fn release(&mut self, ability: &Ability, scope: &Scope) -> bool {
+        if ability.deliver_in.is_none() {
+            return true;
+        }
         let to_come = self.rules.schedule.get(self.position + 1..).unwrap_or_default();
         let later =
             ability.deliver_in.filter(|&phase| to_come.contains(&phase) && self.runs(phase));
-        later.inspect(|phase| self.held[phase.index()].push(scope.clone())).is_none()
+        later.inspect(|phase| self.scratch.queues[phase.index()].held.push(scope.clone())).is_none()
     }
 
     /// Takes up a use that was held, from wherever its user stands by now.
@@ -280,7 +285,7 @@ pub(super) fn ticks(wait: Fixed) -> Tick {
 }
 
 /// The fields of a `used` event.
-pub(super) fn used(world: &World, cause: &Cause, target: Option<UnitId>, at: Point) -> Fields {
+fn used(world: &World, cause: &Cause, target: Option<UnitId>, at: Point) -> Fields {
     let name = world.cause_name(cause);
     fields![
         "unit" = cause.source,

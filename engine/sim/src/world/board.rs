@@ -5,22 +5,32 @@ use std::collections::BTreeSet;
 use quarrel_rules::{Fixed, Id};
 use quarrel_space::{Grid, Metric, Point};
 
-use super::{UnitId, World};
+use super::nearby::Roster;
+use super::{TeamId, UnitId, World};
 
 /// The living units by cell.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Board {
     /// For each cell, one more than the index of the solid unit there, or 0.
-    solid: Vec<u32>,
+    pub solid: Vec<u32>,
     /// The units that are not solid.
     loose: BTreeSet<(Point, UnitId)>,
+    /// Whether a unit has had limited sight or an automatic ability, and the furthest that any has seen.
+    pub(super) has_lookouts: bool,
+    pub(super) longest_sight: Fixed,
+    pub(super) roster: Option<Roster>,
 }
 
 impl Board {
     pub fn new(grid: &Grid) -> Self {
-        Self {
-            solid: vec![0; grid.width() as usize * grid.height() as usize],
-            loose: BTreeSet::new(),
+        Self { solid: vec![0; grid.width() as usize * grid.height() as usize], ..Self::default() }
+    }
+
+    /// Notes whose solid unit stands in a cell, if any does.
+    #[inline(always)]
+    pub fn note_team(&mut self, at: Point, team: Option<TeamId>) {
+        if let Some(roster) = &mut self.roster {
+            roster.note(at, team);
         }
     }
 }
@@ -49,39 +59,11 @@ impl World {
         self.occupant(at).into_iter().chain(self.loose_at(at))
     }
 
-    /// The living units within a distance, or all of them, in the order that they entered.
-    pub fn units_within(&self, centre: Point, range: Option<Fixed>, metric: Metric) -> Vec<UnitId> {
-        self.units_within_where(centre, range, metric, |_| true)
-    }
-
-    /// Like [`World::units_within`], but only those that `counts` accepts. It may be asked about
-    /// units out of range too.
-    pub(crate) fn units_within_where(
-        &self,
-        centre: Point,
-        range: Option<Fixed>,
-        metric: Metric,
-        counts: impl Fn(UnitId) -> bool,
-    ) -> Vec<UnitId> {
-        let Some(range) = range else { return self.living().filter(|&id| counts(id)).collect() };
-        let wanted = |&id: &UnitId| counts(id) && self.within(metric, centre, self[id].at, range);
-        // On the plane, one list of the broad phase covers many metres.
-        let side = range.floor().saturating_mul(2) / if self.field.is_some() { 8 } else { 1 } + 1;
-        if side.saturating_mul(side) > self.living.len() as i64 {
-            return self.living().filter(wanted).collect();
-        }
-        let cells = self.grid.disc(metric, centre, range.millionths());
-        let mut found: Vec<_> = match self.has_loose_units() {
-            _ if self.field.is_some() => {
-                self.bodies_near(centre, range.to_f64()).filter(wanted).collect()
-            }
-            true => cells.flat_map(|cell| self.units_at(cell)).filter(|&id| counts(id)).collect(),
-            false => {
-                cells.filter_map(|cell| self.occupant(cell)).filter(|&id| counts(id)).collect()
-            }
-        };
-        found.sort_unstable();
-        found
+    /// The units that are not solid between two corners.
+    pub(super) fn loose_between(&self, min: Point, max: Point) -> impl Iterator<Item = UnitId> {
+        let columns = self.board.loose.range((min, Id::new(0))..);
+        let columns = columns.take_while(move |(at, _)| at.x <= max.x);
+        columns.filter(move |(at, _)| (min.y..=max.y).contains(&at.y)).map(|&(_, id)| id)
     }
 
     #[inline(always)]
@@ -89,6 +71,7 @@ impl World {
         self.grid.topology().within(metric, a, b, range.millionths())
     }
 
+    #[inline]
     pub fn distance(&self, metric: Metric, a: Point, b: Point) -> Fixed {
         Fixed::from_millionths(self.grid.topology().distance(metric, a, b))
     }
@@ -112,7 +95,10 @@ impl World {
     pub(crate) fn set_down(&mut self, id: UnitId) {
         let unit = &self.state.units[id.index()];
         match self.grid.index(unit.at) {
-            Some(cell) if unit.profile.solid => self.board.solid[cell] = id.index() as u32 + 1,
+            Some(cell) if unit.profile.solid => {
+                self.board.solid[cell] = id.index() as u32 + 1;
+                self.board.note_team(unit.at, Some(unit.team));
+            }
             Some(_) => drop(self.board.loose.insert((unit.at, id))),
             None => self.add_body(id),
         }
@@ -123,7 +109,10 @@ impl World {
     pub(crate) fn lift(&mut self, id: UnitId) {
         let unit = &self.state.units[id.index()];
         match self.grid.index(unit.at) {
-            Some(cell) if unit.profile.solid => self.board.solid[cell] = 0,
+            Some(cell) if unit.profile.solid => {
+                self.board.solid[cell] = 0;
+                self.board.note_team(unit.at, None);
+            }
             Some(_) => drop(self.board.loose.remove(&(unit.at, id))),
             None => self.remove_body(id),
         }

@@ -16,6 +16,7 @@ pub(crate) enum ClockKey {
 }
 
 impl ClockKey {
+    #[inline]
     pub fn of(id: Id<Ability>, ability: &Ability) -> Self {
         ability.cadence.timer.clone().map_or(Self::Ability(id), Self::Shared)
     }
@@ -81,10 +82,12 @@ impl Charge {
 }
 
 impl Unit {
+    #[inline]
     pub(crate) fn clock(&self, key: &ClockKey) -> Option<Clock> {
         self.detail.as_ref()?.clocks.iter().find(|(own, _)| own == key).map(|(_, clock)| *clock)
     }
 
+    #[inline]
     pub(crate) fn cooldown(&self, key: &ClockKey) -> Cooldown {
         match self.clock(key) {
             Some(Clock::Cooldown(cooldown)) => cooldown,
@@ -113,6 +116,22 @@ impl World {
                 Some(Fixed::whole((cooldown.ready_at - self.tick().into()).ceil()).count())
             }
             None => def.cadence.per_turn.is_none().then_some(0),
+        }
+    }
+
+    /// Whether [`World::ready_in`] is 0.
+    #[inline]
+    pub(crate) fn is_ready(&self, id: UnitId, ability: Id<Ability>) -> bool {
+        let def = &self.rules[ability];
+        let is_own = |key: &ClockKey| match (key, &def.cadence.timer) {
+            (ClockKey::Ability(own), None) => *own == ability,
+            (ClockKey::Shared(own), Some(timer)) => own == timer,
+            _ => false,
+        };
+        match self[id].detail.as_ref().and_then(|it| it.clocks.iter().find(|it| is_own(&it.0))) {
+            Some((_, Clock::Cooldown(cooldown))) => cooldown.ready_at <= self.tick().into(),
+            Some((_, Clock::Charge(_))) => self.ready_in(id, ability) == Some(0),
+            None => def.cadence.per_turn.is_none(),
         }
     }
 

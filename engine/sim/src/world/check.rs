@@ -132,7 +132,7 @@ impl World {
     ) -> Result<(), Refusal> {
         let (unit, ability) = (&self[user], &self.rules[id]);
         Refusal::Disabled.unless(!ability.about.disabled)?;
-        Refusal::NotReady.unless(self.ready_in(user, id) == Some(0))?;
+        Refusal::NotReady.unless(self.is_ready(user, id))?;
         if let Some(group) = &ability.group {
             let free_at = unit.cooldown(&ClockKey::Group(group.clone())).ready_at;
             Refusal::Busy.unless(free_at <= self.tick().into())?;
@@ -152,10 +152,13 @@ impl World {
     /// An argument that is unknown, missing or out of bounds.
     #[inline]
     pub(crate) fn bad_argument(&self, ability: &Ability, scope: &Scope) -> Option<Name> {
-        let mut given = scope.args.iter().flat_map(|args| args.iter()).map(|(name, _)| name);
+        if scope.args.is_none() && ability.params.is_empty() {
+            return None;
+        }
+        let mut given = scope.args.as_ref().map_or(&[][..], |args| args).iter().map(|it| &it.0);
         let invalid =
             |(name, param)| (!allows(param, self.arg(scope, Name::as_ref(name)))).then_some(name);
-        let unknown = given.find(|&name| !ability.params.contains_key(name));
+        let unknown = given.find(|&name| ability.params.keys().all(|known| known != name));
         unknown.or_else(|| ability.params.iter().find_map(invalid)).cloned()
     }
 

@@ -5,7 +5,7 @@ use quarrel_space::{Point, Ray, Topology, Vec2};
 use serde::{Deserialize, Serialize};
 
 /// A line from one place through another, and how far along it a shot is.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Course {
     Grid(Ray),
@@ -23,6 +23,7 @@ impl Course {
         }
     }
 
+    #[inline]
     pub fn origin(&self) -> Point {
         match self {
             Self::Grid(ray) => ray.origin(),
@@ -38,6 +39,7 @@ impl Course {
     }
 
     /// The cell that the shot is in, or its place on the plane.
+    #[inline]
     pub fn cell(&self) -> Point {
         match self {
             Self::Grid(ray) => ray.cell(),

@@ -22,6 +22,13 @@ pub(crate) struct Field {
     pub widest: f64,
 }
 
+impl Disc {
+    #[inline]
+    fn overlaps(&self, at: Vec2, radius: f64) -> bool {
+        (self.at - at).dot(self.at - at) < (self.radius + radius) * (self.radius + radius)
+    }
+}
+
 impl Field {
     pub fn new(plane: Plane, rules: &quarrel_rules::Rules) -> Self {
         let widest = rules
@@ -51,9 +58,7 @@ impl Field {
 
     pub fn overlapping(&self, at: Vec2, radius: f64) -> impl Iterator<Item = &Disc> {
         let near = self.bodies.near(at, radius + self.widest);
-        near.filter(move |disc| {
-            (disc.at - at).dot(disc.at - at) < (disc.radius + radius) * (disc.radius + radius)
-        })
+        near.filter(move |disc| disc.overlaps(at, radius))
     }
 }
 
@@ -71,6 +76,7 @@ impl<F: Fn(&Disc) -> bool> Crowd for Others<'_, F> {
     }
 
     fn overlaps(&self, at: Vec2, radius: f64) -> bool {
-        self.field.overlapping(at, radius).any(&self.counts)
+        let overlaps = |disc: &Disc| (self.counts)(disc) && disc.overlaps(at, radius);
+        self.field.bodies.any_near(at, radius + self.field.widest, overlaps)
     }
 }

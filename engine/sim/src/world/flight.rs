@@ -40,7 +40,7 @@ impl Projectile {
 }
 
 /// Where a shot is, and how it goes on.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Flight {
     pub ray: Course,
     /// How far it is along the ray, and how far along it may go.
@@ -64,6 +64,7 @@ pub(crate) enum Leg {
 
 impl Flight {
     /// Flies on. The caller begins each tick with the cell that the shot is already in.
+    #[inline]
     pub(crate) fn advance(&mut self, world: &World) -> Leg {
         let goal = (self.travelled + self.speed).min(self.range.unwrap_or(Fixed::MAX));
         let Course::Grid(ray) = &mut self.ray else { return self.advance_on_plane(world, goal) };
@@ -81,6 +82,7 @@ impl Flight {
     }
 
     /// It first goes to where this tick's flight ends, and when asked again says how it ends.
+    #[inline(never)]
     fn advance_on_plane(&mut self, world: &World, goal: Fixed) -> Leg {
         /// It stops this many metres short of a wall, so that it is still outside.
         const SHORT: f64 = 1e-3;
@@ -134,7 +136,7 @@ impl Flight {
     /// Each cell that it will be in, with the tick, if no unit stops it and no script steers it.
     /// A cell where it rests is listed for both ticks.
     pub fn forecast(&self, world: &World, first_tick: Tick) -> Vec<(Point, Tick)> {
-        let (mut flight, mut cells) = (self.clone(), Vec::new());
+        let (mut flight, mut cells) = (*self, Vec::new());
         for tick in first_tick..first_tick.saturating_add(HORIZON) {
             let mut leg = Leg::Cell(flight.ray.cell());
             while let Leg::Cell(cell) = leg {
@@ -171,6 +173,41 @@ pub struct Danger {
 }
 
 impl World {
+    /// Whether a shot would hit a unit that it met.
+    #[inline]
+    pub(crate) fn is_mark(
+        &self,
+        shot: &Projectile,
+        hits: &quarrel_rules::Filter,
+        id: UnitId,
+    ) -> bool {
+        let cause = &shot.scope.cause;
+        // A shot leaves its user's cell freely, and can hit the user only after turning.
+        let leaving = cause.source == Some(id)
+            && shot.flight.ray.origin() == shot.scope.from
+            && !cause.ricochet;
+        !leaving
+            && self.fits(hits, cause, id)
+            && !self[id].profile.untouchable
+            && !shot.struck.contains(&id)
+    }
+
+    /// Whether a shot would meet any unit that `counts` accepts.
+    #[inline]
+    pub(crate) fn meets_any(
+        &self,
+        (from, to): (Point, Point),
+        counts: impl Fn(UnitId) -> bool,
+    ) -> bool {
+        match self.field {
+            Some(_) => self.first_on_line((from, to), counts).is_some(),
+            None => {
+                self.occupant(to).is_some_and(&counts)
+                    || self.has_loose_units() && self.loose_at(to).any(counts)
+            }
+        }
+    }
+
     /// The units that a shot meets as it goes from one place on its line to the next, in order, of
     /// those that `counts` accepts. On the plane, at most `most` of them.
     pub(crate) fn met_by_shot(
@@ -179,10 +216,14 @@ impl World {
         most: u32,
         counts: impl Fn(UnitId) -> bool,
     ) -> SmallVec<[(UnitId, Point); 2]> {
-        if self.field.is_none() {
-            return self.units_at(to).filter(|&id| counts(id)).map(|id| (id, to)).collect();
-        }
         let mut met = SmallVec::<[(UnitId, Point); 2]>::new();
+        if self.field.is_none() {
+            met.extend(self.occupant(to).filter(|&id| counts(id)).map(|id| (id, to)));
+            if self.has_loose_units() {
+                met.extend(self.loose_at(to).filter(|&id| counts(id)).map(|id| (id, to)));
+            }
+            return met;
+        }
         while met.len() < most as usize
             && let Some(next) = self
                 .first_on_line((from, to), |id| counts(id) && met.iter().all(|(old, _)| *old != id))

@@ -10,6 +10,7 @@ mod field;
 mod flight;
 mod gear;
 mod migrate;
+mod nearby;
 mod numbers;
 mod paths;
 mod perception;
@@ -40,6 +41,7 @@ pub use self::course::Course;
 use self::field::Field;
 pub use self::flight::*;
 pub use self::migrate::{Renames, Rescaled, successor};
+pub use self::nearby::Sides;
 pub use self::plane::*;
 pub use self::profile::*;
 pub use self::rays::Echo;
@@ -128,6 +130,7 @@ impl World {
         self.tick().saturating_sub(1) / self.rules.game.ticks_per_turn.max(1) + 1
     }
 
+    #[inline]
     pub(crate) fn starts_turn(&self) -> bool {
         self.tick().saturating_sub(1).is_multiple_of(self.rules.game.ticks_per_turn)
     }
@@ -190,10 +193,12 @@ impl World {
     }
 
     /// A `state` table, if it holds anything.
+    #[inline]
     pub fn script_state(&self, key: StateKey) -> Option<&Arc<PlainTable>> {
         self.state.tables.get(&key)
     }
 
+    #[inline]
     pub(crate) fn next_serial(&mut self) -> u64 {
         self.state.serial = self.state.serial.wrapping_add(1);
         self.state.serial

@@ -8,7 +8,8 @@ use crate::{Cause, Scope};
 impl World {
     /// An order's argument, or its default.
     pub(crate) fn arg<'a>(&'a self, scope: &'a Scope, name: &str) -> Option<&'a Arg> {
-        let given = scope.args.iter().flat_map(|args| args.iter()).find(|(key, _)| **key == *name);
+        let given =
+            scope.args.as_ref().and_then(|args| args.iter().find(|(key, _)| **key == *name));
         let default = || self.rules[scope.cause.ability?].params.get(name)?.default.as_ref();
         given.map(|(_, arg)| arg).or_else(|| default().map(|literal| &literal.0))
     }
@@ -29,6 +30,7 @@ impl World {
         self.peek(value.value(), scope).unwrap_or_default()
     }
 
+    #[inline]
     pub(crate) fn input(&self, input: &Input, scope: &Scope) -> Option<Fixed> {
         let number = match input {
             Input::Stat(stat) => scope.cause.source.map(|id| self[id].stat(*stat)),
@@ -71,7 +73,7 @@ impl World {
     #[inline]
     pub(crate) fn dealt(&self, cause: &Cause, own: &Tags, base: Fixed) -> Fixed {
         match cause.source.map(|id| &self[id].profile) {
-            Some(profile) if !profile.adjustments.is_empty() => {
+            Some(profile) if profile.adjusts(Adjusted::DamageDealt) => {
                 profile.adjust(Adjusted::DamageDealt, &self.tags_of(cause, own), base)
             }
             _ => base,

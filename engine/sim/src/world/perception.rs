@@ -1,9 +1,9 @@
 //! What each team can know. Geometry is symmetric, but each unit sees only as far as its own sight.
 
-use quarrel_rules::{Audience, Id, Name, Stat};
+use quarrel_rules::{Audience, Fixed, Id, Name, Stat};
 use quarrel_space::{Blocks, Point};
 
-use super::{TeamId, UnitId, World};
+use super::{Sides, TeamId, UnitId, World};
 use crate::{Event, Plain};
 
 impl World {
@@ -18,7 +18,9 @@ impl World {
 
     /// Whether any unit of a team sees a place.
     pub fn sees_place(&self, team: TeamId, place: Point) -> bool {
-        self.rules.game.sight.is_none() || self.members(team).any(|id| self.unit_sees(id, place))
+        let sees = |id| self.unit_sees(id, place);
+        self.rules.game.sight.is_none()
+            || self.any_member(team, place, self.board.longest_sight, sees)
     }
 
     /// Whether a unit is a team's own, in its sight, or revealed to it.
@@ -36,7 +38,9 @@ impl World {
                 Audience::Seen => self.sees_unit(team, about) || self.sees_place(team, at),
                 Audience::Radius(radius) => {
                     let metric = self.rules.game.metric;
-                    self.members(team).any(|id| self.within(metric, self[id].at, at, radius))
+                    self.any_member(team, at, radius, |id| {
+                        self.within(metric, self[id].at, at, radius)
+                    })
                 }
                 Audience::All => true,
             }
@@ -67,8 +71,15 @@ impl World {
         shown.map(|(name, entry)| (name, &entry.value))
     }
 
-    /// The living units that fight for a team.
-    pub fn members(&self, team: TeamId) -> impl Iterator<Item = UnitId> + '_ {
-        self.living().filter(move |&id| self[id].team == team)
+    /// Whether `test`, which fails for any that is further off, holds for a living unit of a team.
+    fn any_member(
+        &self,
+        team: TeamId,
+        near: Point,
+        range: Fixed,
+        test: impl Fn(UnitId) -> bool,
+    ) -> bool {
+        let circle = (near, Some(range), self.rules.game.metric);
+        self.any_near(circle, Sides::Only(team), |id| self[id].team == team && test(id))
     }
 }

@@ -28,8 +28,14 @@ pub struct Motion {
 }
 
 /// An angle from 0 up to 360.
+#[inline]
 pub fn compass(degrees: Fixed) -> Fixed {
-    Fixed::from_millionths(degrees.millionths().rem_euclid(Fixed::whole(360).millionths()))
+    let (millionths, turn) = (degrees.millionths(), Fixed::whole(360).millionths());
+    if (0..turn).contains(&millionths) {
+        degrees
+    } else {
+        Fixed::from_millionths(millionths.rem_euclid(turn))
+    }
 }
 
 /// The short way round from one bearing to another: from -180 up to 180.

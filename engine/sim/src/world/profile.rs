@@ -25,8 +25,10 @@ pub struct Profile {
     /// How far it sees, if sight is limited.
     pub sight: Option<Fixed>,
     pub(crate) layer: u8,
-    /// Nothing blocks or adjusts its abilities.
-    pub(crate) unhindered: bool,
+    /// Nothing blocks or adjusts its abilities, and no hook hears of its moves.
+    pub(crate) moves_freely: bool,
+    /// A bit for each thing that it has an adjustment of.
+    adjusts: u32,
     pub(crate) automatic: Vec<Id<Ability>>,
     pub(crate) adjustments: Vec<(Adjusted, Tags, Term)>,
     pub(crate) immune: Tags,
@@ -83,7 +85,12 @@ impl Profile {
     /// Applies the adjustments of `what` whose tags are all among `tags`.
     #[inline(always)]
     pub(crate) fn adjust(&self, what: Adjusted, tags: &Tags, base: Fixed) -> Fixed {
-        if self.adjustments.is_empty() { base } else { self.apply_adjustments(what, tags, base) }
+        if self.adjusts(what) { self.apply_adjustments(what, tags, base) } else { base }
+    }
+
+    #[inline(always)]
+    pub(crate) fn adjusts(&self, what: Adjusted) -> bool {
+        self.adjusts >> what as u32 & 1 == 1
     }
 
     fn apply_adjustments(&self, what: Adjusted, tags: &Tags, base: Fixed) -> Fixed {
@@ -127,7 +134,9 @@ impl Profile {
                 profile.listens |= 1 << moment as u32;
             }
         }
-        profile.unhindered = profile.blocks.is_empty() && profile.adjustments.is_empty();
+        profile.adjusts = profile.adjustments.iter().fold(0, |all, (of, ..)| all | 1 << *of as u32);
+        profile.moves_freely =
+            profile.blocks.is_empty() && profile.adjusts == 0 && !profile.listens(UnitHook::Moved);
         profile.listeners.sort_by_key(|(_, hook, _)| hook.rank(&rules.names));
         let all = profile.abilities.iter().chain(&rules.innate).copied();
         profile.automatic = all
@@ -221,6 +230,9 @@ impl World {
             true => self.type_profile(kind),
             false => Arc::new(Profile::new(&self.rules, kind, detail)),
         };
+        let (profile, board) = (&self.state.units[id.index()].profile, &mut self.board);
+        board.has_lookouts |= profile.sight.is_some() || !profile.automatic.is_empty();
+        board.longest_sight = board.longest_sight.max(profile.sight.unwrap_or_default());
     }
 
     /// Works out again one stat that nothing else in the profile depends on. Settings such as a
@@ -233,7 +245,8 @@ impl World {
             .iter()
             .filter_map(|holder| holder.grants(&self.rules).modifiers.get(&stat));
         let terms: Vec<_> = modifiers.map(|modifier| modifier.term(base)).collect();
-        let value = bounded(&self.rules[stat], modify(base(stat), &terms));
+        let value = if terms.is_empty() { base(stat) } else { modify(base(stat), &terms) };
+        let value = bounded(&self.rules[stat], value);
         Arc::make_mut(&mut self[id].profile).stats[stat.index()] = value;
     }
 
@@ -251,7 +264,10 @@ impl World {
             let converting =
                 detail.statuses.iter().rfind(|b| b.active && converts(&rules[b.status]));
             detail.home_team = converting.map(|_| home);
-            unit.team = converting.map_or(home, |borne| borne.cause.team);
+            let team = converting.map_or(home, |borne| borne.cause.team);
+            if std::mem::replace(&mut unit.team, team) != team && unit.alive && profile.solid {
+                self.board.note_team(unit.at, Some(team));
+            }
         }
         self.retune_charges(id);
     }

@@ -82,16 +82,17 @@ impl World {
         let (metric, axis) = (self.rules.game.metric, Vec2::along(compass(bearing).to_f64()));
         // The cosine of half the width, less a hair so that the very edge is inside.
         let least = -Vec2::along(width.min(Fixed::whole(360)).to_f64() / 2.0).y - 1e-12;
-        let mut found = self.units_within_where(from, Some(range), metric, |id| {
-            let way = Vec2::from(self[id].at) - from.into();
-            // Most are plainly outside, which takes no root to see.
-            let ahead = way.dot(axis);
-            let outside = least > 0.01
-                && (ahead < 0.0 || ahead * ahead < 0.99 * least * least * way.dot(way));
-            !outside && counts(id) && way.unit().is_none_or(|toward| toward.dot(axis) >= least)
-        });
+        let mut found =
+            self.units_within_where((from, Some(range), metric), super::Sides::All, |id| {
+                let way = Vec2::from(self[id].at) - from.into();
+                // Most are plainly outside, which takes no root to see.
+                let ahead = way.dot(axis);
+                let outside = least > 0.01
+                    && (ahead < 0.0 || ahead * ahead < 0.99 * least * least * way.dot(way));
+                !outside && counts(id) && way.unit().is_none_or(|toward| toward.dot(axis) >= least)
+            });
         found.retain(|&id| self.clear(from, self[id].at, Blocks::Sight));
-        found.sort_by_key(|&id| self.distance(metric, from, self[id].at));
+        found.sort_by_cached_key(|&id| self.distance(metric, from, self[id].at));
         found
     }
 

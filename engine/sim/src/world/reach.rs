@@ -110,17 +110,23 @@ impl World {
     /// Whether a unit is of the sort that `filter` asks for, as `cause` sees it.
     #[inline(always)]
     pub fn fits(&self, filter: &Filter, cause: &Cause, id: UnitId) -> bool {
+        let tags = || &self[id].profile.tags;
+        self.is_related(filter.relation, cause, id)
+            && (filter.tags.is_empty() || tags().has_all(&filter.tags))
+            && !filter.without.has_any(tags())
+    }
+
+    #[inline(always)]
+    pub(super) fn is_related(&self, relation: Relation, cause: &Cause, id: UnitId) -> bool {
         let (unit, own) = (&self[id], cause.source == Some(id));
         let sided = unit.team != NO_TEAM && cause.team != NO_TEAM;
-        let related = match filter.relation {
+        match relation {
             Relation::Any => true,
             Relation::Other => !own,
             Relation::Enemy => sided && !own && unit.team != cause.team,
             Relation::Team => own || (sided && unit.team == cause.team),
             Relation::Ally => sided && !own && unit.team == cause.team,
-        };
-        let tags = &unit.profile.tags;
-        related && tags.has_all(&filter.tags) && !tags.has_any(&filter.without)
+        }
     }
 
     #[inline(always)]

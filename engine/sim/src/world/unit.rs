@@ -137,6 +137,7 @@ impl Unit {
         self.detail.as_deref().unwrap_or_else(|| &NO_DETAIL)
     }
 
+    #[inline]
     pub(crate) fn detail_mut(&mut self) -> &mut Detail {
         self.detail.get_or_insert_default()
     }
@@ -158,14 +159,16 @@ impl Unit {
     }
 
     /// Stores a pool's value, kept between 0 and its maximum, and returns the change.
+    #[inline]
     pub(crate) fn set_pool(&mut self, stat: Id<Stat>, value: Fixed) -> Fixed {
-        let (before, value) = (self.stat(stat), value.min(self.max(stat)).max(Fixed::ZERO));
-        if stat == HP {
-            self.hp = value;
+        let most = self.max(stat);
+        let value = value.min(most).max(Fixed::ZERO);
+        let stored = if stat == HP {
+            &mut self.hp
         } else {
-            self.detail_mut().pools.insert(stat, value);
-        }
-        value - before
+            self.detail_mut().pools.entry(stat).or_insert(most)
+        };
+        value - std::mem::replace(stored, value)
     }
 
     pub(crate) fn borne(&self, serial: u64) -> Option<&Borne> {

@@ -34,7 +34,7 @@ pub enum Stops {
 #[derive(Clone, Debug)]
 pub struct Plane {
     size: Vec2,
-    obstacles: Vec<(Shape, Terrain)>,
+    obstacles: Vec<Obstacle>,
     index: Buckets<u32>,
 }
 
@@ -54,16 +54,51 @@ pub trait Crowd {
 }
 
 /// The corners of the box around two places, widened by `margin`.
+#[inline]
 fn around(a: Vec2, b: Vec2, margin: f64) -> (Vec2, Vec2) {
-    let (min, max) = (Vec2::new(a.x.min(b.x), a.y.min(b.y)), Vec2::new(a.x.max(b.x), a.y.max(b.y)));
-    (min - Vec2::new(margin, margin), max + Vec2::new(margin, margin))
+    let sorted = |a: f64, b: f64| if a < b { (a, b) } else { (b, a) };
+    let ((left, right), (top, bottom)) = (sorted(a.x, b.x), sorted(a.y, b.y));
+    (Vec2::new(left - margin, top - margin), Vec2::new(right + margin, bottom + margin))
+}
+
+#[derive(Clone, Debug)]
+struct Obstacle {
+    shape: Shape,
+    terrain: Terrain,
+    /// A circle around it, with room to spare for rounding. Most questions end there.
+    centre: Vec2,
+    extent: f64,
+}
+
+impl Obstacle {
+    fn new((shape, terrain): (Shape, Terrain)) -> Self {
+        let (min, max) = shape.bounds();
+        Self {
+            shape,
+            terrain,
+            centre: (min + max) * 0.5,
+            extent: (max - min).length() / 2.0 + SKIN,
+        }
+    }
+
+    #[inline]
+    fn may_touch(&self, at: Vec2, radius: f64) -> bool {
+        let (gap, reach) = (at - self.centre, self.extent + radius);
+        gap.dot(gap) <= reach * reach
+    }
+
+    #[inline]
+    fn contact(&self, sweep: &Sweep) -> Option<Contact> {
+        let nearest = (self.centre - sweep.from).dot(sweep.toward).min(sweep.distance).max(0.0);
+        self.may_touch(sweep.at(nearest), sweep.radius).then(|| self.shape.contact(sweep))?
+    }
 }
 
 impl Plane {
     pub fn new(size: Vec2, obstacles: Vec<(Shape, Terrain)>) -> Self {
         let mut index = Buckets::new(size, 16.0, 128);
         (0..).zip(&obstacles).for_each(|(number, (shape, _))| index.spread(shape.bounds(), number));
-        Self { size, obstacles, index }
+        Self { size, obstacles: obstacles.into_iter().map(Obstacle::new).collect(), index }
     }
 
     /// Its width and height, in metres.
@@ -71,8 +106,9 @@ impl Plane {
         self.size
     }
 
-    fn shape(&self, number: u32, stops: Stops) -> Option<&Shape> {
-        let (shape, terrain) = &self.obstacles[number as usize];
+    #[inline]
+    fn obstacle(&self, number: u32, stops: Stops) -> Option<&Obstacle> {
+        let obstacle @ Obstacle { terrain, .. } = &self.obstacles[number as usize];
         let counts = match stops {
             Stops::Movement(Layer(layer)) => {
                 terrain.blocks_layers.unbounded_shr(layer.into()) & 1 == 1
@@ -80,20 +116,16 @@ impl Plane {
             Stops::Line(Blocks::Shots) => terrain.blocks_shots,
             Stops::Line(Blocks::Sight) => terrain.blocks_sight,
         };
-        counts.then_some(shape)
+        counts.then_some(obstacle)
     }
 
-    /// Whether a circle lies within the walls, and in no obstacle.
-    pub fn fits(&self, at: Vec2, radius: f64, stops: Stops) -> bool {
+    #[inline]
+    fn encloses(&self, at: Vec2, radius: f64) -> bool {
         let inside = |along: f64, length: f64| along >= radius && along <= length - radius;
-        let mut near = self.index.near(at, radius).filter_map(|&number| self.shape(number, stops));
-        inside(at.x, self.size.x)
-            && inside(at.y, self.size.y)
-            && !near.any(|shape| shape.overlaps(at, radius))
+        inside(at.x, self.size.x) && inside(at.y, self.size.y)
     }
 
-    /// The first wall or obstacle that a sweep meets.
-    pub fn first(&self, sweep: &Sweep, stops: Stops) -> Option<Contact> {
+    fn first_wall(&self, sweep: &Sweep) -> Option<Contact> {
         let (origin, across, down) = (Vec2::default(), Vec2::new(1.0, 0.0), Vec2::new(0.0, 1.0));
         let walls = [
             (origin, across),
@@ -101,11 +133,24 @@ impl Plane {
             (self.size, across * -1.0),
             (self.size, down * -1.0),
         ];
-        let wall = Contact::first(
-            walls.into_iter().filter_map(|(on, normal)| sweep.meets_wall(on, normal)),
-        );
+        Contact::first(walls.into_iter().filter_map(|(on, normal)| sweep.meets_wall(on, normal)))
+    }
+
+    /// Whether a circle lies within the walls, and in no obstacle.
+    pub fn fits(&self, at: Vec2, radius: f64, stops: Stops) -> bool {
+        let overlaps = |it: &Obstacle| it.may_touch(at, radius) && it.shape.overlaps(at, radius);
+        let in_the_way = |&number: &u32| self.obstacle(number, stops).is_some_and(overlaps);
+        self.encloses(at, radius) && !self.index.any_near(at, radius, in_the_way)
+    }
+
+    /// The first wall or obstacle that a sweep meets.
+    pub fn first(&self, sweep: &Sweep, stops: Stops) -> Option<Contact> {
+        let well_inside = |at| self.encloses(at, sweep.radius + SKIN);
+        let stays_inside = well_inside(sweep.from) && well_inside(sweep.at(sweep.distance));
+        let wall = if stays_inside { None } else { self.first_wall(sweep) };
         let sweep = Sweep { distance: wall.map_or(sweep.distance, |wall| wall.distance), ..*sweep };
-        let contact = |&number: &u32| Some((self.shape(number, stops)?.contact(&sweep)?, number));
+        let contact =
+            |&number: &u32| Some((self.obstacle(number, stops)?.contact(&sweep)?, number));
         self.index.first(&sweep, 0.0, contact).map(|(contact, _)| contact).or(wall)
     }
 

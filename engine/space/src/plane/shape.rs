@@ -40,12 +40,14 @@ impl Contact {
 }
 
 impl Sweep {
+    #[inline]
     pub fn at(&self, distance: f64) -> Vec2 {
         self.from + self.toward * distance
     }
 
     /// A sweep that starts in touch with something meets it at once if it heads inward, and
     /// otherwise not at all.
+    #[inline]
     pub fn meets_circle(&self, centre: Vec2, radius: f64) -> Option<Contact> {
         let (offset, reach) = (centre - self.from, radius + self.radius);
         let ahead = offset.dot(self.toward);
@@ -55,11 +57,12 @@ impl Sweep {
             return None;
         }
         let distance = (ahead - half_chord.sqrt()).max(0.0);
-        let normal = (self.at(distance) - centre).unit().unwrap_or(self.toward * -1.0);
-        (distance <= self.distance).then_some(Contact { distance, normal })
+        let normal = || (self.at(distance) - centre).unit().unwrap_or(self.toward * -1.0);
+        (distance <= self.distance).then(|| Contact { distance, normal: normal() })
     }
 
     /// Against everything on the far side of a line through `on`.
+    #[inline]
     pub fn meets_wall(&self, on: Vec2, normal: Vec2) -> Option<Contact> {
         let (gap, closing) = ((self.from - on).dot(normal) - self.radius, -self.toward.dot(normal));
         let distance = (closing > 0.0).then(|| (gap / closing).max(0.0))?;
@@ -127,7 +130,8 @@ impl Shape {
 }
 
 fn edges(corners: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> + '_ {
-    corners.iter().copied().zip(corners.iter().copied().cycle().skip(1))
+    let next = |place: usize| *corners.get(place + 1).unwrap_or(&corners[0]);
+    corners.iter().enumerate().map(move |(place, &corner)| (corner, next(place)))
 }
 
 fn distance_to_edge(at: Vec2, a: Vec2, b: Vec2) -> f64 {

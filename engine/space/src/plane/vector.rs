@@ -32,28 +32,33 @@ impl Vec2 {
         if degrees < 0.0 { (degrees + 360.0) % 360.0 } else { degrees }
     }
 
+    #[inline]
     pub fn dot(self, other: Self) -> f64 {
         self.x * other.x + self.y * other.y
     }
 
+    #[inline]
     pub fn length(self) -> f64 {
         self.dot(self).sqrt()
     }
 
     /// One metre in its direction, if it has one.
+    #[inline]
     pub fn unit(self) -> Option<Self> {
         let length = self.length();
         (length > 1e-9).then(|| Self::new(self.x / length, self.y / length))
     }
 
     /// The nearest point. Far ones saturate.
+    #[inline]
     pub fn point(self) -> Point {
-        let stored = |metres: f64| (metres * f64::from(PER_METRE)).round() as i32;
+        let stored = |metres: f64| crate::rounded(metres * f64::from(PER_METRE));
         Point::new(stored(self.x), stored(self.y))
     }
 }
 
 impl From<Point> for Vec2 {
+    #[inline]
     fn from(point: Point) -> Self {
         let metres = |stored: i32| f64::from(stored) / f64::from(PER_METRE);
         Self::new(metres(point.x), metres(point.y))

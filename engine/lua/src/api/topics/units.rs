@@ -2,7 +2,7 @@
 
 use mlua::Result;
 use quarrel_rules::{Fixed, Id, Name, Tag, UnitType};
-use quarrel_sim::world::NO_TEAM;
+use quarrel_sim::world::{NO_TEAM, Sides};
 use quarrel_sim::{TeamId, Unit, UnitId};
 use quarrel_space::Point;
 
@@ -43,7 +43,8 @@ pub const TOPIC: Topic = Topic {
                 },
                 _ => return fail("`within` and `of` go together"),
             };
-            find(env, circle, |unit| {
+            let against = enemies_of.map(|of| Sides::Against(env.world[of].team));
+            find(env, circle, team.map(Sides::Only).or(against).unwrap_or(Sides::All), |unit| {
                 team.is_none_or(|team| unit.team == team)
                     && enemies_of.is_none_or(|of| opposed(unit.team, env.world[of].team))
                     && tag.is_none_or(|tag| unit.profile.tags.contains(tag))
@@ -54,13 +55,13 @@ pub const TOPIC: Topic = Topic {
         /// The living units of `ctx.team`, with `ctx.unit` among them.
         Anyone fn allies(env) -> Vec<UnitId> {
             let team = env.team().filter(|&team| team != NO_TEAM);
-            find(env, None, |unit| Some(unit.team) == team)
+            find(env, None, Sides::All, |unit| Some(unit.team) == team)
         }
 
         /// The living units of the teams other than `ctx.team`.
         Anyone fn enemies(env) -> Vec<UnitId> {
             let team = env.team().unwrap_or(NO_TEAM);
-            find(env, None, |unit| opposed(unit.team, team))
+            find(env, None, Sides::All, |unit| opposed(unit.team, team))
         }
 
         /// The names of all teams.
@@ -94,17 +95,20 @@ fn opposed(a: TeamId, b: TeamId) -> bool {
 fn find(
     env: Env,
     circle: Option<(Point, Fixed)>,
+    sides: Sides,
     fits: impl Fn(&Unit) -> bool,
 ) -> Result<Vec<UnitId>> {
     let (centre, range) = circle.unzip();
     // The world looks at the cells in range or at every unit, whichever are fewer.
     let cells = range.map_or(usize::MAX, |range| env.cells_in_square(range));
     env.charge(cells.min(env.world.population()) / 4)?;
-    let mut found = Vec::new();
-    for unit in env.world.units_within(centre.unwrap_or_default(), range, env.rules().game.metric) {
-        if fits(&env.world[unit]) && env.sees(unit)? {
-            found.push(unit);
-        }
+    let circle = (centre.unwrap_or_default(), range, env.rules().game.metric);
+    let mut found = env.world.units_within_where(circle, sides, |id| fits(&env.world[id]));
+    let mut kept = 0;
+    for index in 0..found.len() {
+        found[kept] = found[index];
+        kept += usize::from(env.sees(found[index])?);
     }
+    found.truncate(kept);
     Ok(found)
 }

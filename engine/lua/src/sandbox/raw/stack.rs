@@ -1,6 +1,6 @@
 //! The stack of a running VM. The parent module states why its calls are safe.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::{CStr, c_int, c_void};
 use std::marker::PhantomData;
 use std::{ptr, slice};
 
@@ -176,6 +176,22 @@ impl<'a> Stack<'a> {
         Table(self, self.height() as c_int)
     }
 
+    /// Pushes a copy of a kept table with numbers under some words. That is quicker than a new
+    /// table, if the original has those keys.
+    #[inline]
+    pub fn push_filled<const N: usize>(self, form: Kept, fields: [(&CStr, f64); N]) -> Table<'a> {
+        unsafe {
+            assert!(ffi::lua_rawgeti_(self.0, ffi::LUA_REGISTRYINDEX, form.0) == ffi::LUA_TTABLE);
+            ffi::lua_clonetable(self.0, -1);
+            ffi::lua_remove(self.0, -2);
+            for (name, number) in fields {
+                ffi::lua_pushnumber(self.0, number);
+                ffi::lua_rawsetfield(self.0, -2, name.as_ptr());
+            }
+        }
+        Table(self, self.height() as c_int)
+    }
+
     /// Pushes a new object that holds a number.
     pub fn push_object(self, number: u64, metatable: Kept) {
         unsafe {
@@ -241,10 +257,9 @@ impl<'a> Table<'a> {
 
     /// Pushes the value under a word, and reads it.
     #[inline]
-    pub fn field(self, name: &str) -> Value<'a> {
+    pub fn field(self, name: &CStr) -> Value<'a> {
         let (state, slot) = self.slot();
-        self.0.push_text(name);
-        self.0.read(-1, unsafe { ffi::lua_rawget(state, slot) })
+        self.0.read(-1, unsafe { ffi::lua_rawgetfield(state, slot, name.as_ptr()) })
     }
 
     /// Pushes the value under the key that a slot holds, and reads it.

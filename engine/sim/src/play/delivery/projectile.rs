@@ -1,6 +1,6 @@
 //! Shots that fly straight, and hit in every cell that they cross.
 
-use quarrel_rules::{Ability, Delivery, DeliveryHook, Fixed};
+use quarrel_rules::{Ability, Delivery, DeliveryHook, Fixed, Value};
 use quarrel_space::Point;
 
 use super::Steering;
@@ -17,9 +17,9 @@ impl<'a> Play<'a> {
         def: &quarrel_rules::Projectile,
         scope: Scope,
     ) -> Option<()> {
-        let numbers =
-            [Some(&def.speed), def.range.as_ref(), def.bounces.as_ref(), def.pierce.as_ref()];
-        let [speed, range, bounces, pierce] = numbers.map(|value| self.value(value?, &scope));
+        let speed = self.value(&def.speed, &scope);
+        let mut read = |value: &Option<Value>| self.value(value.as_ref()?, &scope);
+        let (range, bounces, pierce) = (read(&def.range), read(&def.bounces), read(&def.pierce));
         let flight = self.world.aim_flight(ability, &scope, [speed, range, bounces])?;
         self.has_capacity("projectiles", self.world.state.projectiles.len(), &scope.cause)
             .then_some(())?;
@@ -49,18 +49,51 @@ impl<'a> Play<'a> {
     }
 
     /// Flies every shot, those launched meanwhile included.
+    #[inline(never)]
     pub(in crate::play) fn fly_projectiles(&mut self) {
-        let (mut index, barriers) = (0, self.barriers());
-        // Each stays in the world while a copy flies, so that its hooks see all of them.
-        while let Some(mut shot) = self.world.state.projectiles.get(index).cloned() {
-            let chain = self.resume(&shot.scope.cause, None);
-            shot.spent = !self.fly(&mut shot, &barriers);
-            self.world.state.projectiles[index] = shot;
-            self.suspend(chain);
+        let (mut index, mut any_spent, barriers) = (0, false, self.barriers());
+        while index < self.world.state.projectiles.len() {
+            if !(barriers.is_empty() && self.coast(index)) {
+                // It stays in the world while a copy flies, so that its hooks see all of them.
+                let mut shot = self.world.state.projectiles[index].clone();
+                let chain = self.resume(&shot.scope.cause, None);
+                shot.spent = !self.fly(&mut shot, &barriers);
+                self.world.state.projectiles[index] = shot;
+                self.suspend(chain);
+            }
+            any_spent |= self.world.state.projectiles[index].spent;
             index += 1;
         }
-        self.world.state.projectiles.retain(|shot| !shot.spent);
+        if any_spent {
+            self.world.state.projectiles.retain(|shot| !shot.spent);
+        }
         self.world.state.flown = self.world.tick();
+    }
+
+    /// Flies a shot in place through a tick on which there is nothing to tell, or returns false.
+    #[inline(always)]
+    fn coast(&mut self, index: usize) -> bool {
+        let (world, shot) = (&*self.world, &self.world.state.projectiles[index]);
+        let def = match shot.scope.cause.ability.map(|id| &self.rules[id].delivery) {
+            Some(Delivery::Projectile(def)) if def.hooks.is_empty() && self.is_settled() => def,
+            _ => return false,
+        };
+        let (mut flight, mut last) = (shot.flight, shot.flight.ray.cell());
+        let mut leg = Leg::Cell(last);
+        while let Leg::Cell(cell) = leg {
+            if world.meets_any((last, cell), |id| world.is_mark(shot, &def.hits, id)) {
+                return false;
+            }
+            (last, leg) = (cell, flight.advance(world));
+        }
+        let spent = match leg {
+            Leg::Rest => false,
+            Leg::End(_) if !self.wanted.has(EventKind::Spent) => true,
+            _ => return false,
+        };
+        let shot = &mut self.world.state.projectiles[index];
+        (shot.flight, shot.spent) = (flight, spent);
+        true
     }
 
     /// Flies one shot for a tick. Returns whether it goes on.
@@ -145,16 +178,8 @@ impl<'a> Play<'a> {
         shot: &mut Projectile,
         (ability, def): (&'a Ability, &quarrel_rules::Projectile),
     ) -> bool {
-        let (world, cause) = (&*self.world, shot.scope.cause);
-
-        // A shot leaves its user's cell freely, and can hit the user only after turning.
-        let leaving = |id| {
-            cause.source == Some(id)
-                && shot.flight.ray.origin() == shot.scope.from
-                && !cause.ricochet
-        };
-        let open = |id| world.fits(&def.hits, &cause, id) && !world[id].profile.untouchable;
-        let fresh = |id| open(id) && !leaving(id) && !shot.struck.contains(&id);
+        let world = &*self.world;
+        let fresh = |id| world.is_mark(shot, &def.hits, id);
         for (victim, at) in world.met_by_shot(stretch, shot.pierce.saturating_add(1), fresh) {
             shot.flight.ray.stop_at(at);
             self.strike(ability, &Scope { target: Some(victim), ..here(shot) });

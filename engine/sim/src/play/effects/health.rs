@@ -27,7 +27,7 @@ impl Play<'_> {
         mut why: Option<&mut Trail>,
     ) -> Report {
         let profile = &self.world[id].profile;
-        if !profile.immune.is_empty() || !profile.adjustments.is_empty() {
+        if !profile.immune.is_empty() || profile.adjusts(Adjusted::DamageTaken) {
             let tags = self.world.tags_of(cause, own);
             if profile.immune.has_any(&tags) {
                 return Report::FAILED;
@@ -133,8 +133,9 @@ impl Play<'_> {
             return Report::FAILED;
         }
         let unit = &mut self.world[id];
-        let moved = unit.set_pool(stat, unit.stat(stat) + change);
-        if moved < Fixed::ZERO && unit.stat(stat) == Fixed::ZERO {
+        let before = unit.stat(stat);
+        let moved = unit.set_pool(stat, before + change);
+        if moved < Fixed::ZERO && before + moved == Fixed::ZERO {
             self.emptied(id, stat, -moved, cause);
         }
         Report::done(moved.abs())
@@ -151,26 +152,25 @@ impl Play<'_> {
         self.check_life(id, cause);
     }
 
+    #[inline(never)]
     pub(in crate::play) fn pay_upkeep(&mut self) {
         let rules = self.rules;
-        for index in 0..if rules.upkept.is_empty() { 0 } else { self.world.living.len() } {
+        for index in 0..if rules.upkeeps.is_empty() { 0 } else { self.world.living.len() } {
             let id = self.world.living[index];
-            for (&stat, (&pool, &each)) in rules
-                .upkept
-                .iter()
-                .flat_map(|stat| rules[*stat].upkeep.iter().map(move |cost| (stat, cost)))
-            {
-                let level = self.world[id].stat(stat).abs();
-                if level > Fixed::ZERO && self.world[id].alive {
-                    self.change_pool(id, pool, -(level * each), &Cause::default());
+            for &(stat, pool, each) in &rules.upkeeps {
+                let unit = &self.world[id];
+                let level = if rules[stat].pool { unit.stat(stat) } else { unit.max(stat) };
+                if level != Fixed::ZERO && unit.alive {
+                    self.change_pool(id, pool, -(level.abs() * each), &Cause::default());
                     self.settle();
                 }
             }
         }
     }
 
+    #[inline(never)]
     pub(in crate::play) fn regenerate(&mut self) {
-        if self.rules.definitions.stats.iter().all(|stat| stat.regen.is_none()) {
+        if !self.rules.regenerates {
             return;
         }
         let (units, mut others) =

@@ -174,7 +174,14 @@ impl Play<'_> {
     }
 
     /// Starts, pulses or ends the statuses that are due.
+    #[inline]
     pub(in crate::play) fn wake_statuses(&mut self, why: Wake) {
+        if !self.world.wakes.is_empty() {
+            self.wake_due(why);
+        }
+    }
+
+    fn wake_due(&mut self, why: Wake) {
         let (now, first) = (self.world.tick(), UnitId::new(0));
         let due = (why, 0, first)..(why, now.saturating_add(1), first);
         let mut units: Vec<_> =
