@@ -44,8 +44,8 @@ def prepare(*command: str | Path) -> None:
 
 def build_quarrel() -> Path:
     """Builds the release binary, and `spatial` beside it."""
-    target, packages = target_folder(), ("-p", "quarrel", "-p", "quarrel-bench")
-    prepare("cargo", "build", "--release", "--locked", *packages, "--target-dir", target)
+    target = target_folder()
+    prepare("cargo", "build", "--release", "--locked", "--workspace", "--target-dir", target)
     return target / "release" / "quarrel"
 
 

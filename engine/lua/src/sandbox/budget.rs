@@ -86,6 +86,10 @@ impl Budget {
         budget
     }
 
+    pub(super) fn limits(&self) -> &Limits {
+        &self.0.limits
+    }
+
     /// Charges the current run. Once this fails, so does every later step of that run.
     #[inline]
     pub fn charge(&self, steps: u64) -> mlua::Result<()> {

@@ -71,6 +71,11 @@ impl World {
         shown.map(|(name, entry)| (name, &entry.value))
     }
 
+    /// The living units that fight for a team.
+    pub fn members(&self, team: TeamId) -> impl Iterator<Item = UnitId> + '_ {
+        self.living().filter(move |&id| self[id].team == team)
+    }
+
     /// Whether `test`, which fails for any that is further off, holds for a living unit of a team.
     fn any_member(
         &self,
