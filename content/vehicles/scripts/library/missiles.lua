@@ -5,7 +5,7 @@ local missiles = {}
 --- A setting: the bearing that the turret turns to.
 ---@param bearing number
 function missiles.aim(bearing)
-  program.order("aim", bearing)
+  program.order("aim", type(bearing) == "number" and bearing % 360 or bearing)
 end
 
 --- Fires along the turret as it points now.

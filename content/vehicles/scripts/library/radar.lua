@@ -5,7 +5,7 @@ local radar = {}
 --- Sweeps one beam. What it finds can be read from the next update on.
 ---@param bearing number
 function radar.scan(bearing)
-  program.order("scan", bearing)
+  program.order("scan", type(bearing) == "number" and bearing % 360 or bearing)
 end
 
 --- The last sighting of an opponent, or nil: its `position`, `heading` and `speed`, its `distance`

@@ -10,7 +10,7 @@ fn every_failure_has_the_line_of_the_script() {
         ("error('x\\nstack traceback:\\n\\tgame:main:9: in ?', 0)", "x"),
         ("local t; return t.hp", "attempt to index nil with 'hp'"),
         ("return {} % 3", "attempt to perform arithmetic (mod) on table and number"),
-        ("math.sin({})", "bad argument #1: expected a number, got table"),
+        ("math.sin({})", "invalid argument #1 to 'sin' (number expected, got table)"),
         ("string.rep({}, 2)", "invalid argument #1 to 'rep' (string expected, got table)"),
         ("pairs(nil)", "invalid argument #1 to 'pairs' (table expected, got nil)"),
         ("local function f() return 1 + f() end f()", "stack overflow"),
@@ -38,7 +38,7 @@ fn the_traceback_lists_script_frames_from_the_inside_out() {
 #[test]
 fn a_caught_error_is_plain_text_without_a_path() {
     for (arguments, text) in [
-        ("math.sin, {}", "bad argument #1: expected a number, got table"),
+        ("math.sin, {}", "invalid argument #1 to 'sin' (number expected, got table)"),
         ("string.rep, {}, 1", "invalid argument #1 to 'rep' (string expected, got table)"),
         ("function() error('boom') end", "game:main:1: boom"),
     ] {
