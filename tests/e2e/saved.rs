@@ -203,3 +203,14 @@ fn a_closed_pipe_ends_every_command_quietly() {
         assert_eq!((output.status.code(), &*stderr), (Some(0), ""), "{args:?}");
     }
 }
+
+#[test]
+fn a_closed_pipe_cuts_no_recording_or_save_short() {
+    let here = rewritten(str::to_owned);
+    let whole = quarrel(&here, &["run", DUEL, "--json"]).events();
+    let (_, closed) = std::io::pipe().unwrap();
+    let args = ["run", DUEL, "--record", "replay", "--save", "save"];
+    assert!(command(&here).args(args).stdout(closed).status().unwrap().success());
+    assert_eq!(quarrel(&here, &["replay", "replay", "--json"]).events(), whole);
+    assert!(here.path().join("save").exists());
+}

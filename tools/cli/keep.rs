@@ -26,6 +26,10 @@ pub struct Keep {
 }
 
 impl Keep {
+    pub fn is_wanted(&self) -> bool {
+        self.record.is_some() || self.save.is_some()
+    }
+
     /// Whether recording would overwrite this file.
     pub fn records_over(&self, file: &Path) -> bool {
         let real = |path: &Path| path.canonicalize().ok();

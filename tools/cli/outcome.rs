@@ -15,6 +15,13 @@ pub enum Failure {
     Io(io::Error),
 }
 
+impl Failure {
+    /// Whether the reader has had all that it wants, as with `| head`.
+    pub fn is_closed_pipe(&self) -> bool {
+        matches!(self, Self::Io(error) if error.kind() == ErrorKind::BrokenPipe)
+    }
+}
+
 pub type Outcome = Result<(), Failure>;
 
 impl From<Error> for Failure {
@@ -32,10 +39,7 @@ impl From<io::Error> for Failure {
 pub fn exit_code(outcome: Outcome) -> ExitCode {
     match outcome {
         Ok(()) => return ExitCode::SUCCESS,
-        // The reader has had all that it wants, as with `| head`.
-        Err(Failure::Io(error)) if error.kind() == ErrorKind::BrokenPipe => {
-            return ExitCode::SUCCESS;
-        }
+        Err(failure) if failure.is_closed_pipe() => return ExitCode::SUCCESS,
         Err(Failure::Reported) => {}
         Err(Failure::Engine(error)) => report(&error),
         Err(Failure::Io(error)) => say(format_args!("error: {error}")),

@@ -3,7 +3,7 @@
 use std::io::{self, BufWriter, Write};
 
 use clap::Args;
-use quarrel_host::{Error, Loader, Match, Options, Watcher};
+use quarrel_host::{Error, Event, Loader, Match, Options, Watcher};
 
 use crate::account::Account;
 use crate::choices::Choices;
@@ -103,30 +103,48 @@ pub struct Play {
 }
 
 impl Play {
-    pub fn finish(mut self, mut game: Match, title: &str, mut live: Option<Live>) -> Outcome {
+    pub fn finish(mut self, mut game: Match, title: &str, live: Option<Live>) -> Outcome {
         self.keep.start(&mut game)?;
+        let is_live = live.is_some();
+        match self.show(&mut game, title, live) {
+            // The reader has left, as `head` does, but files and verdicts are of the whole match.
+            Err(failure) if failure.is_closed_pipe() => {
+                let is_needed = !is_live && (self.sync_test || self.keep.is_wanted());
+                while is_needed && !game.is_over() {
+                    self.step(&mut game)?;
+                }
+            }
+            shown => shown?,
+        }
+        self.keep.finish(&mut game)
+    }
+
+    fn show(&mut self, game: &mut Match, title: &str, mut live: Option<Live>) -> Outcome {
         let mut out = BufWriter::new(io::stdout().lock());
-        let mut account = (!self.json).then(|| Account::new(&mut game));
+        let mut account = (!self.json).then(|| Account::new(game));
         if let Some(account) = &mut account {
-            account.open(&mut out, title, &game)?;
+            account.open(&mut out, title, game)?;
         }
         out.flush()?;
-        while !game.is_over() && live.as_mut().map_or(Ok(true), |live| live.wait(&mut game))? {
-            let events = if self.sync_test { game.step_checked()? } else { game.step() };
-            self.keep.after_tick(&mut game);
-            if live.as_mut().map_or(Ok(false), |live| live.show(&events, &game))? {
+        while !game.is_over() && live.as_mut().map_or(Ok(true), |live| live.wait(game))? {
+            let events = self.step(game)?;
+            if live.as_mut().map_or(Ok(false), |live| live.show(&events, game))? {
                 continue;
             }
             match &mut account {
-                Some(account) => account.tell(&mut out, &events, &game)?,
+                Some(account) => account.tell(&mut out, &events, game)?,
                 None => events.iter().try_for_each(|event| writeln!(out, "{event}"))?,
             }
             if live.is_some() {
                 out.flush()?;
             }
         }
-        let kept = self.keep.finish(&mut game);
-        out.flush()?;
-        kept
+        Ok(out.flush()?)
+    }
+
+    fn step(&mut self, game: &mut Match) -> Result<Vec<Event>, Error> {
+        let events = if self.sync_test { game.step_checked()? } else { game.step() };
+        self.keep.after_tick(game);
+        Ok(events)
     }
 }

@@ -94,6 +94,7 @@ impl Loader {
 
     /// The bytes of a bundle of `pack`, which must pass a [check](Self::check) beside the loader's
     /// own packs. The same text and key always give the same bytes.
+    #[doc(hidden)]
     pub fn bundle(
         &self,
         pack: &str,

@@ -7,6 +7,7 @@ use crate::{Error, Explanation, Loader};
 impl Loader {
     /// The history of the value at a path such as `ability.shoot.cadence.cooldown`, in this loader's
     /// packs. With a `scenario`, that one's packs and patches count too.
+    #[doc(hidden)]
     pub fn explain(&self, path: &str, scenario: Option<&str>) -> Result<Explanation, Error> {
         let sources = match scenario {
             Some(scenario) => self.sources(scenario)?,

@@ -42,6 +42,9 @@
 //! The same content, seed and orders give the same events and [`Match::hash`] on every machine.
 //! Bad content is an [`Error`], an illegal order is a `refused` event, and a failed script is a
 //! `fault` event. `examples/embed.rs` shows a game with a player's side.
+//!
+//! What these pages list keeps working in later releases. Items that are hidden from them serve the
+//! `quarrel` command, and may change in any release.
 
 #![warn(missing_docs)]
 
@@ -82,7 +85,7 @@ pub use expect::Unmet;
 pub use game::{Match, Options};
 pub use order::Order;
 pub use pacer::Pacer;
-pub use quarrel_packs::{Diagnostic, Explanation, PackInfo, SecretKey, Severity, Step};
+pub use quarrel_packs::{Diagnostic, PackInfo, Severity};
 pub use quarrel_rules::Limits;
 pub use replay::{Orders, Replay, Resume, SIMULATION_VERSION};
 pub use view::*;
@@ -91,6 +94,6 @@ pub use watch::Watcher;
 pub use {
     compare::How,
     diff::{Cause, Change, Diff},
-    quarrel_packs::{Overwrite, PackOption, schemas, write_lock},
+    quarrel_packs::{Explanation, Overwrite, PackOption, SecretKey, Step, schemas, write_lock},
     suite::PackTest,
 };
