@@ -192,3 +192,47 @@ fn a_fault_and_the_hash_are_the_same_from_any_folder() {
     assert_eq!(above[0]["file"], "lab/scripts/a.lua");
     assert_eq!((&above, &above), (&within, &below));
 }
+
+/// A system that runs `lab.run` on each turn, which is each of 10 ticks.
+fn lab(script: &str) -> crate::support::Output {
+    let here = folder(&[
+        ("lab/pack.toml", "name = 'lab'\nversion = '1.0.0'"),
+        (
+            "lab/a.toml",
+            "rules.ticks_per_turn = 1\nunit.rat = {}\nsystem.s.hooks.turn_start = 'lab.run'",
+        ),
+        ("lab/scripts/lab.lua", script),
+        (
+            "lab/scenarios/s.toml",
+            "ticks = 10\nmap = '..'\nteams = ['horde']
+            unit = [{ name = 'ash', type = 'rat', team = 'town', at = [0, 0] }]",
+        ),
+    ]);
+    quarrel(here, &["run", "lab/s"])
+}
+
+#[test]
+fn a_fault_on_every_tick_is_told_three_times_and_counted() {
+    let told = lab("return { run = function() error('no') end }").stdout;
+    assert_eq!(told.matches("FAULT").count(), 3);
+    assert!(told.contains("faults: 10,"), "{told}");
+}
+
+#[test]
+fn a_script_that_returns_nothing_is_told_to() {
+    let refused = lab("local lab = {}\nfunction lab.run() end").stderr;
+    assert!(refused.contains("`return`"), "{refused}");
+}
+
+#[test]
+fn a_character_that_lua_lacks_is_named() {
+    assert!(lab("return 1 != 2").stderr.contains("`~=`"));
+    assert!(lab("return\u{a0}{}").stderr.contains("U+00A0"));
+}
+
+#[test]
+fn a_listed_team_can_be_spawned_and_does_not_end_the_match() {
+    let wave = "if ctx.tick == 5 then ctx:spawn('rat', { 1, 0 }, { team = 'horde' }) end";
+    let told = lab(&format!("return {{ run = function(ctx) {wave} end }}")).stdout;
+    assert!(told.contains("horde: rat#2") && told.contains("on tick 10"), "{told}");
+}

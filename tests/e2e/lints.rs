@@ -78,7 +78,7 @@ fn any_way_of_using_a_definition_counts() {
         HOOKED,
         ("spar/scripts/s.lua", "return { run = require('ai.more') }"),
         ("spar/scripts/ai/more.lua", "return function(it) return 'in_script', it .. '_bolt' end"),
-        ("spar/tests/t.toml", "map = '.'\ndefine.unit.yak.abilities = ['in_test']"),
+        ("spar/scenarios/s.toml", "map = '.'\ndefine.unit.yak.abilities = ['in_test']"),
         ("mod/a.toml", "unit.elk.abilities = ['in_mod']"),
     ];
     assert_warns(&["spar", "mod"], &files, &[]);
@@ -174,6 +174,29 @@ fn a_test_that_forbids_a_misspelt_event_gets_a_warning() {
         "[ability.a]\ninnate = true\neffects.e = { type = 'emit', event = 'rang' }",
     );
     assert_warns(&["spar"], &[bell, ("spar/tests/t.toml", test)], &["t.toml:3:|`fault`?"]);
+}
+
+#[test]
+fn a_word_that_needs_no_declaring_gets_a_warning_only_for_a_likely_slip() {
+    let game =
+        "unit.rat = { tags = ['creep', 'fire'], data.max_hit = 3 }\nability.walk.innate = true";
+    let script = ("spar/scripts/s.lua", "return { run = function(ctx) ctx:emit('rang') end }");
+    for (line, expected) in [
+        ("unit.a.immune = ['creeps']", Some("tag `creeps`|`creep`?")),
+        ("unit.a.adjust.x = { of = 'range', tags = ['crepe'], add = 1 }", Some("`creep`?")),
+        ("unit.a.blocks = ['walk']", Some("tag `walk`|`ability.walk`")),
+        ("unit.a.immune = ['creep', 'ice', 'holy']", None),
+        ("system.a.on.dide = 's.run'", Some("event `dide`|`died`?")),
+        ("system.a.on.death = 's.run'", Some("event `death`|`died`")),
+        ("system.a.on = { died = 's.run', rang = 's.run' }", None),
+        ("patch = [{ target = 'unit.rat', set.data.maxhit = 4 }]", Some("`max_hit`?")),
+        ("patch = [{ target = 'unit.rat', set.data = { max_hit = 4, min_hit = 1 } }]", None),
+        ("unit.rat.stats.hp = 50", Some("unit `rat` is never used|target = \\\"unit.rat")),
+        ("unit.rat.extends = 'spar:rat'", None),
+    ] {
+        let files = [("spar/a.toml", game), HOOKED, script, ("mod/a.toml", line)];
+        assert_warns(&["mod"], &files, expected.as_slice());
+    }
 }
 
 #[test]

@@ -185,3 +185,15 @@ fn a_watch_runs_the_tests_on_each_save_of_any_pack_that_they_list() {
     child.kill().unwrap();
     child.wait().unwrap();
 }
+
+#[test]
+fn a_test_that_cannot_check_what_it_seems_to_says_so() {
+    let misspelt = test("", "jab", "event = 'damage', taget = 'bay', count = 0");
+    assert_eq!(misspelt.code, 1);
+    assert_shows(&misspelt.stdout, "t.toml:2|field `taget`|`target`?");
+    assert_eq!(test("", "jab", "event = 'damage', owner = 'ash', count = 0").code, 0);
+    let stranger = test("", "jab", "event = 'damage', target = 'bey', count = 0");
+    assert_shows(&stranger.stderr, "t.toml:2|no unit is named `bey`|`bay`?");
+    let empty = quarrel(pack(&[("t", "map = '.'".into())]), &["test", "spar"]);
+    assert_shows(&empty.stderr, "this test expects nothing");
+}

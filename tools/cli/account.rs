@@ -1,5 +1,6 @@
 //! A match, told for people to read.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use quarrel_host::{Event, Match};
@@ -11,6 +12,9 @@ use crate::outcome::printable;
 /// With more units than this, only the totals are told.
 const CROWD: usize = 200;
 
+/// A line that fails on every tick would bury the match, so it is told only this often.
+const REPEATS: u64 = 3;
+
 /// Events that others already imply.
 const UNTOLD: [&str; 6] =
     ["used", "launched", "spent", "area_ended", "stat_changed", "items_changed"];
@@ -20,6 +24,8 @@ pub struct Account {
     ticks_per_turn: u32,
     /// The map as it was last drawn.
     drawn: Option<String>,
+    /// How often each line of a script has failed.
+    faults: HashMap<(Value, Value), u64>,
 }
 
 impl Account {
@@ -28,7 +34,12 @@ impl Account {
         if crowded {
             game.subscribe(["fault", "reloaded", "reload_failed"]);
         }
-        Self { crowded, ticks_per_turn: game.content().ticks_per_turn(), drawn: None }
+        Self {
+            crowded,
+            ticks_per_turn: game.content().ticks_per_turn(),
+            drawn: None,
+            faults: HashMap::new(),
+        }
     }
 
     pub fn open(&mut self, out: &mut impl Write, title: &str, game: &Match) -> io::Result<()> {
@@ -45,6 +56,12 @@ impl Account {
     /// Tells one tick.
     pub fn tell(&mut self, out: &mut impl Write, events: &[Event], game: &Match) -> io::Result<()> {
         for event in events.iter().filter(|event| is_told(event)) {
+            if event.name() == "fault" {
+                let place = (event["file"].clone(), event["line"].clone());
+                if *self.faults.entry(place).and_modify(|n| *n += 1).or_insert(1) > REPEATS {
+                    continue;
+                }
+            }
             line(out, &format!("{:>6}  {}", event.tick(), sentence(event)))?;
         }
         if game.is_over() {
@@ -75,6 +92,13 @@ impl Account {
                 _ => listed.collect::<Vec<_>>().join(", "),
             };
             line(out, &format!("{team}: {survivors}"))?;
+        }
+        if !self.faults.is_empty() {
+            let total: u64 = self.faults.values().sum();
+            line(
+                out,
+                &format!("faults: {total}, with at most {REPEATS} from each line told above"),
+            )?;
         }
         let usual = ["tick", "event", "winner", "reason", "hash", "units"];
         for (key, value) in ended.iter().flat_map(|event| event.fields()) {

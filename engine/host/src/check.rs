@@ -127,6 +127,10 @@ impl<'a> Findings<'a> {
         let mut found = loaded.warnings.clone();
         found.extend(globals.map(Diagnostic::into_warning));
         found.extend(loaded.rounding(|file| self.own.contains_key(file)));
+        let mentions = mentions(loaded, compiled);
+        let slips =
+            [loaded.misspelt_tags(&mentions), loaded.unheard_events(EventKind::NAMES, &mentions)];
+        found.extend(slips.into_iter().flatten().filter(|it| self.home(it).is_some()));
         self.add(found);
         self.idle =
             idle(loaded, compiled).into_iter().filter(|it| self.home(it).is_some()).collect();
@@ -134,7 +138,7 @@ impl<'a> Findings<'a> {
 
     fn scenario(&mut self, content: &Content) {
         self.add(content.warnings().to_vec());
-        self.add(unknown_events(content));
+        self.add(content.test_warnings());
         self.spare_used(content.loaded(), content.compiled());
     }
 
@@ -166,6 +170,21 @@ impl<'a> Findings<'a> {
         let allowing: HashSet<_> = allowing.collect();
         let is_allowed = |it: &Diagnostic| allowing.contains(&(it.file.as_deref(), it.line));
         found.into_iter().filter(|it| it.severity == Severity::Error || !is_allowed(it)).collect()
+    }
+}
+
+impl Content {
+    /// The warnings about a test's own file, which mostly mean that it tests less than it seems to.
+    #[doc(hidden)]
+    pub fn test_warnings(&self) -> Vec<Diagnostic> {
+        let Some(source) = &self.sources().scenario else { return Vec::new() };
+        let own = self.warnings().iter().filter(|it| it.file.as_ref() == Some(&source.file));
+        let is_empty = source.path.starts_with("tests/") && self.scenario().expectations.is_empty();
+        let empty = is_empty.then(|| {
+            let (message, help) = ("this test expects nothing", "add an [[expect]]".into());
+            Diagnostic::at_line(&source.file, &source.text, 1, message, Some(help)).into_warning()
+        });
+        own.cloned().chain(empty).chain(unknown_events(self)).collect()
     }
 }
 

@@ -5,7 +5,7 @@ mod pattern;
 use std::collections::BTreeSet;
 use std::fmt;
 
-use quarrel_rules::{Data, Origin};
+use quarrel_rules::{Data, Origin, slip_for};
 use serde_json::Value;
 
 use self::pattern::{describe, differences, matches};
@@ -59,6 +59,8 @@ struct Tally {
     matched: u64,
     /// The best few events, with how many of the wanted fields each has.
     nearest: Vec<(usize, Event)>,
+    /// Whether an event of its kind has had all of the fields, whatever their values.
+    fields_exist: bool,
 }
 
 /// What one match has given besides.
@@ -131,6 +133,7 @@ impl<'a> Expectation<'a> {
         };
         let score = self.fields.iter().filter(has).count();
         tally.matched += u64::from(score == self.fields.len());
+        tally.fields_exist |= self.fields.keys().all(|key| event.0.contains_key(key));
         let place = tally.nearest.partition_point(|(better, _)| *better >= score);
         if place < NEAREST {
             tally.nearest.insert(place, (score, event.clone()));
@@ -140,16 +143,31 @@ impl<'a> Expectation<'a> {
 
     fn judge(&mut self, tally: Tally, played: &Played) {
         let matched = tally.matched;
-        let is_met = self.count.map_or(matched > 0, |count| matches(count, &matched.into()));
+        let is_met = self.count.map_or(matched > 0, |count| matches(count, &matched.into()))
+            && self.slip(&tally).is_none();
         self.met += u32::from(is_met);
         if self.examples[usize::from(is_met)].is_none() && (!is_met || self.rate.is_some()) {
             self.examples[usize::from(is_met)] = Some(self.example(tally, played));
         }
     }
 
+    /// A field that is misspelt, and would therefore let `count = 0` be met whatever happened.
+    fn slip(&self, tally: &Tally) -> Option<String> {
+        let is_suspect = !tally.fields_exist && self.fields.contains_key("event");
+        let (_, event) = tally.nearest.first().filter(|_| is_suspect)?;
+        self.fields.keys().find_map(|key| {
+            let meant = slip_for(key, event.0.keys().map(String::as_str))?;
+            Some(format!(
+                "no `{}` event has a field `{key}`; did you mean `{meant}`?",
+                event.name()
+            ))
+        })
+    }
+
     fn example(&self, tally: Tally, played: &Played) -> Unmet {
         let fields: Value = self.fields.clone().into_iter().collect();
         let message = match (self.count.map(describe), tally.matched) {
+            _ if let Some(slip) = self.slip(&tally) => slip,
             (None, 0) => format!("no event has {fields}"),
             (None, matched) => format!("events with {fields}: {matched}"),
             (Some(count), n) => format!("events with {fields}: {n}, where {count} were expected"),

@@ -2,7 +2,7 @@
 
 use quarrel_lua::{Compiled, ScriptError, Source, Vm};
 use quarrel_packs::{Loaded, Script, Scripting, Sources};
-use quarrel_rules::did_you_mean;
+use quarrel_rules::{did_you_mean, nearest};
 
 use crate::{Diagnostic, Error, Limits};
 
@@ -21,12 +21,18 @@ pub(crate) fn link(sources: &Sources, limits: &Limits) -> Result<(Loaded, Compil
         Err(found) => found.0,
     };
     let audit = quarrel_lua::audit(&lua.packs, modules(&lua, &lua.scripts), &lua.functions, limits);
-    let missing = audit.missing.into_iter().map(|(index, nearest)| {
+    let missing = audit.missing.into_iter().map(|(index, exported)| {
         let function = &lua.functions[index];
         let message =
             format!("the script `{}` has no function `{}`", function.module, function.name);
         let written = format!("{}.{}", function.module, function.name);
-        lua.sites[index].error(message, nearest.map(|nearest| did_you_mean(&written, &nearest)))
+        let help = match nearest(&function.name, exported.iter().map(String::as_str)) {
+            Some(meant) => Some(did_you_mean(&written, &format!("{}.{meant}", function.module))),
+            None => exported
+                .is_empty()
+                .then(|| "end it with a `return` of its table of functions".into()),
+        };
+        lua.sites[index].error(message, help)
     });
     for new in missing.chain(script_errors(audit.errors, &lua.scripts)) {
         if !found.contains(&new) {

@@ -1,6 +1,6 @@
 //! Finds everything that is wrong with scripts, with no need of linked rules.
 
-use quarrel_rules::{Function, Limits, Pack, WHOLE, nearest};
+use quarrel_rules::{Function, Limits, Pack, WHOLE};
 
 use crate::api;
 use crate::compiled::dependencies;
@@ -12,9 +12,8 @@ use crate::vm::bounds;
 pub struct Audit {
     /// Errors in compiling, running and sealing modules.
     pub errors: Vec<ScriptError>,
-    /// The index of each wanted function that a loaded module lacks, with the `module.function`
-    /// that was most likely meant.
-    pub missing: Vec<(usize, Option<String>)>,
+    /// The index of each wanted function that a loaded module lacks, with those that it has.
+    pub missing: Vec<(usize, Vec<String>)>,
 }
 
 /// Takes each module as far as it will go, and looks for the `wanted` functions in those that load.
@@ -40,11 +39,7 @@ pub fn audit(packs: &[Pack], sources: Vec<Source>, wanted: &[Function], limits: 
             let absent = &**name != WHOLE
                 && sandbox.has_loaded(pack, module)
                 && sandbox.function(pack, module, name).is_none();
-            absent.then(|| {
-                let exported = sandbox.function_names(pack, module);
-                let meant = nearest(name, exported.iter().map(String::as_str));
-                (index, meant.map(|name| format!("{module}.{name}")))
-            })
+            absent.then(|| (index, sandbox.function_names(pack, module)))
         });
     Audit { errors, missing: missing.collect() }
 }

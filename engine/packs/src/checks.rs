@@ -80,6 +80,7 @@ pub fn scenario(parts: &Parts, rules: Option<&Rules>, scope: &Scope, limits: &Li
     placement::check(parts, rules, &scope.report, limits);
     orders::check(parts, rules, &scope.report);
     expectations::check(parts.tree, &scope.report);
+    expectations::warn_of_strangers(parts, &scope.report);
 }
 
 /// A definition's effects, and all that follow from them.
@@ -133,6 +134,11 @@ impl Checker<'_> {
             Kind::Item => self.slots(word("slot").into_iter().chain(tree.words_at("excludes"))),
             Kind::Status if tree.entries_at("effects").next().is_some() => {
                 self.needs(tree, "effects", "interval");
+            }
+            Kind::Status if !Self::has(tree, "interval") => {
+                let message = "this hook never runs, since the status has no `interval`";
+                tree.at("hooks.interval")
+                    .inspect(|it| self.scope.report.warn(it.key, message, None));
             }
             Kind::Brain => self.brain(tree),
             _ => {}

@@ -20,6 +20,7 @@ mod explain;
 mod folder;
 mod gather;
 mod graph;
+mod hints;
 mod inherit;
 mod library;
 mod lints;

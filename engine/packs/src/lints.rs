@@ -2,6 +2,7 @@
 
 mod idle;
 mod rounding;
+mod slips;
 
 use std::collections::HashSet;
 

@@ -20,6 +20,7 @@ pub struct Fields {
     pub name: String,
     /// A semantic version, such as `1.2.0`.
     #[schemars(with = "String")]
+    #[serde(deserialize_with = "version")]
     pub version: Version,
     /// A sentence about it.
     pub description: Option<String>,
@@ -49,6 +50,13 @@ pub struct Fields {
     #[serde(default)]
     #[schemars(with = "Packs")]
     pub conflicts: Vec<String>,
+}
+
+fn version<'de, D: serde::Deserializer<'de>>(from: D) -> Result<Version, D::Error> {
+    let text = String::deserialize(from)?;
+    text.parse().map_err(|why| {
+        serde::de::Error::custom(format!("a version is three numbers, such as \"1.2.0\": {why}"))
+    })
 }
 
 /// Packs with their ranges of versions, or only their names.

@@ -7,13 +7,14 @@ use crate::spelling::{removals, undotted};
 use std::collections::HashSet;
 
 use indexmap::IndexMap;
-use quarrel_rules::{Kind, Name};
+use quarrel_rules::{Kind, Name, slip_for};
 
 pub use self::ban::ban;
 use self::select::{Selection, select};
 use crate::Sources;
 use crate::draft::{Draft, Drafts, Subject, normalise};
 use crate::edit::{Miss, Path, append, put, remove, scale, split_path};
+use crate::hints::misplaced;
 use crate::inherit::merge;
 use crate::read::Reader;
 use crate::report::{Span, suggest_or_list};
@@ -46,7 +47,8 @@ pub fn apply(patch: &Node, drafts: &mut Drafts, sources: &Sources, scope: &Scope
             }
             None => {
                 let known = SELECTORS.into_iter().chain(OPERATORS.map(Op::name));
-                report.error(node.key, format!("unknown key `{key}`"), suggest_or_list(key, known));
+                let help = misplaced(key, &[], None).or_else(|| suggest_or_list(key, known));
+                report.error(node.key, format!("unknown key `{key}`"), help);
             }
         }
     }
@@ -277,19 +279,22 @@ impl Patcher<'_> {
     }
 
     /// No type guards free data, so a setting that adds a key to it or changes a type is suspect.
+    /// So is a patch that adds nearly a key that is there.
     fn warn_of_slips(&self, index: usize, Edit { path, operand, .. }: &Edit) {
         let (report, draft) = (&self.scope.report, &self.drafts.all[index]);
         let Some((last, leading)) = path.steps.split_last() else { return };
         let is_setting = &*report.files.get(operand.key.file).pack_name == crate::settings::ORIGIN;
-        if !is_setting || !leading.iter().any(|step| is_free(step)) {
+        let known = || draft.tree.find(leading).into_iter().flat_map(Node::steps);
+        if !leading.iter().any(|step| is_free(step))
+            || !(is_setting || slip_for(last, known()).is_some())
+        {
             return;
         }
         let (title, field) = (draft.title(), path.steps.join("."));
         match draft.tree.find(&path.steps) {
             None => {
-                let known = draft.tree.find(leading).into_iter().flat_map(Node::steps);
                 let message = format!("`{title}` had no `{field}`, so its scripts may not read it");
-                report.warn(operand.key, message, suggest_or_list(last, known));
+                report.warn(operand.key, message, suggest_or_list(last, known()));
             }
             Some(old) if old.text().is_none() && operand.text().is_some() => {
                 let message =

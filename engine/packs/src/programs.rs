@@ -158,7 +158,8 @@ pub(crate) fn read_choices(choices: &[Node], scope: &Scope) -> Vec<(Name, Id<Bra
 /// Reports each player whose side is not in the scenario.
 pub(crate) fn check_sides(choices: &[Node], scenario: &Scenario, scope: &Scope) {
     let teams = scenario.units.iter().filter_map(|unit| unit.team.as_ref());
-    let teams = teams.chain(scenario.blocks.iter().flat_map(|block| &block.teams));
+    let teams =
+        teams.chain(scenario.blocks.iter().flat_map(|block| &block.teams)).chain(&scenario.teams);
     let sides = teams.chain(scenario.units.iter().map(|unit| &unit.name));
     for (side, node) in choices.iter().flat_map(Node::entries) {
         if !sides.clone().any(|known| known == side) {

@@ -138,6 +138,11 @@ impl Scope {
                 let message = format!("the {} `{name}` is abstract", kind.key());
                 self.report.error(span, message, Some("it can only be extended".into()));
             }
+            // Newcomers expect a unit's `stats` to declare them.
+            Err(NameError::Unknown { nearest: None }) if kind == Kind::Stat => {
+                let help = format!("declare it as [stat.{name}]");
+                self.report.error(span, format!("no stat is named `{name}`"), Some(help));
+            }
             Err(error) => self.refuse(kind.key(), name, error, span),
         }
         found.ok()

@@ -205,6 +205,13 @@ pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         .map(|(_, candidate)| candidate)
 }
 
+/// A candidate that is one keystroke from `word`. Where any word is allowed, a looser likeness, or
+/// one between short words, is too often chance.
+pub fn slip_for<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let near = nearest(word, candidates).filter(|near| *near != word && word.len() > 3)?;
+    (strsim::osa_distance(&word.to_lowercase(), &near.to_lowercase()) <= 1).then_some(near)
+}
+
 /// Offers `near` in place of `word`.
 pub fn did_you_mean(word: &str, near: &str) -> String {
     let case = if word.to_lowercase() == near.to_lowercase() {

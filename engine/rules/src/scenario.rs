@@ -32,6 +32,10 @@ pub struct Scenario {
     /// Fixed shapes on the plane.
     #[serde(default, rename = "obstacle")]
     pub obstacles: Vec<Obstacle>,
+    /// Teams that place no unit, but that scripts can spawn units for. They do not make a match a
+    /// contest: one that places a single team runs its full length.
+    #[serde(default)]
+    pub teams: Vec<Name>,
     /// Units placed one by one.
     #[serde(default, rename = "unit")]
     pub units: Vec<Placed>,

@@ -118,6 +118,7 @@ impl Test {
     fn play(&self, test: &PackTest) -> Case {
         let started = Instant::now();
         let result = test.load().and_then(|content| {
+            content.test_warnings().iter().for_each(say);
             let unmet = content.test()?;
             let replay = self.replays.update(test, &content, unmet.first().map(|it| it.seed));
             Ok(unmet.iter().map(ToString::to_string).chain(replay).collect())

@@ -1,7 +1,9 @@
 //! Splits a script into the few kinds of token that the rewrite tells apart, without recursion.
 
 use full_moon::LuaVersion;
-use full_moon::tokenizer::{InterpolatedStringKind, Lexer, LexerResult, TokenType};
+use full_moon::tokenizer::{
+    InterpolatedStringKind, Lexer, LexerResult, TokenType, TokenizerErrorType,
+};
 
 use super::error::ScriptError;
 use super::program::Source;
@@ -47,7 +49,15 @@ pub(super) fn read(source: &Source) -> Result<Vec<Token<'_>>, ScriptError> {
             LexerResult::Ok(token) => token,
             LexerResult::Fatal(errors) | LexerResult::Recovered(_, errors) => {
                 let line = errors.first().map(|error| error.position().line() as u32);
-                let message = errors.first().map(|error| error.error().to_string());
+                let message = errors.first().map(|error| match error.error() {
+                    TokenizerErrorType::UnexpectedToken('!') => {
+                        "unexpected character `!`: Lua has `~=` and `not`".into()
+                    }
+                    TokenizerErrorType::UnexpectedToken(odd) if !odd.is_ascii_graphic() => {
+                        format!("unexpected character `{odd}` (U+{:04X})", u32::from(*odd))
+                    }
+                    other => other.to_string(),
+                });
                 return Err(ScriptError::at(source, line, message.unwrap_or_default()));
             }
         };

@@ -1,9 +1,13 @@
-//! A test's `seeds`, and the keys of an `[[expect]]` that are not the fields of an event.
+//! A test's `seeds`, and its `[[expect]]` entries.
+
+use std::collections::BTreeSet;
 
 use quarrel_rules::{Fixed, MOST_SEEDS};
 
+use super::ENGINE_EVENTS;
 use super::numbers::{self, Bound};
-use crate::report::{Report, suggest_or_list};
+use crate::report::{Report, suggest, suggest_or_list};
+use crate::scenario::Parts;
 use crate::tree::Node;
 
 const ENDS: [&str; 2] = ["min", "max"];
@@ -22,6 +26,23 @@ pub fn check(scenario: &Node, report: &Report) {
         if let Some(name) = entry.get("event").filter(|name| name.text().is_none()) {
             report.error(name.span, format!("expected a name, found {}", name.describe()), None);
         }
+    }
+}
+
+/// An entry about a unit that is not there either fails or, with `count = 0`, tests nothing.
+pub fn warn_of_strangers(parts: &Parts, report: &Report) {
+    const MOST: usize = 100;
+    let placed: BTreeSet<_> = parts.units.iter().filter_map(|(node, _)| node.label()).collect();
+    let is_engines = |entry: &&Node| {
+        entry.get("event").and_then(Node::text).is_some_and(|it| ENGINE_EVENTS.contains(&&**it))
+    };
+    let entries = parts.tree.items_at("expect").iter().filter(is_engines);
+    let fields = entries.flat_map(|entry| ["unit", "source", "target"].map(|key| entry.get(key)));
+    let names = fields.flatten().filter_map(|node| Some((&**node.text()?, node.span)));
+    for (name, span) in names.filter(|(it, _)| !it.contains('#') && !placed.contains(it)).take(MOST)
+    {
+        let help = suggest(name, placed.iter().copied());
+        report.warn(span, format!("no unit is named `{name}`"), help);
     }
 }
 

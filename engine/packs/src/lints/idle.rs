@@ -1,5 +1,7 @@
 //! Definitions that no match can come to use.
 
+use std::collections::HashMap;
+
 use quarrel_rules::Kind;
 
 use super::Mentions;
@@ -20,10 +22,10 @@ fn way_in(kind: Kind) -> Option<&'static str> {
     }
 }
 
-fn is_root(draft: &Draft, mentions: &Mentions) -> bool {
+fn is_root(draft: &Draft, is_twin: bool, mentions: &Mentions) -> bool {
     let Subject::Definition(kind) = draft.subject else { return true };
     !draft.is_abstract
-        && (way_in(kind).is_none()
+        && ((way_in(kind).is_none() && !is_twin)
             || draft.pack.index() == 0
             || draft.tree.flag("innate")
             || draft.tree.flag("disabled")
@@ -38,6 +40,25 @@ fn described(draft: &Draft) -> String {
 }
 
 impl Loaded {
+    /// For each draft, the dependency that has a definition of the same name. Unless it extends
+    /// something, it was probably meant to change that one.
+    fn twins(&self) -> Vec<Option<&str>> {
+        let (drafts, names) = (&self.record.drafts, &self.rules.names);
+        let mut first = HashMap::new();
+        let twin = |draft: &'_ Draft| {
+            // Terrain is used by its symbol, and the others by being there.
+            let Subject::Definition(kind) = draft.subject else { return None };
+            if matches!(kind, Kind::Terrain | Kind::Phase | Kind::System) || draft.pack.index() == 0
+            {
+                return None;
+            }
+            let pack = *first.entry((kind, draft.name.clone())).or_insert(draft.pack);
+            let is_twin = pack != draft.pack && names.sees(Some(draft.pack), pack);
+            (is_twin && draft.extends.is_none()).then(|| &*names.packs[pack.index()].name)
+        };
+        drafts.all.iter().map(twin).collect()
+    }
+
     /// A warning for each definition that nothing uses, or that only such definitions use.
     pub fn idle(&self, mentions: &Mentions) -> Vec<Diagnostic> {
         let (drafts, references) = (&self.record.drafts, &self.record.references);
@@ -46,7 +67,10 @@ impl Loaded {
             let named = named.map(|&(kind, index)| drafts.usable[kind as usize][index]);
             named.chain(drafts.all[user].parent).filter(move |&used| used != user)
         };
-        let mut reached: Vec<_> = drafts.all.iter().map(|it| is_root(it, mentions)).collect();
+        let twins = self.twins();
+        let roots = drafts.all.iter().zip(&twins);
+        let mut reached: Vec<_> =
+            roots.map(|(it, twin)| is_root(it, twin.is_some(), mentions)).collect();
         let mut waiting: Vec<_> = (0..reached.len()).filter(|&draft| reached[draft]).collect();
         while let Some(user) = waiting.pop() {
             waiting.extend(used_by(user).filter(|&it| !std::mem::replace(&mut reached[it], true)));
@@ -57,6 +81,10 @@ impl Loaded {
         let warn = |index: usize| {
             let (draft, it) = (&drafts.all[index], described(&drafts.all[index]));
             let (verdict, help) = match (users[index], draft.subject) {
+                _ if let Some(pack) = twins[index] => {
+                    let patch = format!("a [[patch]] with `target = \"{}\"`", draft.title());
+                    ("never used", format!("to change the one of `{pack}`, write {patch} instead"))
+                }
                 (Some(user), _) => {
                     let user = described(&drafts.all[user]);
                     ("unreachable", format!("{user} uses it, but nothing leads to that"))

@@ -74,7 +74,7 @@ pub fn select(
             }
             (Subject::Rules, vec![drafts.rules?])
         }
-        (Some(_), _, "") | (_, "scenario", "") | (_, "rules", _) => {
+        (_, _, "") | (_, "rules", _) if suggest(key, ["rules"]).is_none() || key == "rules" => {
             let help = "write \"rules\", \"KIND.NAME\" or \"KIND.*\"".to_string();
             report.error(span, format!("`{target}` is not a target"), Some(help));
             return None;

@@ -7,6 +7,7 @@ use serde::de::{Deserializer, IntoDeserializer, Visitor};
 
 use super::access::{Entries, Items, Variant};
 use super::{Error, Reader};
+use crate::hints::misplaced;
 use crate::report::suggest_or_list;
 use crate::tree::{Node, Value};
 
@@ -49,6 +50,15 @@ impl<'a> Source<'a> {
             Some(format!("quotes make it text: write {text} without them"))
         } else if what == "a list" && self.node.table().is_none() {
             Some("put it in square brackets".into())
+        } else if what == "a table" {
+            match self.node.list() {
+                Some([low, high]) if low.number().and(high.number()).is_some() => {
+                    Some("for a random number, write `{ roll = [least, most] }`".into())
+                }
+                Some(_) => Some("give each entry a name, as in `{ NAME = ... }`".into()),
+                None => matches!(self.node.value, Value::Bool(true))
+                    .then(|| "write `{}` for the defaults".into()),
+            }
         } else {
             None
         };
@@ -67,7 +77,8 @@ impl<'a> Source<'a> {
                 self.reader.misspelt.borrow_mut().insert((self.node, meant));
             }
             if !self.reader.report.is_settled(node.key) {
-                let help = suggest_or_list(key, known());
+                let help = misplaced(key, &Vec::from_iter(known()), self.reader.scope)
+                    .or_else(|| suggest_or_list(key, known()));
                 self.reader.report.error(node.key, format!("unknown key `{key}`"), help);
             }
         }

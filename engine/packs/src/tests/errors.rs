@@ -123,3 +123,21 @@ fn exactly_one_pack_has_the_rules() {
     Packs::default().pack("game", "", "").fails(&["game/pack.toml:1:|[rules]"]);
     game("").pack("other", "", "\n[rules]").fails(&["other/a.toml:2:|game/rules.toml:1"]);
 }
+
+#[test]
+fn a_key_in_the_wrong_place_or_form_is_shown_the_right_one() {
+    for (content, expected) in [
+        ("ability.a.cooldown = 12", "`cadence.cooldown`"),
+        ("ability.a.range = 12", "`reach.range`"),
+        ("unit.a.hp = 12", "`stats.hp`"),
+        ("unit.a.stats.armour = 2", "[stat.armour]"),
+        ("ability.a = { reach.range = 1, auto = true }", "`{}`"),
+        ("ability.a.effects = [{ type = 'remove' }]", "a name"),
+        ("ability.a.effects.e = { type = 'damage', amount = [2, 6] }", "roll ="),
+        ("ban = ['staff']", "KIND.NAME"),
+        ("[[patch]]\ntarget = 'rules'\nset.ticks = 5\nban = []", "first [heading]"),
+    ] {
+        game(content).fails(&[expected]);
+    }
+    game("").scenario("map = '.'\n[ability.a]").fails(&["`define.ability`"]);
+}

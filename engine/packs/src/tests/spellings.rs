@@ -9,7 +9,7 @@ fn remove_may_mirror_append() {
     let patched = format!("{UNIT}[[patch]]\ntarget = 'unit.u'\nremove = {{ abilities = ['a'] }}");
     assert_eq!(value(&game(&patched).load(), "unit.u.abilities"), serde_json::json!(["b"]));
     let child = format!("{UNIT}[unit.v]\nextends = 'u'\nremove = {{ stats = ['hp'] }}");
-    assert_eq!(value(&game(&child).load(), "unit.v.stats.hp"), Json::Null);
+    assert_eq!(value(&game(&child).load(), "unit.v.stats"), serde_json::json!({}));
 }
 
 #[test]

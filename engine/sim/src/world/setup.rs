@@ -62,6 +62,7 @@ impl World {
             }
         }
         world.state.contested = teams.len() > 1;
+        scenario.teams.iter().for_each(|name| _ = world.join(&mut teams, name));
         world
     }
 
