@@ -15,6 +15,7 @@ mod limits;
 mod lints;
 mod new;
 mod packs;
+mod profile;
 mod programs;
 mod reload;
 mod reload_disabled;

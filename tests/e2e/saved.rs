@@ -185,6 +185,7 @@ fn a_closed_pipe_ends_every_command_quietly() {
         &["balance", DUEL, "--seeds", "0..2"],
         &["merge", "shard", "--csv"],
         &["bench", DUEL],
+        &["profile", DUEL],
         &["why", "replay", "--unit", "bay"],
         &["lock", FOLDER],
         &["keygen", "key"],

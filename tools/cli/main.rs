@@ -22,6 +22,7 @@ mod list;
 mod lock;
 mod new;
 mod outcome;
+mod profile;
 mod raster;
 mod replay;
 mod rerun;
@@ -67,6 +68,7 @@ enum Command {
     Balance(balance::Balance),
     Merge(balance::Merge),
     Bench(bench::Bench),
+    Profile(profile::Measure),
     Diff(diff::Compare),
     Lock(lock::Lock),
     Bundle(bundle::Make),
@@ -104,6 +106,7 @@ fn main() -> ExitCode {
         Command::Balance(command) => command.execute(),
         Command::Merge(command) => command.execute(),
         Command::Bench(command) => command.execute(),
+        Command::Profile(command) => command.execute(),
         Command::Diff(command) => command.execute(),
         Command::Lock(command) => command.execute(),
         Command::Bundle(command) => command.execute(),

@@ -66,6 +66,8 @@ mod history;
 mod link;
 mod order;
 mod pacer;
+#[doc(hidden)]
+pub mod profile;
 mod reload;
 mod replay;
 #[doc(hidden)]

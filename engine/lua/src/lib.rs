@@ -19,3 +19,4 @@ pub use audit::{Audit, audit};
 pub use compiled::Compiled;
 pub use sandbox::{ScriptError, Source};
 pub use vm::Vm;
+pub use vm::profile::{HookCost, Profiler};

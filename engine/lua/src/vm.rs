@@ -1,10 +1,12 @@
 //! Runs the simulation's calls in a sandbox.
 
+pub mod profile;
+
 use std::collections::hash_map::Entry;
 use std::time::Duration;
 
 use quarrel_rules::{Brain, Function, Id, Limits, Name, Origin, Pack, WHOLE};
-use quarrel_sim::{Call, Callee, Fault, Plain, Scripts, TeamId, Transaction, UnitId, World};
+use quarrel_sim::{Call, Callee, Fault, Plain, Scripts, TeamId, Transaction, World};
 use rustc_hash::FxHashMap;
 
 use crate::Compiled;
@@ -62,14 +64,10 @@ impl Vm {
         if errors.is_empty() { Ok(()) } else { Err(errors) }
     }
 
-    fn update(
-        &mut self,
-        world: &World,
-        (call, unit, brain): (&Call<'_>, UnitId, Id<Brain>),
-        transaction: &mut Transaction,
-    ) -> Result<(), ScriptError> {
+    #[inline]
+    fn player(&mut self, team: TeamId, brain: Id<Brain>) -> Result<&mut Player, ScriptError> {
         let Runtime { compiled, limits, .. } = &self.runtime;
-        let player = match self.players.entry((world[unit].team, brain)) {
+        Ok(match self.players.entry((team, brain)) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
                 let id = compiled.rules[brain].program.as_ref();
@@ -79,8 +77,7 @@ impl Vm {
                     Player::new(compiled, program, limits).map_err(|mut all| all.remove(0))?,
                 )
             }
-        };
-        player.update(world, (call, unit), transaction)
+        })
     }
 
     /// Whether the scripts have every function that content names. [`crate::audit`] tells which they lack.
@@ -149,7 +146,8 @@ impl Scripts for Vm {
         transaction: &mut Transaction,
     ) -> Result<Plain, Box<Fault>> {
         if let (Some(brain), Some(unit)) = (call.program, call.actor) {
-            let updated = self.update(world, (call, unit, brain), transaction);
+            let player = self.player(world[unit].team, brain);
+            let updated = player.and_then(|it| it.update(world, (call, unit), transaction));
             return updated.map(|()| Plain::Nil).map_err(|mut error| {
                 if error.pack == GUEST {
                     let names = &world.rules().names;

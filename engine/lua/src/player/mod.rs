@@ -71,6 +71,10 @@ impl Player {
         Ok(Self { sections, globals, pack: home(rules), runtime })
     }
 
+    pub fn sandbox(&self) -> &Sandbox {
+        &self.runtime.sandbox
+    }
+
     /// Runs the sections that `unit` has earned.
     pub fn update(
         &mut self,

@@ -1,11 +1,13 @@
 //! Counts the steps of a call, and stops it at a limit.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use mlua::Lua;
 
+use super::program::Source;
+use super::tally::{Spent, Tally};
 use super::trace::{self, Frame};
 
 /// Most hooks end sooner, and never read the clock. One step can compare two huge strings, so a
@@ -50,7 +52,11 @@ pub(super) struct Meter {
     used: AtomicU64,
     /// The count at which the limits are next looked at.
     checkpoint: AtomicU64,
+    /// The checkpoint that a run starts with.
+    first: AtomicU64,
     long_call: Mutex<LongCall>,
+    /// With one, every step is a checkpoint. So without one, no step asks whether there is.
+    tally: OnceLock<Mutex<Tally>>,
 }
 
 /// Untouched until a call reaches its first checkpoint.
@@ -80,10 +86,24 @@ impl Budget {
     }
 
     pub(super) fn new(limits: Limits) -> Self {
-        let (used, checkpoint, long_call) = Default::default();
-        let budget = Self(Arc::new(Meter { limits, used, checkpoint, long_call }));
+        let (used, checkpoint, first, long_call, tally) = Default::default();
+        let budget = Self(Arc::new(Meter { limits, used, checkpoint, first, long_call, tally }));
+        budget.0.first.store(budget.checkpoint_after(0), Relaxed);
         budget.reset();
         budget
+    }
+
+    /// Has every later run tallied, which must then be drained before the next.
+    pub(super) fn keep_tally(&self, new: impl FnOnce() -> Tally) {
+        self.0.tally.get_or_init(|| Mutex::new(new()));
+        self.0.first.store(self.checkpoint_after(0), Relaxed);
+    }
+
+    /// Hands over what each line took of the last run, if that was tallied.
+    pub(crate) fn drain_lines(&self, each: impl FnMut(&Source, u32, Spent)) {
+        if let Some(mut tally) = self.tally() {
+            tally.drain(each);
+        }
     }
 
     pub(super) fn limits(&self) -> &Limits {
@@ -127,7 +147,7 @@ impl Budget {
 
     #[inline]
     pub(super) fn reset(&self) {
-        let first = self.checkpoint_after(0);
+        let first = self.0.first.load(Relaxed);
         self.0.used.store(0, Relaxed);
         if self.0.checkpoint.load(Relaxed) != first {
             *self.long_call() = LongCall::default();
@@ -161,21 +181,31 @@ impl Budget {
 
     #[cold]
     fn reach_checkpoint(&self, used: u64) -> mlua::Result<()> {
+        let now = Instant::now();
+        let tallying = self.tally().map_or(Duration::ZERO, |mut it| it.note(self.used(), now));
         if used > self.0.limits.steps || self.0.checkpoint.load(Relaxed) == STOPPED {
             return Err(self.stop(Stop::Steps));
         }
-        let now = Instant::now();
-        let started = *self.long_call().started.get_or_insert(now);
-        if now - started > self.0.limits.watchdog {
+        let started = {
+            let mut call = self.long_call();
+            // The watchdog must not stop a call for being measured.
+            let started = call.started.unwrap_or(now) + tallying;
+            *call.started.insert(started)
+        };
+        if now.saturating_duration_since(started) > self.0.limits.watchdog {
             return Err(self.stop(Stop::Watchdog));
         }
         self.0.checkpoint.store(self.checkpoint_after(used), Relaxed);
         Ok(())
     }
 
-    #[inline]
     fn checkpoint_after(&self, used: u64) -> u64 {
-        used.saturating_add(STEPS_BETWEEN_CLOCK_READS).min(self.0.limits.steps.saturating_add(1))
+        let stride = if self.0.tally.get().is_some() { 1 } else { STEPS_BETWEEN_CLOCK_READS };
+        used.saturating_add(stride).min(self.0.limits.steps.saturating_add(1))
+    }
+
+    fn tally(&self) -> Option<MutexGuard<'_, Tally>> {
+        Some(self.0.tally.get()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
     fn long_call(&self) -> MutexGuard<'_, LongCall> {

@@ -13,6 +13,7 @@ mod program;
 pub(crate) mod raw;
 mod rewrite;
 mod seal;
+mod tally;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -32,6 +33,8 @@ use library::Host;
 use loader::Loader;
 pub use program::{Dependencies, Program, Source};
 use raw::{Door, Kept, Stack};
+pub use tally::Spent;
+use tally::Tally;
 
 /// A VM with every module of a [`Program`] loaded and sealed, so that calls leave nothing behind.
 pub struct Sandbox {
@@ -232,6 +235,12 @@ impl Sandbox {
     /// The handle through which Rust functions charge for their work.
     pub fn budget(&self) -> &Budget {
         &self.budget
+    }
+
+    /// Divides every later run among its lines, for [`Budget::drain_lines`] to report.
+    pub(crate) fn tally_lines(&self) -> Budget {
+        self.budget.keep_tally(|| Tally::new(&self.lua, &self.program));
+        self.budget.clone()
     }
 
     /// Sets what `math.random` draws from: a whole number from `low` to `high`, both included.
