@@ -80,7 +80,8 @@ export class Viewer {
   /** @type {(browser: Browser, address: string) => Promise<Viewer>} */
   static async open(browser, address) {
     const viewer = new Viewer(await browser.newPage({ viewport: { width: 1280, height: 800 } }));
-    if (process.env.VIEWER_FROM_DISK) await viewer.page.route(/\.(js|css)$/, fromDisk);
+    // Only a page or a worker that really came from loopback may open a socket to it.
+    if (process.env.VIEWER_FROM_DISK) await viewer.page.route(/(?<!reader)\.(js|css)$/, fromDisk);
     await viewer.page.goto(address);
     return viewer;
   }

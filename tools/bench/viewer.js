@@ -2,12 +2,14 @@
 // many units: clear itself, and fill a moving circle for each.
 //
 //   npm ci --prefix tests/browser
-//   QUARREL=target/release/quarrel node tools/bench/viewer.js [SCENARIO]
+//   QUARREL=target/release/quarrel node tools/bench/viewer.js
 
 /** @import { Page } from "playwright-core" */
 import { Viewer, launch, serve } from "../../tests/browser/harness.js";
 
-const SCENARIO = process.argv[2] ?? "horde/melee-2k";
+const SCENARIO = "horde/melee-2k";
+/** Otherwise half of them would be dead by the end. */
+const TOUGH = ["--set", "unit.brawler.stats.hp=100"];
 const SECONDS = 5;
 
 /**
@@ -62,7 +64,7 @@ async function measure(page) {
   };
 }
 
-const [browser, server] = await Promise.all([launch(), serve(SCENARIO, "--paused")]);
+const [browser, server] = await Promise.all([launch(), serve(SCENARIO, "--paused", ...TOUGH)]);
 try {
   const viewer = await Viewer.open(browser, server.address);
   const { page } = viewer;

@@ -24,7 +24,7 @@ import { Why } from "./panels/why.js";
 import { scenarioName } from "./panels/words.js";
 
 /** Panels are text to read, so they change less often than the picture. */
-const PANELS_EVERY_MS = 80;
+const PANELS_EVERY_MS = { usually: 80, inCrowd: 300 };
 
 const session = new Session();
 const playback = new Playback(session);
@@ -83,7 +83,8 @@ function followAddress() {
 }
 
 session.on("changed", () => {
-  timer ||= setTimeout(paintPanels, paintedAt + PANELS_EVERY_MS - performance.now());
+  const gap = PANELS_EVERY_MS[stage.scene?.isCrowded && playback.running ? "inCrowd" : "usually"];
+  timer ||= setTimeout(paintPanels, paintedAt + gap - performance.now());
 });
 session.on("gone", (reason) => {
   history.replaceState(null, "", linkTo(null));

@@ -19,6 +19,8 @@ export class Body {
   struckAt = -Infinity;
   /** Its health as a share of the most, trailing behind so that a loss shows. */
   shownHealth = 1;
+  /** Bodies of one sort look alike from afar. */
+  sort = "";
   #from;
   #to;
   #start = 0;
@@ -60,6 +62,7 @@ export class Body {
    */
   update(unit, place, now, duration) {
     this.unit = unit;
+    this.sort = `${unit.type} ${unit.team} ${unit.statuses}`;
     if (!same(place, this.#to)) {
       this.#wantedFacing = this.#wantedAim = angleTo(this.#to, place);
       this.#from = this.#along(now);
@@ -109,5 +112,7 @@ export class Body {
 }
 
 /** @type {(from: number, to: number, part: number) => number} The short way round. */
-const turned = (from, to, part) =>
-  from + Math.atan2(Math.sin(to - from), Math.cos(to - from)) * part;
+function turned(from, to, part) {
+  const turns = (to - from) / (2 * Math.PI);
+  return from + (turns - Math.round(turns)) * 2 * Math.PI * part;
+}

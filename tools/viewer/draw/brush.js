@@ -11,7 +11,7 @@ const FONT = 'system-ui, "Segoe UI", "Liberation Sans", sans-serif';
 const SPRITE_REACH = 1.5;
 const MOST_SPRITES = 500;
 
-/** @type {Map<string, HTMLCanvasElement>} */
+/** @type {Map<string, ImageBitmap>} */
 const sprites = new Map();
 
 /** @param {HTMLCanvasElement} canvas */
@@ -26,21 +26,22 @@ export const newCanvas = (width, height) =>
  * A picture that is painted once for each size, and then copied.
  * @param {string} key
  * @param {number} radius In pixels.
- * @param {(ctx: CanvasRenderingContext2D) => void} paint Paints it around 0, 0 with a radius of 1.
+ * @param {(ctx: OffscreenCanvasRenderingContext2D) => void} paint Around 0, 0, with a radius of 1.
  */
 export function sprite(key, radius, paint) {
   const half = Math.min(256, Math.ceil(radius * SPRITE_REACH * devicePixelRatio));
-  let canvas = sprites.get(`${half} ${key}`);
-  if (!canvas) {
+  let bitmap = sprites.get(`${half} ${key}`);
+  if (!bitmap) {
     if (sprites.size >= MOST_SPRITES) sprites.clear();
-    canvas = newCanvas(2 * half || 1, 2 * half || 1);
-    const ctx = contextOf(canvas);
+    const canvas = new OffscreenCanvas(2 * half || 1, 2 * half || 1);
+    const ctx = /** @type {OffscreenCanvasRenderingContext2D} */ (canvas.getContext("2d"));
     ctx.setTransform(half / SPRITE_REACH, 0, 0, half / SPRITE_REACH, half, half);
     ctx.lineJoin = ctx.lineCap = "round";
     paint(ctx);
-    sprites.set(`${half} ${key}`, canvas);
+    bitmap = canvas.transferToImageBitmap();
+    sprites.set(`${half} ${key}`, bitmap);
   }
-  return canvas;
+  return bitmap;
 }
 
 export class Brush {
@@ -145,7 +146,7 @@ export class Brush {
   }
 
   /**
-   * @param {HTMLCanvasElement} picture A sprite.
+   * @param {ImageBitmap} picture A sprite.
    * @param {Point} place
    * @param {number} radius In pixels.
    * @param {number} angle

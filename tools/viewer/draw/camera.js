@@ -21,10 +21,10 @@ export class Camera {
   #framed = null;
 
   /** @type {(place: Point) => Point} */
-  screen([x, y]) {
+  screen(place) {
     return [
-      (x - this.centre[0]) * this.scale + this.width / 2,
-      (y - this.centre[1]) * this.scale + this.height / 2,
+      (place[0] - this.centre[0]) * this.scale + this.width / 2,
+      (place[1] - this.centre[1]) * this.scale + this.height / 2,
     ];
   }
 

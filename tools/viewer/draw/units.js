@@ -55,22 +55,22 @@ export function radiusOf(catalogue, unit, scale) {
  */
 export function paintUnits(brush, scene, now, selected) {
   const { catalogue, bodies } = scene;
-  /** @type {Map<string, {radius: number, image: HTMLCanvasElement}>} */
+  /** @type {Map<string, {radius: number, image: ImageBitmap, side: number}>} */
   const specks = new Map();
   /** @type {[Body, number][]} */
   const detailed = [];
   for (const body of bodies.values()) {
     const { unit, place } = body;
     // A crowd has few sorts of unit, so each sort is looked up once.
-    const sort = `${unit.type} ${unit.team} ${unit.statuses}`;
-    let speck = specks.get(sort);
+    let speck = specks.get(body.sort);
     if (!speck) {
       const look = lookOf(catalogue, unit);
       const radius = radiusOf(catalogue, unit, brush.scale);
       const colour = catalogue.colour(look, unit.team);
       const pixels = Math.max(1, radius * brush.scale);
-      speck = { radius, image: picture(shapeNamed(look.shape).parts, colour, pixels) };
-      specks.set(sort, speck);
+      const image = picture(shapeNamed(look.shape).parts, colour, pixels);
+      speck = { radius, image, side: image.width / devicePixelRatio };
+      specks.set(body.sort, speck);
     }
     const pixels = speck.radius * brush.scale;
     const pixel = brush.camera.screen(place);
@@ -78,10 +78,10 @@ export function paintUnits(brush, scene, now, selected) {
     if (pixels >= DETAIL_FROM || bodies.size <= CROWD) {
       detailed.push([body, speck.radius]);
     } else {
-      const half = speck.image.width / devicePixelRatio / 2;
+      const { image, side } = speck;
       brush.ctx.globalAlpha = 0.4 + 0.6 * (body.health ?? 1);
-      const [left, top] = [Math.round(pixel[0] - half), Math.round(pixel[1] - half)];
-      brush.ctx.drawImage(speck.image, left, top, 2 * half, 2 * half);
+      const left = Math.round(pixel[0] - side / 2);
+      brush.ctx.drawImage(image, left, Math.round(pixel[1] - side / 2), side, side);
     }
   }
   brush.ctx.globalAlpha = 1;

@@ -23,8 +23,9 @@ const RELAPSE_MS = 60_000;
  */
 
 export class Connection {
-  /** @type {WebSocket | null} */
-  #socket = null;
+  /** @type {Worker | null} */
+  #reader = null;
+  #isOpen = false;
   /** @type {Message[]} */
   #queue = [];
   /** @type {string[]} */
@@ -54,16 +55,21 @@ export class Connection {
 
   close() {
     this.#closed = true;
-    this.#socket?.close();
+    this.#hangUp();
+  }
+
+  #hangUp() {
+    this.#isOpen = false;
+    this.#reader?.terminate();
   }
 
   #flush() {
-    if (this.#socket?.readyState !== WebSocket.OPEN) {
+    if (!this.#isOpen) {
       this.#queue = [];
       return;
     }
     for (const message of this.#queue.splice(0, BURST - this.#sent)) {
-      this.#socket.send(JSON.stringify(message));
+      this.#reader?.postMessage(JSON.stringify(message));
       this.#sent += 1;
       setTimeout(() => {
         this.#sent -= 1;
@@ -85,12 +91,17 @@ export class Connection {
     if (!matches.some(({ match }) => this.#match === null || match === this.#match)) {
       return this.#giveUp(this.#match && `No match named “${this.#match}” is running.`);
     }
-    this.#socket = new WebSocket(socketAddress(this.#match));
-    this.#socket.onclose = () => {
+    const drop = () => {
+      this.#hangUp();
       this.#drain();
       this.#retry();
     };
-    this.#socket.onmessage = ({ data }) => {
+    this.#reader = new Worker(new URL("reader.js", import.meta.url), { type: "module" });
+    this.#reader.postMessage(socketAddress(this.#match).href);
+    this.#reader.onerror = drop;
+    this.#reader.onmessage = ({ data }) => {
+      if (data === null) return drop();
+      this.#isOpen = true;
       if (this.#inbox.push(data) === 1) setTimeout(() => this.#drain());
     };
   }
