@@ -21,8 +21,8 @@ test("every pack draws its ground and its units, and plays", async (t) => {
   const offered = await page
     .locator("[data-scenario]")
     .evaluateAll((cards) => cards.map((card) => card.dataset.scenario));
-  // The shortest name of each pack, which is the smallest of the hordes.
-  const byPack = offered.sort((a, b) => b.length - a.length).map((it) => [it.split("/")[0], it]);
+  // One for each pack. The other hordes are too large for a debug build.
+  const byPack = [...offered, "horde/melee-2k"].map((name) => [name.split("/")[0], name]);
   const scenarios = [...new Map(byPack).values()];
   assert.ok(scenarios.length >= 6, `only ${scenarios}`);
   for (const scenario of scenarios) {
@@ -39,8 +39,9 @@ test("every pack draws its ground and its units, and plays", async (t) => {
       await page.locator(".event[data-event=damage], #banner .result").first().waitFor();
       assert.equal(await page.locator(".notice").count(), 0);
       await page.locator("#home").click();
-      await page.getByRole("button", { name: /^End / }).click();
-      await eventually(() => page.locator(".card.running").count(), 0);
+      const card = page.locator(".card.running", { hasText: scenario });
+      await card.getByRole("button").click();
+      await card.waitFor({ state: "detached" });
     });
   }
 });
