@@ -156,6 +156,11 @@ fn a_script_past_any_limit_is_a_fault_and_the_match_goes_on() {
         ("local s = ('a'):rep(1e6) s:find(s:sub(5e5) .. 'b', 1, true)", STEPS),
         ("string.find(('('):rep(1e6), '%b()')", STEPS),
         ("table.move({}, 1, 2e9, 1)", STEPS),
+        ("math.max(unpack(table.create(1e5, ('0'):rep(1e6))))", STEPS),
+        (
+            "local s = ('x'):rep(1e6) string.format(('%s'):rep(99), unpack(table.create(99, s)))",
+            STEPS,
+        ),
         ("table.sort(table.create(1e4, ('x'):rep(1e6)))", STEPS),
         ("local s = 'x' while true do pcall(function() s = s .. s end) end", MEMORY),
         ("table.concat(table.create(1e5, ('x'):rep(1e6)))", MEMORY),
@@ -190,6 +195,23 @@ fn the_watchdog_stops_one_call_and_the_rest_of_its_tick() {
         run_capped(&pack(&[("system.toml", &systems), ("scripts/main.lua", &module(body))]), 0);
     assert_eq!(text.matches("time limit of 5000 ms").count(), 1, "{text}");
     assert!(text.contains("so the rest are skipped"), "{text}");
+}
+
+#[test]
+fn a_library_can_order_an_ability_with_many_parameters() {
+    let params: String = (0..40)
+        .map(|number| format!("params.p{number} = {{ type = 'number', default = 0 }}\n"))
+        .collect();
+    let rules = "[rules]\nprograms.libraries.tool.module = 'tool'\n[unit.u]\nstats.hp = 9";
+    let tool = "return { act = function() require('std.program').order('act') end }";
+    let scenario = SCENARIO.replace("at =", "team = 'red', brain = 'mine', at =") + MAP;
+    let pack = pack(&[
+        ("rules.toml", &format!("{rules}\n{ACT}{params}")),
+        ("scripts/tool.lua", tool),
+        ("programs/mine.lua", "function update() tool.act() log('ordered') end"),
+        ("scenarios/s.toml", &scenario),
+    ]);
+    assert_says(&pack, 0, &["ordered"]);
 }
 
 #[test]

@@ -207,6 +207,10 @@ impl Scripts for Tap<'_> {
         result
     }
 
+    fn begin_round(&mut self) {
+        self.scripts.begin_round();
+    }
+
     fn locate(&self, function: &Callee) -> Origin {
         self.scripts.locate(function)
     }

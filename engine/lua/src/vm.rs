@@ -171,6 +171,11 @@ impl Scripts for Vm {
         result.map_err(|error| self.blame(&call.function, error))
     }
 
+    fn begin_round(&mut self) {
+        let players = self.players.values().map(Player::sandbox);
+        players.chain([&self.runtime.sandbox]).for_each(|it| it.budget().begin_round());
+    }
+
     fn locate(&self, callee: &Callee) -> Origin {
         let Runtime { compiled, sandbox, .. } = &self.runtime;
         let defined = self.look_up(callee).map(|(found, _)| sandbox.blame(&found, <_>::default()));

@@ -25,6 +25,9 @@ pub trait Scripts {
         transaction: &mut Transaction,
     ) -> Result<Plain, Box<Fault>>;
 
+    /// Marks the start of a tick, or of some work between ticks, whose calls share a limit on time.
+    fn begin_round(&mut self) {}
+
     /// Where a function is defined, for faults that the engine finds.
     fn locate(&self, function: &Callee) -> Origin;
 }

@@ -113,6 +113,7 @@ impl<'a> Interpreter<'a> {
         // The match's own generator would tell a player its coming rolls.
         let rng = quarrel_sim::Rng::new(world.tick().into());
         let mut asked = Transaction { rng, commands: Vec::new(), states: Vec::new(), steps: 0 };
+        self.game.vm.begin_round();
         let value = self.game.vm.call(world, &call, &mut asked).map_err(|fault| {
             format!("{}:{}: {}", fault.origin.file, fault.origin.line, fault.message)
         })?;

@@ -96,10 +96,12 @@ impl Runtime {
         body: impl FnOnce(Env) -> Result<R>,
     ) -> std::result::Result<R, ScriptError> {
         let frame = Frame::new(call, pack, world, &transaction.rng);
-        let result = self.sandbox.run_raw(|stack| {
-            let env = &Setting { world, runtime: self, frame: &frame, stack };
-            lend(env, || body(env))
-        });
+        // SAFETY: only `body` and native functions reach it, and they run inside `run_raw`.
+        #[allow(unsafe_code)]
+        let stack = unsafe { self.sandbox.stack() };
+        let env = &Setting { world, runtime: self, frame: &frame, stack };
+        // An error's `__tostring` runs once `body` has unwound, and may still use the API.
+        let result = lend(env, || self.sandbox.run_raw(|| body(env)));
         transaction.steps = self.sandbox.steps_used();
         // Otherwise each of a tick's calls could hold it up for as long again.
         if result.is_err() && self.sandbox.budget().timed_out() {

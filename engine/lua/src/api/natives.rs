@@ -48,12 +48,15 @@ fn order(env: Env, unit: UnitId) -> Result<Pushed> {
     let ability: Id<Ability> = env.read("ability", env.stack.get(1))?;
     let params = &env.rules()[ability].params;
     env.charge(4 + params.len())?;
-    if !env.stack.get(params.len() as u32 + 2).is_nil() {
+    // An ability may have more parameters than the stack has slots.
+    let height = env.stack.height();
+    let given = |slot| if slot <= height { env.stack.get(slot) } else { Value::Nil };
+    if !given(params.len() as u32 + 2).is_nil() {
         return fail("too many arguments");
     }
     let mut args = Vec::with_capacity(params.len());
     for (slot, (name, param)) in (2..).zip(params) {
-        match env.stack.get(slot) {
+        match given(slot) {
             Value::Nil if param.optional || param.default.is_some() => {}
             given => args.push((name.clone(), argument(env, (name, param), given)?)),
         }

@@ -1,6 +1,6 @@
-//! Counts the steps of a call, and stops it at a limit.
+//! Counts the steps and the time of a call, and stops it at a limit.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -9,13 +9,13 @@ use mlua::Lua;
 use super::program::Source;
 use super::tally::{Spent, Tally};
 use super::trace::{self, Frame};
+use super::watchdog::{self, BEAT};
 
-/// Most hooks end sooner, and never read the clock. One step can compare two huge strings, so a
-/// much longer interval would leave the watchdog late by minutes.
-const STEPS_BETWEEN_CLOCK_READS: u64 = 256;
+/// The runs of one round may together take this many times as long as one.
+const RUNS_IN_A_ROUND: u32 = 4;
 
-/// The checkpoint of a stopped call, which every further step reaches.
-const STOPPED: u64 = 0;
+/// The checkpoint after a stop or a beat, which the next step reaches.
+const DUE: u64 = 0;
 
 /// What scripts may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,29 +40,37 @@ pub(super) enum Stop {
     Steps,
     Memory,
     Watchdog,
+    /// The watchdog, for the time of the whole round.
+    Overtime,
 }
 
 /// A cheap handle to the step count of one sandbox.
 #[derive(Clone)]
 pub struct Budget(Arc<Meter>);
 
-/// Only the thread that runs the VM counts, so plain loads and stores are enough.
+/// Only the thread that runs the VM counts, so plain loads and stores are enough. If one of them
+/// hides a beat, the next beat makes up for it.
 pub(super) struct Meter {
     limits: Limits,
     used: AtomicU64,
     /// The count at which the limits are next looked at.
     checkpoint: AtomicU64,
     /// The checkpoint that a run starts with.
-    first: AtomicU64,
-    long_call: Mutex<LongCall>,
+    first: u64,
+    /// The watchdog's beats since the limits were last looked at.
+    beats: AtomicU32,
+    account: Mutex<Account>,
     /// With one, every step is a checkpoint. So without one, no step asks whether there is.
     tally: OnceLock<Mutex<Tally>>,
 }
 
-/// Untouched until a call reaches its first checkpoint.
+/// Most runs reach no checkpoint, and leave this untouched.
 #[derive(Default)]
-struct LongCall {
-    started: Option<Instant>,
+struct Account {
+    run: Duration,
+    round: Duration,
+    /// Time that went on the tally, and that later beats are not charged for.
+    excused: Duration,
     stop: Option<Stop>,
     stopped_at: Vec<Frame>,
 }
@@ -78,6 +86,49 @@ impl Meter {
         }
         passes
     }
+
+    /// Called by the watchdog's thread, whether or not anything is running.
+    pub(super) fn beat(&self) {
+        self.beats.fetch_add(1, Relaxed);
+        self.checkpoint.store(DUE, Relaxed);
+    }
+
+    /// Whether the run has been stopped, or must be by now. It counts no step.
+    #[inline]
+    pub(super) fn must_stop(&self) -> bool {
+        self.checkpoint.load(Relaxed) == DUE && self.review().is_some()
+    }
+
+    /// Charges for the latest beats, and looks at the limits.
+    fn review(&self) -> Option<Stop> {
+        let (account, passed) = (&mut *self.account(), BEAT * self.beats.swap(0, Relaxed));
+        let charged = passed.saturating_sub(account.excused);
+        account.excused -= passed - charged;
+        account.run += charged;
+        account.round += charged;
+        account.stop = account.stop.or(if self.used.load(Relaxed) > self.limits.steps {
+            Some(Stop::Steps)
+        } else if account.run > self.limits.watchdog {
+            Some(Stop::Watchdog)
+        } else {
+            self.is_overtime(account).then_some(Stop::Overtime)
+        });
+        // Being one short of the first tells `reset` that there is something to forget.
+        self.aim_for(if account.stop.is_some() { DUE } else { self.first - 1 });
+        account.stop
+    }
+
+    fn aim_for(&self, checkpoint: u64) {
+        self.checkpoint.store(if self.tally.get().is_some() { DUE } else { checkpoint }, Relaxed);
+    }
+
+    fn is_overtime(&self, account: &Account) -> bool {
+        account.round / RUNS_IN_A_ROUND > self.limits.watchdog
+    }
+
+    fn account(&self) -> MutexGuard<'_, Account> {
+        self.account.lock().unwrap_or_else(PoisonError::into_inner)
+    }
 }
 
 impl Budget {
@@ -85,18 +136,24 @@ impl Budget {
         &self.0
     }
 
-    pub(super) fn new(limits: Limits) -> Self {
-        let (used, checkpoint, first, long_call, tally) = Default::default();
-        let budget = Self(Arc::new(Meter { limits, used, checkpoint, first, long_call, tally }));
-        budget.0.first.store(budget.checkpoint_after(0), Relaxed);
-        budget.reset();
-        budget
+    /// Fails if the watchdog's thread cannot be started.
+    pub(super) fn new(limits: Limits) -> std::io::Result<Self> {
+        let (used, beats, account, tally) = Default::default();
+        let first = limits.steps.saturating_add(1);
+        let checkpoint = first.into();
+        let meter = Arc::new(Meter { limits, used, checkpoint, first, beats, account, tally });
+        watchdog::watch(&meter).map(|()| Self(meter))
+    }
+
+    /// Begins a round, such as a tick, whose runs share a limit on time.
+    pub fn begin_round(&self) {
+        self.0.account().round = Duration::ZERO;
     }
 
     /// Has every later run tallied, which must then be drained before the next.
     pub(super) fn keep_tally(&self, new: impl FnOnce() -> Tally) {
         self.0.tally.get_or_init(|| Mutex::new(new()));
-        self.0.first.store(self.checkpoint_after(0), Relaxed);
+        self.0.aim_for(DUE);
     }
 
     /// Hands over what each line took of the last run, if that was tallied.
@@ -115,7 +172,7 @@ impl Budget {
     pub fn charge(&self, steps: u64) -> mlua::Result<()> {
         let used = self.0.used.load(Relaxed).saturating_add(steps);
         self.0.used.store(used, Relaxed);
-        if used < self.0.checkpoint.load(Relaxed) { Ok(()) } else { self.reach_checkpoint(used) }
+        if used < self.0.checkpoint.load(Relaxed) { Ok(()) } else { self.reach_checkpoint() }
     }
 
     /// The steps that the current or last run has used, up to its limit.
@@ -125,16 +182,16 @@ impl Budget {
 
     /// Whether the watchdog stopped the current or last run.
     pub fn timed_out(&self) -> bool {
-        self.long_call().stop == Some(Stop::Watchdog)
+        matches!(self.0.account().stop, Some(Stop::Watchdog | Stop::Overtime))
     }
 
     /// Counts one step of the VM. mlua gives an interrupt's error no traceback, so this keeps one.
     #[inline]
     pub(super) fn step(&self, lua: &Lua) -> mlua::Result<()> {
         self.charge(1).inspect_err(|_| {
-            let mut call = self.long_call();
-            if call.stopped_at.is_empty() {
-                call.stopped_at = trace::capture(lua);
+            let mut account = self.0.account();
+            if account.stopped_at.is_empty() {
+                account.stopped_at = trace::capture(lua);
             }
         })
     }
@@ -147,68 +204,56 @@ impl Budget {
 
     #[inline]
     pub(super) fn reset(&self) {
-        let first = self.0.first.load(Relaxed);
         self.0.used.store(0, Relaxed);
-        if self.0.checkpoint.load(Relaxed) != first {
-            *self.long_call() = LongCall::default();
-            self.0.checkpoint.store(first, Relaxed);
+        if self.0.checkpoint.load(Relaxed) != self.0.first {
+            self.forget_last_run();
         }
+    }
+
+    /// Also forgets the beats that fell between runs.
+    #[cold]
+    fn forget_last_run(&self) {
+        let account = &mut *self.0.account();
+        *account = Account { round: account.round, excused: account.excused, ..Account::default() };
+        self.0.beats.store(0, Relaxed);
+        self.0.aim_for(if self.0.is_overtime(account) { DUE } else { self.0.first });
     }
 
     /// Stops the run for good. The first cause stands.
     pub(super) fn stop(&self, cause: Stop) -> mlua::Error {
-        let cause = *self.long_call().stop.get_or_insert(cause);
-        self.0.checkpoint.store(STOPPED, Relaxed);
+        let cause = *self.0.account().stop.get_or_insert(cause);
+        self.0.aim_for(DUE);
         mlua::Error::runtime(self.describe(cause))
     }
 
-    /// Why the run was stopped, and where if the VM saw it.
+    /// Why the run was stopped or must be by now, and where if the VM saw it.
     pub(super) fn stopped(&self) -> Option<(Stop, Vec<Frame>)> {
-        let call = self.long_call();
-        Some((call.stop?, call.stopped_at.clone()))
+        Some((self.0.review()?, self.0.account().stopped_at.clone()))
     }
 
     pub(super) fn describe(&self, cause: Stop) -> String {
         let Limits { steps, memory, watchdog } = self.0.limits;
+        let millis = watchdog.as_millis();
         match cause {
             Stop::Steps => format!("the script ran past its budget of {steps} steps"),
             Stop::Memory => format!("the script ran past the memory limit of {memory} bytes"),
-            Stop::Watchdog => {
-                format!("the script ran past the time limit of {} ms", watchdog.as_millis())
+            Stop::Watchdog => format!("the script ran past the time limit of {millis} ms"),
+            Stop::Overtime => {
+                let most = millis * u128::from(RUNS_IN_A_ROUND);
+                format!("scripts together ran past the time limit of {most} ms")
             }
         }
     }
 
     #[cold]
-    fn reach_checkpoint(&self, used: u64) -> mlua::Result<()> {
-        let now = Instant::now();
-        let tallying = self.tally().map_or(Duration::ZERO, |mut it| it.note(self.used(), now));
-        if used > self.0.limits.steps || self.0.checkpoint.load(Relaxed) == STOPPED {
-            return Err(self.stop(Stop::Steps));
+    fn reach_checkpoint(&self) -> mlua::Result<()> {
+        if let Some(mut tally) = self.tally() {
+            self.0.account().excused += tally.note(self.used(), Instant::now());
         }
-        let started = {
-            let mut call = self.long_call();
-            // The watchdog must not stop a call for being measured.
-            let started = call.started.unwrap_or(now) + tallying;
-            *call.started.insert(started)
-        };
-        if now.saturating_duration_since(started) > self.0.limits.watchdog {
-            return Err(self.stop(Stop::Watchdog));
-        }
-        self.0.checkpoint.store(self.checkpoint_after(used), Relaxed);
-        Ok(())
-    }
-
-    fn checkpoint_after(&self, used: u64) -> u64 {
-        let stride = if self.0.tally.get().is_some() { 1 } else { STEPS_BETWEEN_CLOCK_READS };
-        used.saturating_add(stride).min(self.0.limits.steps.saturating_add(1))
+        self.0.review().map_or(Ok(()), |cause| Err(self.stop(cause)))
     }
 
     fn tally(&self) -> Option<MutexGuard<'_, Tally>> {
         Some(self.0.tally.get()?.lock().unwrap_or_else(PoisonError::into_inner))
-    }
-
-    fn long_call(&self) -> MutexGuard<'_, LongCall> {
-        self.0.long_call.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

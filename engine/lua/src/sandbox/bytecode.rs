@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use mlua::chunk::Compiler;
 
+use super::stretch;
+
 /// The one layout read here. The pinned Luau writes no other.
 const VERSION: u8 = 9;
 
@@ -45,6 +47,8 @@ pub(crate) struct Definition {
     pub line: u32,
     /// For each upvalue that it or a function inside it assigns, the first line that does.
     pub upvalue_writes: BTreeMap<u8, u32>,
+    /// Whether it can run for long between two steps.
+    pub has_long_stretch: bool,
 }
 
 /// A compiled module.
@@ -60,6 +64,15 @@ pub(crate) struct Scanned {
     pub global_reads: BTreeSet<(u32, String, Option<String>)>,
     /// Its strings, and the names of its fields, globals and functions.
     pub strings: Vec<String>,
+}
+
+impl Scanned {
+    /// Whether a long stretch can run while the module loads, or else afterwards.
+    pub fn has_long_stretch(&self, loading: bool) -> bool {
+        // The module's own body comes last.
+        let mut functions = self.definitions.iter().rev().skip(usize::from(!loading));
+        functions.any(|function| function.has_long_stretch)
+    }
 }
 
 /// Reads what [`compile`] returned. `None` if the layout is not the expected one.
@@ -91,9 +104,10 @@ pub(super) fn scan(bytecode: &[u8]) -> Option<Scanned> {
         if reader.byte()? != 0 {
             return None;
         }
+        let has_long_stretch = stretch::is_long(&code);
         let body = Body { code, constants, children, lines };
         let upvalue_writes = body.find_writes(&mut scanned)?;
-        scanned.definitions.push(Definition { line, upvalue_writes });
+        scanned.definitions.push(Definition { line, upvalue_writes, has_long_stretch });
     }
     scanned.bytecode.extend(uncopied);
     Some(scanned)
@@ -154,7 +168,7 @@ impl Body {
 }
 
 /// The length of an instruction, as in Luau's `getOpLength`.
-fn words(operation: u8) -> usize {
+pub(super) fn words(operation: u8) -> usize {
     match operation {
         7 | 8 | 12 | 15 | 16 | 20 | 27..=32 | 53 | 55 | 58 | 60 | 66 | 74 | 75 | 77..=80 => 2,
         _ => 1,

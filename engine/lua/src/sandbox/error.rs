@@ -153,7 +153,7 @@ pub(super) fn explain(program: &Program, budget: &Budget, error: &mlua::Error) -
     let error = ScriptError {
         message: stop.map_or_else(|| tidy(program, &cause.message), |stop| budget.describe(stop)),
         traceback: lines.join("\n"),
-        machine_dependent: matches!(stop, Some(Stop::Memory | Stop::Watchdog)),
+        machine_dependent: stop.is_some_and(|stop| stop != Stop::Steps),
         ..ScriptError::default()
     };
     // A player can mend only their own file.

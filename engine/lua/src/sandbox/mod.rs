@@ -13,12 +13,15 @@ mod program;
 pub(crate) mod raw;
 mod rewrite;
 mod seal;
+mod stretch;
 mod tally;
 #[cfg(test)]
 mod tests;
 mod tokens;
 mod trace;
+mod watchdog;
 
+use std::cell::Cell;
 use std::sync::Arc;
 
 use mlua::{
@@ -44,6 +47,8 @@ pub struct Sandbox {
     /// Whether each ran to its end.
     loaded: Vec<bool>,
     budget: Budget,
+    /// The bytes in use past which a run ends with a full collection.
+    collect_at: Cell<usize>,
     host: Arc<Host>,
     door: Door,
     lua: Lua,
@@ -95,7 +100,10 @@ impl Sandbox {
         add: impl FnOnce(&Lua, &Budget) -> mlua::Result<()>,
         welcome: impl FnOnce(&Lua, &Exports) -> mlua::Result<Option<Welcome>>,
     ) -> Result<(Self, Vec<ScriptError>), Vec<ScriptError>> {
-        let budget = Budget::new(limits);
+        let budget = Budget::new(limits).map_err(|error| {
+            let message = format!("the watchdog's thread could not start: {error}");
+            vec![ScriptError { message, machine_dependent: true, ..ScriptError::default() }]
+        })?;
         let host = Arc::new(Host::default());
         let loader = Loader::new(program, &budget);
         let explain = |error| vec![error::explain(program, &budget, &error)];
@@ -111,6 +119,9 @@ impl Sandbox {
         // To mlua, a limit of zero means none.
         lua.set_memory_limit(limits.memory.max(1)).map_err(explain)?;
         door.count_steps(&budget);
+        let has_long_stretch =
+            |loading| program.scanned().any(|(_, code)| code.has_long_stretch(loading));
+        door.watch_each_instruction(has_long_stretch(true));
 
         let (mut exports, mut errors) = loader.load_all(&lua);
         if !errors.iter().any(|error| error.machine_dependent) {
@@ -136,8 +147,13 @@ impl Sandbox {
             sealer.seal(&lua, program, &loader.scopes())?;
         }
         host.resume_collector(&lua);
-        let loaded = loader.loaded();
-        Ok((Self { program: program.clone(), exports, loaded, budget, host, door, lua }, errors))
+        door.watch_each_instruction(has_long_stretch(false));
+        budget.begin_round();
+        let (loaded, collect_at) = (loader.loaded(), Cell::new(limits.memory / 2));
+        Ok((
+            Self { program: program.clone(), exports, loaded, budget, collect_at, host, door, lua },
+            errors,
+        ))
     }
 
     /// The VM, for making the values that calls take. Call into it only inside [`Sandbox::run`].
@@ -179,8 +195,12 @@ impl Sandbox {
     #[inline]
     pub fn run<R>(&self, calls: impl FnOnce() -> mlua::Result<R>) -> Result<R, ScriptError> {
         self.budget.reset();
-        let result = calls().and_then(|value| self.budget.check().map(|()| value));
+        let result = calls();
         self.host.resume_collector(&self.lua);
+        if self.door.used_memory() > self.collect_at.get() {
+            self.collect();
+        }
+        let result = result.and_then(|value| self.budget.check().map(|()| value));
         result.map_err(|error| self.fail(&error))
     }
 
@@ -188,9 +208,18 @@ impl Sandbox {
     #[inline]
     pub(crate) fn run_raw<R>(
         &self,
-        calls: impl FnOnce(Stack<'_>) -> mlua::Result<R>,
+        calls: impl FnOnce() -> mlua::Result<R>,
     ) -> Result<R, ScriptError> {
         self.run(|| self.door.protect(calls))
+    }
+
+    /// # Safety
+    /// It may be used only while [`Sandbox::run_raw`] runs.
+    #[inline]
+    #[allow(unsafe_code)]
+    pub(crate) unsafe fn stack(&self) -> Stack<'_> {
+        // SAFETY: `run_raw` is a protected call.
+        unsafe { Stack::new(self.door.state) }
     }
 
     /// Lets go of a value.
@@ -220,11 +249,21 @@ impl Sandbox {
     #[cold]
     fn fail(&self, error: &mlua::Error) -> ScriptError {
         let error = error::explain(&self.program, &self.budget, error);
-        if error.machine_dependent {
+        if error.machine_dependent && !self.budget.timed_out() {
             // Luau does not collect when an allocation fails, so the next call would fail too.
-            self.lua.gc_collect().ok();
+            self.collect();
+            // That time is the script's.
+            self.budget.check().ok();
         }
         error
+    }
+
+    /// Luau's collector does a little for each allocation, so a few large ones outrun it. This is
+    /// due again when half of the memory that is left has gone.
+    #[cold]
+    fn collect(&self) {
+        self.lua.gc_collect().ok();
+        self.collect_at.set(self.door.used_memory().midpoint(self.budget.limits().memory));
     }
 
     /// The steps that the current or last run has used.

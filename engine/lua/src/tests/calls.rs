@@ -141,3 +141,34 @@ fn every_declared_member_can_be_read() {
         assert_eq!(returned(&hook(), &format!("{reads} return {object}.team ~= nil")), json!(true));
     }
 }
+
+#[test]
+fn a_raised_object_can_use_the_api_to_describe_itself() {
+    assert_fault(&hook(), "error(ctx.target)", "bob");
+    assert_fault(&hook(), "error(ctx:unit_named('cid'))", "cid");
+    let raise =
+        |body| format!("error(setmetatable({{}}, {{ __tostring = function() {body} end }}))");
+    assert_fault(&hook(), &raise("print(math.random(1)) return ctx.source.name .. '!'"), "ann!");
+    assert_fault(&hook(), &raise("error(ctx.source)"), "its `__tostring` failed");
+    assert_fault(&hook(), &raise("while true do end"), "budget of 1000000 steps");
+}
+
+#[test]
+fn memory_may_run_out_at_any_point_of_a_call() {
+    let body = "local kept = {}
+        for i = 1, 9e9 do
+          kept[i] = { ctx:units(), ctx.target.at, ctx:cells_within(ctx.source, 2), ctx.source.tags }
+          ctx:state_of(ctx.target)[i % 7] = ctx.source.name .. i
+        end";
+    for spare in 0..40 {
+        let mut limits = Limits::default();
+        limits.script_memory = 700_000 + spare * 4099;
+        let world = world(limits);
+        let mut vm =
+            vm(&world, &format!("if not ctx.target then return ctx.source.name end {body}"));
+        let fault = vm.call(&world, &hook(), &mut transaction()).unwrap_err();
+        assert!(fault.machine_dependent && fault.message.contains("memory"), "{}", fault.message);
+        let next = vm.call(&world, &hook_with(|call| call.target = None), &mut transaction());
+        assert_eq!(next.unwrap().to_json(&world), json!("ann"));
+    }
+}

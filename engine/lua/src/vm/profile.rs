@@ -104,6 +104,10 @@ impl Scripts for Profiler {
         result
     }
 
+    fn begin_round(&mut self) {
+        self.vm.begin_round();
+    }
+
     fn locate(&self, function: &Callee) -> Origin {
         self.vm.locate(function)
     }

@@ -129,6 +129,7 @@ impl World {
         scratch.queues.resize_with(phases, Queue::default);
         scratch.choices.resize_with(rules.definitions.units.len(), || None);
         scratch.hoard.begin_tick(self);
+        scripts.begin_round();
         let mut play = Play {
             wanted: subscribed.with(self.hooked),
             budget: Budget::new(&self.limits),

@@ -57,6 +57,29 @@ charge_for_first_argument(env.string, { "lower", "reverse", "upper" })
 charge_for_first_argument(env.table, { "find" })
 charge_for_first_argument(env.utf8, { "len", "offset" })
 
+-- Each of any number of arguments may be a long string, which is read as a number.
+for library, names in
+  raw_next,
+  {
+    [env.bit32] = { "band", "bor", "btest", "bxor" },
+    [env.math] = { "max", "min" },
+    [env.string] = { "char" },
+    [env.utf8] = { "char" },
+  }
+do
+  for _, name in ipairs(names) do
+    local raw = library[name]
+    library[name] = function(...)
+      for _, value in ipairs({ ... }) do
+        if type(value) == "string" then
+          charge_copies(#value)
+        end
+      end
+      return raw(...)
+    end
+  end
+end
+
 -- Counting the entries is the charge: each is a turn of the loop.
 for _, name in ipairs({ "clear", "clone", "maxn" }) do
   local raw = raw_table[name]
@@ -224,12 +247,18 @@ end
 function env.table.sort(list, is_before)
   local count, bytes = size(list), 0
   -- Comparing two strings may read both to their ends.
-  if type(list) == "table" and type(rawget(list, 1)) == "string" then
+  if type(list) == "table" and (is_before or type(rawget(list, 1)) == "string") then
     for index = 1, count do
       local item = rawget(list, index)
       bytes = bytes + (type(item) == "string" and #item or 0)
     end
   end
   charge((count / 4 + bytes / COMPARISONS) * (32 - bit32.countlz(count)))
+  if bytes >= FREE and type(is_before) == "function" then
+    -- The library's own functions take no step when `sort` calls them.
+    return raw_table.sort(list, function(a, b)
+      return is_before(a, b)
+    end)
+  end
   return raw_table.sort(list, is_before)
 end

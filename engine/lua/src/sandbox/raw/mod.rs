@@ -6,11 +6,11 @@
 //!
 //! The invariants, on which every `unsafe` block here rests:
 //!
-//! 1. A [`Stack`] exists only inside [`Door::protect`] or a [`native`] function, so a Lua error
+//! 1. A [`Stack`] is used only inside [`Door::protect`] or a [`native`] function, so a Lua error
 //!    always has a handler. Luau raises errors as C++ exceptions, which unwind Rust frames and run
 //!    their destructors. No mlua callback may use one, since mlua's guard aborts on them.
 //! 2. Scripts have no coroutines, so a VM has one `lua_State`, used by one thread at a time.
-//! 3. This Luau grows its stack on each push, and reads a slot past the top as nil.
+//! 3. This Luau grows its stack on each push, and reads up to 20 slots past the top as nil.
 //! 4. The bytes of a [`Value::String`] are used only while the stack or a table holds that string.
 
 #![allow(unsafe_code)]
@@ -86,13 +86,13 @@ pub fn object_in(lua: &Lua, object: &AnyUserData) -> Option<u64> {
     unsafe { lua.exec_raw::<()>(object, read) }.ok().and(found)
 }
 
-type Job<'a> = &'a mut dyn FnMut(Stack<'_>);
+type Job<'a> = &'a mut dyn FnMut();
 
 thread_local!(static JOB: Cell<*mut ()> = const { Cell::new(ptr::null_mut()) });
 
 /// The way into one VM.
 pub(super) struct Door {
-    state: *mut ffi::lua_State,
+    pub state: *mut ffi::lua_State,
     /// Holds the VM open.
     lua: Lua,
 }
@@ -120,9 +120,9 @@ impl Door {
 
     /// Runs `body`, and catches any Lua error in it. Calls must not nest.
     #[inline]
-    pub fn protect<R>(&self, body: impl FnOnce(Stack<'_>) -> Result<R>) -> Result<R> {
+    pub fn protect<R>(&self, body: impl FnOnce() -> Result<R>) -> Result<R> {
         let (mut body, mut result) = (Some(body), None);
-        let mut job: Job = &mut |stack| result = body.take().map(|body| body(stack));
+        let mut job: Job = &mut || result = body.take().map(|body| body());
         // SAFETY: the assertion shows that the two slots are the door's. `run_job` takes the job
         // before anything else can run, and is done with it when `lua_pcall` returns.
         let status = unsafe {
@@ -141,11 +141,19 @@ impl Door {
     fn take_error(&self, status: c_int) -> Error {
         // SAFETY: a failed `lua_pcall` leaves one value.
         match self.lua.exec_raw_lua(|raw| unsafe { raw.pop_value() }) {
-            _ if status == ffi::LUA_ERRMEM => Error::MemoryError(String::new()),
+            // The handler fails only when there is no room for it to run.
+            _ if status != ffi::LUA_ERRRUN => Error::MemoryError(String::new()),
             mlua::Value::Error(error) => *error,
             mlua::Value::String(text) => Error::runtime(text.to_string_lossy()),
             other => Error::runtime(other.type_name()),
         }
+    }
+
+    /// The bytes that the VM holds, garbage included.
+    #[inline]
+    pub fn used_memory(&self) -> usize {
+        // SAFETY: this only reads a count.
+        unsafe { ffi::lua_totalbytes(self.state, -1) }
     }
 
     /// Lets go of a value.
@@ -164,7 +172,14 @@ impl Door {
             ffi::lua_setthreaddata(self.state, ptr::from_ref(budget.meter()).cast_mut().cast());
             let usual = (*ffi::lua_callbacks(self.state)).interrupt.replace(count_step);
             AT_CHECKPOINT.get_or_init(|| usual.expect("it was set above"));
+            (*ffi::lua_callbacks(self.state)).debugstep = Some(watch_instruction);
         }
+    }
+
+    /// Lets the watchdog in between steps too. That is slower, and changes no result or count.
+    pub fn watch_each_instruction(&self, watch: bool) {
+        // SAFETY: this only sets a flag, which Luau reads when a call enters the VM.
+        unsafe { ffi::lua_singlestep(self.state, watch.into()) };
     }
 }
 
@@ -184,9 +199,18 @@ unsafe extern "C-unwind" fn count_step(state: *mut ffi::lua_State, collecting: c
     }
 }
 
-unsafe extern "C-unwind" fn run_job(state: *mut ffi::lua_State) -> c_int {
+unsafe extern "C-unwind" fn watch_instruction(state: *mut ffi::lua_State, _: *mut ffi::lua_Debug) {
+    // SAFETY: as for `count_step`, which raises the error of a run that has been stopped.
+    unsafe {
+        if (*ffi::lua_getthreaddata(state).cast::<Meter>()).must_stop() {
+            count_step(state, -1);
+        }
+    }
+}
+
+unsafe extern "C-unwind" fn run_job(_: *mut ffi::lua_State) -> c_int {
     // SAFETY: only `protect` can reach this function, and it has just set the job.
-    unsafe { (*JOB.get().cast::<Job>())(Stack::new(state)) };
+    unsafe { (*JOB.get().cast::<Job>())() };
     0
 }
 
@@ -195,10 +219,22 @@ unsafe extern "C-unwind" fn add_traceback(state: *mut ffi::lua_State) -> c_int {
     // SAFETY: Luau calls this in a protected call, with the error as its one argument.
     unsafe {
         if ffi::lua_isuserdata(state, 1) == 0 || ffi::lua_userdatatag(state, 1) == OBJECT_TAG {
-            let text = ffi::luaL_tolstring(state, 1, ptr::null_mut());
+            ffi::lua_pushcfunction(state, describe);
+            ffi::lua_pushvalue(state, 1);
+            let text = match ffi::lua_pcall(state, 1, 1, 0) {
+                ffi::LUA_OK => ffi::lua_tostring(state, -1),
+                ffi::LUA_ERRMEM => ffi::lua_error(state),
+                _ => c"an error was raised, and its `__tostring` failed".as_ptr(),
+            };
             ffi::luaL_traceback(state, state, text, 0);
         }
     }
+    1
+}
+
+unsafe extern "C-unwind" fn describe(state: *mut ffi::lua_State) -> c_int {
+    // SAFETY: `add_traceback` calls this in a protected call, with one argument.
+    unsafe { ffi::luaL_tolstring(state, 1, ptr::null_mut()) };
     1
 }
 

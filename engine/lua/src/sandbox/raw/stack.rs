@@ -42,9 +42,9 @@ impl Value<'_> {
 // straight after a push.
 impl<'a> Stack<'a> {
     /// # Safety
-    /// A protected call must be running in `state`, and go on for as long as the result is used.
+    /// A protected call must be running in `state` whenever the result is used.
     #[inline]
-    pub(super) unsafe fn new(state: *mut ffi::lua_State) -> Self {
+    pub(in crate::sandbox) unsafe fn new(state: *mut ffi::lua_State) -> Self {
         Self(state, PhantomData)
     }
 

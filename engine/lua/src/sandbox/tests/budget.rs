@@ -41,7 +41,7 @@ fn runaways_stop_even_when_caught() {
 
 #[test]
 fn library_work_is_charged_by_size() {
-    let setup = "local s, t = ('('):rep(16000), table.create(4000, 1)";
+    let setup = "local s, digits, t = ('('):rep(16000), ('0'):rep(16000), table.create(4000, 1)";
     for work in [
         "s:find(('('):rep(4000) .. 'x', 1, true)",
         "s:find('%b()')",
@@ -65,6 +65,11 @@ fn library_work_is_charged_by_size() {
         "table.move({}, '1', '2e9', 1)",
         "table.sort(t)",
         "table.sort({ s, s })",
+        "table.sort({ 1, s, s }, rawequal)",
+        "math.max(digits, digits)",
+        "bit32.bor(digits, digits)",
+        "string.char(digits)",
+        "utf8.char(digits)",
         "table.concat(t)",
         "table.create(1e6)",
         "table.clone(t)",
@@ -97,6 +102,7 @@ fn charged_functions_keep_their_results() {
         "table.move({ 1, 2 }, 1, 2, 2)[3] == 2 and select('#', unpack({}, 1, 3)) == 3",
         "utf8.len('é') == 1 and bit32.band(6, 3) == 2 and math.clamp(5, 0, 2) == 2",
         "select(2, xpcall(error, function(e) return e .. '!' end, 'x', 0)) == 'x!'",
+        "math.max('3', 2) == 3 and string.char(104, '105') == 'hi' and utf8.char(233) == 'é'",
         "select(3, pcall(function(...) return ... end, 1, 2)) == 2",
     ] {
         assert!(eval::<bool>(&format!("return {truth}")), "{truth}");
@@ -147,14 +153,18 @@ fn garbage_is_collected_even_if_every_call_pauses_the_collector() {
 }
 
 #[test]
-fn the_watchdog_stops_what_steps_do_not() {
-    let limits = Limits { steps: u64::MAX, watchdog: Duration::ZERO, ..SMALL };
-    let error = call::<()>(&hook_with("while true do end", limits)).unwrap_err();
-    assert!(error.machine_dependent && error.message.contains("time limit"), "{error}");
-}
-
-#[test]
 fn loading_has_a_budget_too() {
     let errors = load_with("\nwhile true do end", SMALL).err().unwrap();
     assert_eq!((errors[0].line, errors[0].message.contains("steps")), (Some(2), true));
+}
+
+#[test]
+fn garbage_is_collected_even_if_it_comes_in_a_few_large_pieces() {
+    let text =
+        "local s = ('x'):rep(1e5) return { hook = function(n) return #(s .. s .. s .. n) end }";
+    let sandbox = load_with(text, Limits { memory: 2 << 20, ..SMALL }).unwrap();
+    let function = sandbox.function("game", "main", "hook").unwrap();
+    for number in 100..400 {
+        assert_eq!(sandbox.call(&function, number), Ok(300_003));
+    }
 }

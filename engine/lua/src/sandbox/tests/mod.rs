@@ -4,6 +4,7 @@ mod errors;
 mod modules;
 mod sealing;
 mod syntax;
+mod watchdog;
 
 use mlua::FromLuaMulti;
 
