@@ -1,5 +1,6 @@
 //! What the targets share: their first inputs, small limits, and a workout for a match.
 
+pub mod calls;
 #[path = "../tests/e2e/simulation/grammar.rs"]
 pub mod grammar;
 #[path = "../tests/e2e/simulation/pack.rs"]

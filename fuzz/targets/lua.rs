@@ -1,11 +1,16 @@
-//! One module, which is rewritten, loaded and sealed.
+//! One module, which is rewritten, loaded and sealed. If it mentions `ctx`, it is also played as the
+//! body of every hook in a match.
 #![no_main]
 
+use std::sync::LazyLock;
 use std::time::Duration;
 
-use libfuzzer_sys::fuzz_target;
+use libfuzzer_sys::{fuzz_mutator, fuzz_target, fuzzer_mutate};
 use mlua::Value;
-use quarrel_fuzz::{files_in, project, seed};
+use quarrel_fuzz::grammar::Dice;
+use quarrel_fuzz::pack::Pack;
+use quarrel_fuzz::{calls, files_in, generated, play, project, seed, small_limits};
+use quarrel_host::{Library, Loader};
 use quarrel_lua::sandbox::{Dependencies, Limits, Program, Sandbox, Source};
 
 const LIMITS: Limits = Limits { steps: 5000, memory: 16 << 20, watchdog: Duration::from_secs(5) };
@@ -21,8 +26,45 @@ const SNIPPETS: [&str; 4] = [
 fn samples() -> impl Iterator<Item = Vec<u8>> {
     let files = ["scripts", "content", "tests"].into_iter().flat_map(|all| files_in(&project(all)));
     let scripts = files.filter(|(path, text)| path.ends_with(".lua") && text.len() < 3000);
-    scripts.map(|(_, text)| text).chain(SNIPPETS.map(Vec::from))
+    let mut dice = Dice::new(0);
+    let bodies = (0..60).map(move |_| dice.expand("<command> <thought>").into_bytes());
+    scripts.map(|(_, text)| text).chain(SNIPPETS.map(Vec::from)).chain(bodies)
 }
+
+/// A scripted pack in each space.
+static PACKS: LazyLock<Vec<Pack>> =
+    LazyLock::new(|| generated(6).into_iter().skip(1).step_by(2).map(|(pack, _)| pack).collect());
+
+fn play_as_hooks(body: &str) {
+    let script = format!(
+        "local function run(ctx)
+           local units = ctx:units()
+           local a, b = ctx.unit or units[1], ctx.target or units[#units]
+           local own, enemy = a, b
+           {body}
+         end
+         return {{ watch = run, h0 = run, h1 = run, h2 = run, doomed = run, amount = run,
+           before = run, deflect = run, steer = run }}"
+    );
+    let system = "system.fuzz.hooks.match_start = 'main.h0'".to_owned();
+    let [mut files, _] = PACKS[body.len() % PACKS.len()].files();
+    files.retain(|(path, _)| !path.ends_with(".lua"));
+    files.extend([("scripts/main.lua", script), ("fuzz.toml", system)]);
+    let mut library = Library::default();
+    library.add_pack(files);
+    play(&Loader::new(library).with_limits(small_limits()), "game/it");
+}
+
+fuzz_mutator!(|data: &mut [u8], size: usize, max_size: usize, seed: u32| {
+    let mut dice = Dice::new(seed.into());
+    if !dice.one_in(20) {
+        return fuzzer_mutate(data, size, max_size);
+    }
+    let body: String = (0..=dice.below(12)).map(|_| calls::statement(&mut dice) + ";\n").collect();
+    let size = body.len().min(max_size);
+    data[..size].copy_from_slice(&body.as_bytes()[..size]);
+    size
+});
 
 /// What each of the module's functions does. `None` where that may depend on the machine.
 fn outcomes(sandbox: &Sandbox) -> Option<Vec<(String, u64)>> {
@@ -47,6 +89,9 @@ fuzz_target!(init: seed("lua", samples()), |data: &[u8]| {
     let source = Source { pack, module, file, text: text.as_str().into() };
     match Program::compile([source], Dependencies::new()) {
         Ok(program) => {
+            if text.contains("ctx") {
+                play_as_hooks(&text);
+            }
             let Ok(sandbox) = Sandbox::new(&program, LIMITS) else { return };
             if let (Some(first), Some(second)) = (outcomes(&sandbox), outcomes(&sandbox)) {
                 assert_eq!(first, second, "a sealed module remembered something");
