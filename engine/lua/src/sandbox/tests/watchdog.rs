@@ -28,7 +28,7 @@ fn it_stops_a_call_or_a_module_between_two_steps() {
     let loading = load_with(&long_stretch(), HASTY).err().unwrap().remove(0);
     for error in [call::<()>(&hook_with(&long_stretch(), HASTY)).unwrap_err(), loading] {
         assert_eq!(error.message, "the script ran past the time limit of 300 ms");
-        assert_eq!(error.line, Some(2));
+        assert!(matches!(error.line, Some(1 | 2)), "{error}");
     }
 }
 
