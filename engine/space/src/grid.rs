@@ -48,6 +48,8 @@ pub struct Grid {
     pub(crate) cut_corners: bool,
     /// The least cost of any cell, by which a search may scale its estimate.
     pub(crate) least_cost: u32,
+    /// Whether every cell costs just that.
+    pub(crate) even_cost: bool,
 }
 
 impl Grid {
@@ -71,18 +73,19 @@ impl Grid {
         for kind in &mut kinds {
             kind.cost = kind.cost.clamp(1, MAX_COST);
         }
-        let mut least_cost = MAX_COST;
+        let (mut least_cost, mut most_cost) = (MAX_COST, 0);
         let mut flags = Vec::with_capacity(tiles.len());
         for &tile in &tiles {
             let kind = &kinds[usize::from(tile)];
-            least_cost = least_cost.min(kind.cost);
+            (least_cost, most_cost) = (least_cost.min(kind.cost), most_cost.max(kind.cost));
             flags.push(
                 u8::from(kind.blocks_sight) << Blocks::Sight as u8
                     | u8::from(kind.blocks_shots) << Blocks::Shots as u8
                     | (kind.blocks_layers as u8) << FIRST_LAYER_BIT,
             );
         }
-        Self { topology, width, height, tiles, flags, kinds, cut_corners, least_cost }
+        let even_cost = least_cost == most_cost;
+        Self { topology, width, height, tiles, flags, kinds, cut_corners, least_cost, even_cost }
     }
 
     /// The shape of the cells.
@@ -113,6 +116,18 @@ impl Grid {
     #[inline]
     pub fn index(&self, cell: Point) -> Option<usize> {
         self.contains(cell).then(|| cell.y as usize * self.width as usize + cell.x as usize)
+    }
+
+    /// [`Grid::index`] without the check, which is good enough for a prefetch.
+    #[inline(always)]
+    pub fn rough_index(&self, cell: Point) -> usize {
+        (cell.y as usize).wrapping_mul(self.width as usize).wrapping_add(cell.x as usize)
+    }
+
+    /// Starts to fetch what a cell blocks, by its index.
+    #[inline(always)]
+    pub fn fetch(&self, index: usize) {
+        crate::prefetch(self.flags.as_ptr().wrapping_add(index));
     }
 
     /// The index of the cell's kind of terrain.

@@ -10,6 +10,7 @@ mod numbers;
 mod path;
 mod plane;
 mod point;
+mod prefetch;
 mod ray;
 mod sight;
 #[cfg(test)]
@@ -22,5 +23,6 @@ pub use numbers::{bits, rounded};
 pub use path::Diagonals;
 pub use plane::{Buckets, Contact, Crowd, Glide, PER_METRE, Plane, Shape, Stops, Sweep, Vec2};
 pub use point::{Dir, MAX_COORD, Point};
+pub use prefetch::prefetch;
 pub use ray::{Crossing, Face, Ray};
 pub use topology::Topology;

@@ -2,12 +2,14 @@
 
 mod frontier;
 
+use std::hint::select_unpredictable;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use self::frontier::Frontier;
 use crate::distance::CELL;
-use crate::{Grid, Layer, Point, Topology};
+use crate::{Grid, Layer, Point, Topology, bits};
 
 /// The price of a straight step, and of a diagonal at the root of 2. Their ratio is a convergent
 /// of that root, so no fraction this small lies between the two. The dearest path that fits on a
@@ -18,6 +20,7 @@ const ROOT_TWO: u64 = 54_608_393;
 /// Steps as columns and rows. On squares, diagonal `4 + i` passes between steps `i` and `i + 1`.
 const SQUARE_MOVES: [(i32, i32); 8] =
     [(0, -1), (1, 0), (0, 1), (-1, 0), (1, -1), (1, 1), (-1, 1), (-1, -1)];
+const STRAIGHT_MOVES: [(i32, i32); 4] = *SQUARE_MOVES.first_chunk().unwrap();
 const EVEN_ROW_MOVES: [(i32, i32); 6] = [(0, -1), (1, 0), (0, 1), (-1, 1), (-1, 0), (-1, -1)];
 const ODD_ROW_MOVES: [(i32, i32); 6] = [(1, -1), (1, 0), (1, 1), (0, 1), (-1, 0), (0, -1)];
 
@@ -127,39 +130,59 @@ impl<'a> Search<'a> {
         paid: u64,
         occupied: &impl Fn(Point) -> bool,
     ) {
-        let grid = self.grid;
-        let square = grid.topology() == Topology::Square;
-        let moves: &[(i32, i32)] = match (square, self.diagonals) {
-            (true, Diagonals::Never) => &SQUARE_MOVES[..4],
-            (true, _) => &SQUARE_MOVES,
-            (false, _) if cell.y & 1 == 0 => &EVEN_ROW_MOVES,
-            (false, _) => &ODD_ROW_MOVES,
-        };
-        let mut open = open_moves(grid, cell, moves, self.layer);
-        if square && !grid.cut_corners {
-            let sides = open & 0b1111;
-            open &= sides | (sides & (sides >> 1 | sides << 3)) << 4;
-        }
-        while open != 0 {
-            let choice = open.trailing_zeros() as usize;
-            open &= open - 1;
-            let next = Point::new(cell.x + moves[choice].0, cell.y + moves[choice].1);
-            let index = next.y as usize * grid.width() as usize + next.x as usize;
-            let cost = grid.terrain(index).cost;
-            let paid = paid + price(self.diagonals, square && choice >= 4, cost);
-            if frontier.improves(index, paid) && !occupied(next) {
-                frontier.reach(index, next, cell, paid, self.estimate(next));
+        // Each arm is compiled for its own moves.
+        let from = (cell, paid);
+        match (self.grid.topology() == Topology::Square, self.diagonals) {
+            (true, Diagonals::Never) => self.try_moves(frontier, from, &STRAIGHT_MOVES, occupied),
+            (true, _) => self.try_moves(frontier, from, &SQUARE_MOVES, occupied),
+            (false, _) => {
+                let moves = if cell.y & 1 == 0 { &EVEN_ROW_MOVES } else { &ODD_ROW_MOVES };
+                self.try_moves(frontier, from, moves, occupied);
             }
         }
     }
-}
 
-/// A bit for each of `moves` that ends on passable ground.
-#[inline]
-fn open_moves(grid: &Grid, from: Point, moves: &[(i32, i32)], layer: Layer) -> u32 {
-    moves.iter().enumerate().fold(0, |open, (bit, (x, y))| {
-        open | u32::from(grid.passable(Point::new(from.x + x, from.y + y), layer)) << bit
-    })
+    #[inline(always)]
+    fn try_moves<const N: usize>(
+        &self,
+        frontier: &mut Frontier,
+        (cell, paid): (Point, u64),
+        moves: &[(i32, i32); N],
+        occupied: &impl Fn(Point) -> bool,
+    ) {
+        let (grid, squares) = (self.grid, N == SQUARE_MOVES.len());
+        let next = |choice: usize| Point::new(cell.x + moves[choice].0, cell.y + moves[choice].1);
+        let total = |choice: usize, index: usize| {
+            let diagonal = squares && choice >= 4;
+            paid + match grid.even_cost {
+                true => select_unpredictable(diagonal, self.least.1, self.least.0),
+                false => price(self.diagonals, diagonal, grid.terrain(index).cost),
+            }
+        };
+        // Which moves are worth making is hard to guess, so no branch depends on it.
+        let (mut open, mut better) = (0_u32, 0_u32);
+        let mut judge = |choice: usize, index: usize| {
+            open |= u32::from(grid.passable_at(index, self.layer)) << choice;
+            better |= u32::from(frontier.improves(index, total(choice, index))) << choice;
+        };
+        let inside = |along: i32, size: u32| along > 0 && along + 1 < size as i32;
+        if inside(cell.x, grid.width()) && inside(cell.y, grid.height()) {
+            (0..N).for_each(|choice| judge(choice, grid.rough_index(next(choice))));
+        } else {
+            let on_map = (0..N).filter_map(|choice| Some((choice, grid.index(next(choice))?)));
+            on_map.for_each(|(choice, index)| judge(choice, index));
+        }
+        if squares && !grid.cut_corners {
+            let sides = open & 0b1111;
+            open &= sides | (sides & (sides >> 1 | sides << 3)) << 4;
+        }
+        for choice in bits((open & better).into()).map(|bit| bit as usize) {
+            let (to, index) = (next(choice), grid.rough_index(next(choice)));
+            if !occupied(to) {
+                frontier.reach(index, to, cell, total(choice, index), self.estimate(to));
+            }
+        }
+    }
 }
 
 #[inline]

@@ -86,8 +86,34 @@ impl Ray {
 
     /// Enters the next cell whose inside the line crosses, if it does so strictly before it has
     /// travelled the limit from the origin's centre.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, limit_millionths: i64) -> Option<Crossing> {
+        const FACES: [Face; 9] = {
+            let corner = Face::Corner;
+            let [north, west, east, south] =
+                [Face::Flat(Dir::N), Face::Flat(Dir::W), Face::Flat(Dir::E), Face::Flat(Dir::S)];
+            [corner, north, corner, west, corner, east, corner, south, corner]
+        };
+        // A ray that is aimed at a neighbouring square makes the same hop again and again.
+        let [by, flown] =
+            [self.through, self.cell].map(|to| Topology::Square.vector(self.origin, to));
+        let steps = Topology::Square.steps(flown);
+        if self.topology != Topology::Square
+            || Topology::Square.steps(by) != 1
+            || flown != Vector::new(0, 0).plus(steps, by)
+        {
+            return self.advance_anywhere(limit_millionths);
+        }
+        if steps * CELL + CELL / 2 >= limit_millionths {
+            return None;
+        }
+        let from = self.cell;
+        self.cell = Point::new(from.x.checked_add(by.x as i32)?, from.y.checked_add(by.y as i32)?);
+        Some(Crossing { from, cell: self.cell, face: FACES[(3 * by.y + by.x + 4) as usize] })
+    }
+
+    #[inline(never)]
+    fn advance_anywhere(&mut self, limit_millionths: i64) -> Option<Crossing> {
         // Each arm is compiled for its own topology.
         match self.topology {
             Topology::Square | Topology::Plane => {

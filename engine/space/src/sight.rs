@@ -1,5 +1,7 @@
 //! The line test, and the field of view that follows from it.
 
+mod near;
+
 use crate::distance::CELL;
 use crate::topology::{HEX_STEPS, Vector};
 use crate::{Blocks, Grid, Metric, Point, Ray, Topology};
@@ -33,6 +35,12 @@ impl Grid {
             return;
         }
         let radius = (range_millionths / CELL).min(MAX_DEPTH) as i32;
+        if self.topology() == Topology::Square
+            && radius < near::SIDE as i32
+            && self.contains(origin)
+        {
+            return self.near_view(origin, (metric, range_millionths, radius), out);
+        }
         let Some(mut seen) = Window::around(self, origin, radius) else { return };
         if self.contains(origin) {
             seen.insert(origin);

@@ -7,6 +7,7 @@ use quarrel_rules::{Ability, Either, Id, Phase, ScriptedOrder};
 use super::Play;
 use super::why::Grounds;
 use crate::event::fields;
+use crate::world::AHEAD;
 use crate::{Args, EventKind, Order, Refusal, Scope, Target, UnitId};
 
 /// The cells that a standing order may search on one tick as it approaches its target.
@@ -86,7 +87,13 @@ impl Play<'_> {
         for queue in self.scratch.queues.iter_mut().filter(|_| held) {
             queue.orders.retain(|it| it.origin != Origin::Random || !self.world.is_held(it.unit));
         }
-        occupied.drain(..).for_each(|id| self.continue_orders(id));
+        for (place, &id) in occupied.iter().enumerate() {
+            let later = |ahead| occupied.get(place + ahead).copied();
+            self.world.fetch_busy_units(later);
+            later(AHEAD / 4).inspect(|&id| self.world.fetch_path(id));
+            self.continue_orders(id);
+        }
+        occupied.clear();
         self.scratch.occupied = occupied;
     }
 
@@ -156,10 +163,12 @@ impl Play<'_> {
     /// Queues what a unit does with no new order: its wind-up, standing orders and automatic ones.
     fn continue_orders(&mut self, id: UnitId) {
         self.continue_windup(id);
-        if !self.world[id].detail().standing.is_empty() {
-            let mut standing = std::mem::take(&mut self.world[id].detail_mut().standing);
-            standing.retain_mut(|order| self.continue_standing(order));
-            self.world[id].detail_mut().standing = standing;
+        let mut place = 0;
+        while place < self.world[id].detail().standing.len() {
+            match self.continue_standing(id, place) {
+                true => place += 1,
+                false => drop(self.world[id].detail_mut().standing.remove(place)),
+            }
         }
         for index in 0..self.world[id].profile.automatic.len() {
             let ability = self.world[id].profile.automatic[index];
@@ -168,21 +177,22 @@ impl Play<'_> {
     }
 
     /// Queues a standing order, or returns false if it is done.
-    fn continue_standing(&mut self, order: &mut Order) -> bool {
-        let (id, def) = (order.unit, &self.rules[order.ability]);
-        let mut target = order.target;
+    fn continue_standing(&mut self, id: UnitId, place: usize) -> bool {
+        let at = self.world[id].at;
+        let order = &mut self.world[id].detail_mut().standing[place];
+        let (ability, mut target, args) = (order.ability, order.target, order.args.clone());
         if !order.path.is_empty() {
-            while order.path.pop_front_if(|cell| *cell == self.world[id].at).is_some() {}
+            while order.path.pop_front_if(|cell| *cell == at).is_some() {}
             let Some(&next) = order.path.front() else { return false };
             target = Target::Point(next);
         }
         if matches!(target, Target::Unit(unit) if !self.world[unit].alive) {
             return false;
         }
-        if let Some(walk) = def.approach {
-            self.approach(id, order.ability, target, walk);
+        if let Some(walk) = self.rules[ability].approach {
+            self.approach(id, ability, target, walk);
         }
-        self.enqueue(id, order.ability, target, order.args.clone(), Origin::Standing);
+        self.enqueue(id, ability, target, args, Origin::Standing);
         true
     }
 
@@ -216,7 +226,7 @@ impl Play<'_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn enqueue(
         &mut self,
         unit: UnitId,

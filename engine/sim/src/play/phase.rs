@@ -6,12 +6,8 @@ use super::Play;
 use super::intake::{Origin, Pending, Queue};
 use super::why::Grounds;
 use crate::event::fields;
-use crate::world::Attempt;
+use crate::world::{AHEAD, Attempt, fetch_unit};
 use crate::{Call, Callee, Cause, EventKind, Owner, Plain, Refusal, Scope, Target};
-
-/// How many orders are fetched for at once, in a match with more units than a cache holds.
-pub(super) const BATCH: usize = 64;
-const CACHED_UNITS: usize = 32_768;
 
 impl<'a> Play<'a> {
     #[inline]
@@ -50,7 +46,14 @@ impl<'a> Play<'a> {
             self.find_targets(orders);
         }
         if queue.mixed {
-            orders.retain(|pending| self.takes_part(pending));
+            let mut kept = 0;
+            for index in 0..orders.len() {
+                self.world.fetch_busy_units(|ahead| Some(orders.get(index + ahead)?.unit));
+                let pending = orders[index];
+                orders[kept] = pending;
+                kept += usize::from(self.takes_part(&pending));
+            }
+            orders.truncate(kept);
             orders.sort_by_key(|pending| (pending.unit, pending.origin));
         }
         if phase.check_first {
@@ -93,26 +96,26 @@ impl<'a> Play<'a> {
             self.settle();
         }
         let reports_tosses = self.rules[phase].check_first;
-        for mut batch in orders.chunks(BATCH) {
-            self.warm(batch);
-            while let Some(pending) = batch.first() {
-                let bare = !reports_tosses && self.is_bare(pending);
-                let moved = if bare { self.move_barely(batch) } else { 0 };
-                if moved == 0 {
-                    self.resolve_and_deliver(pending, phase);
-                }
-                batch = &batch[moved.max(1)..];
+        let mut rest = orders;
+        while let Some(pending) = rest.first() {
+            let bare = !reports_tosses && self.is_bare(pending);
+            let moved = if bare { self.move_barely(rest) } else { 0 };
+            if moved == 0 {
+                self.fetch_for(rest);
+                self.resolve_and_deliver(pending, phase);
             }
+            rest = &rest[moved.max(1)..];
         }
     }
 
-    /// In a match too large for the processor's cache, fetches what some orders will need. Here the
-    /// reads overlap, while among the branches of the pipeline each would be waited for alone.
-    #[inline]
-    pub(super) fn warm(&self, orders: &[Pending]) {
-        if self.world.state.units.len() > CACHED_UNITS {
-            let read = orders.iter().fold(0, |read, p| read ^ self.world.warm(p.unit, p.target));
-            std::hint::black_box(read);
+    /// Fetches what the orders some way down a list will need.
+    #[inline(always)]
+    fn fetch_for(&self, orders: &[Pending]) {
+        self.world.fetch_busy_units(|ahead| Some(orders.get(ahead)?.unit));
+        match orders.get(AHEAD).map(|it| &it.target) {
+            Some(Target::Unit(id)) => fetch_unit(&self.world.state.units, Some(id)),
+            Some(Target::Point(at)) => self.world.fetch_cell(*at),
+            _ => {}
         }
     }
 

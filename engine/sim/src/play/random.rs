@@ -7,8 +7,7 @@ use quarrel_space::{Point, Topology};
 
 use super::Play;
 use super::intake::{Origin, Pending};
-use super::phase::BATCH;
-use crate::world::Detail;
+use crate::world::{AHEAD, Detail, Unit, fetch_unit};
 use crate::{Target, UnitId, World};
 
 /// The random brain aims no further than this.
@@ -24,6 +23,13 @@ pub(super) struct Choice {
     seeks: bool,
 }
 
+/// Whether a unit does anything without a new order.
+#[inline(always)]
+fn is_occupied(unit: &Unit) -> bool {
+    let busy = |detail: &Detail| detail.windup.is_some() || !detail.standing.is_empty();
+    !unit.profile.automatic.is_empty() || unit.detail.as_deref().is_some_and(busy)
+}
+
 impl Play<'_> {
     /// The one pass over every unit before a tick's phases. It gives the random brain's orders, and
     /// lists the units that may have orders of their own to continue.
@@ -33,9 +39,16 @@ impl Play<'_> {
         // Units tend to come in long runs of one type and brain, which share their choices.
         while let Some(&first) = self.world.living.get(next) {
             let sort = (self.world[first].kind, self.world[first].brain);
-            let choices = self.choices(sort);
-            let (choices, topology) =
-                (choices.as_deref().unwrap_or_default(), self.world.grid.topology());
+            let Some(choices) = self.choices(sort).filter(|choices| !choices.is_empty()) else {
+                let World { state, living, .. } = &*self.world;
+                fetch_unit(&state.units, living.get(next + AHEAD));
+                if self.world[first].alive && is_occupied(&self.world[first]) {
+                    occupied.push(first);
+                }
+                next += 1;
+                continue;
+            };
+            let (choices, topology) = (&choices[..], self.world.grid.topology());
             for choice in choices.iter().filter(|choice| choice.seeks) {
                 self.scratch.queues[choice.phase.index()].seeking = true;
             }
@@ -53,7 +66,7 @@ impl Play<'_> {
 
     /// Calls the units from a place in the list of the living for as long as they are alike, and
     /// returns the place after them.
-    #[inline(always)]
+    #[inline(never)]
     fn call_run(
         &mut self,
         start: usize,
@@ -64,31 +77,32 @@ impl Play<'_> {
         let World { state, living, .. } = &mut *self.world;
         let (units, queues) = (&state.units[..], &mut self.scratch.queues[..]);
         let (first, mut rng) = (&units[living[start].index()], state.rng.clone());
-        let sort = (first.kind, first.brain);
-        let alike = living[start..].iter().take_while(|&&id| {
+        let (sort, mut rest) = ((first.kind, first.brain), &living[start..]);
+        while let [id, later @ ..] = rest {
+            fetch_unit(units, later.get(AHEAD));
             let unit = &units[id.index()];
             if (unit.kind, unit.brain) != sort {
-                return false;
-            } else if !unit.alive {
-                return true;
+                break;
             }
-            let busy = |detail: &Detail| detail.windup.is_some() || !detail.standing.is_empty();
-            if !unit.profile.automatic.is_empty() || unit.detail.as_deref().is_some_and(busy) {
-                occupied.push(id);
+            rest = later;
+            if !unit.alive {
+                continue;
+            } else if is_occupied(unit) {
+                std::hint::cold_path();
+                occupied.push(*id);
             }
-            if !choices.is_empty() {
-                let choice = &choices[rng.below(choices.len() as u32) as usize];
-                let mut order = Pending { unit: id, ..choice.order };
-                if let Target::Point(to) = &mut order.target {
-                    *to = moved(unit.at, *to);
-                }
-                queues[choice.phase.index()].orders.push(order);
+            let choice = &choices[rng.below(choices.len() as u32) as usize];
+            // Copied whole and then mended, since building it would go byte by byte.
+            let orders = &mut queues[choice.phase.index()].orders;
+            orders.extend_from_slice(std::slice::from_ref(&choice.order));
+            let order = orders.last_mut().expect("one was just added");
+            order.unit = *id;
+            if let Target::Point(to) = choice.order.target {
+                order.target = Target::Point(moved(unit.at, to));
             }
-            true
-        });
-        let end = start + alike.count();
+        }
         state.rng = rng;
-        end
+        living.len() - rest.len()
     }
 
     /// Aims each order that needs a unit at whoever stands in its cell as the phase begins. One that
@@ -96,14 +110,21 @@ impl Play<'_> {
     #[inline(never)]
     pub(super) fn find_targets(&self, orders: &mut Vec<Pending>) {
         let mut kept = 0;
-        for start in (0..orders.len()).step_by(BATCH) {
-            let batch = start..orders.len().min(start + BATCH);
-            self.warm(&orders[batch.clone()]);
-            for index in batch {
-                if let Some(aimed) = self.find_target(orders[index]) {
-                    orders[kept] = aimed;
-                    kept += 1;
-                }
+        let world = &*self.world;
+        for index in 0..orders.len() {
+            if let Some(&Pending { unit, target: Target::Point(at), .. }) =
+                orders.get(index + AHEAD)
+            {
+                world.fetch_cell(at);
+                fetch_unit(&world.state.units, Some(&unit));
+            }
+            if let Some(&Pending { target: Target::Point(at), .. }) = orders.get(index + AHEAD / 2)
+            {
+                world.fetch_occupant(at);
+            }
+            if let Some(aimed) = self.find_target(orders[index]) {
+                orders[kept] = aimed;
+                kept += 1;
             }
         }
         orders.truncate(kept);

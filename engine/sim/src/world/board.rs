@@ -18,7 +18,7 @@ pub(crate) struct Board {
     /// Whether a unit has had limited sight or an automatic ability, and the furthest that any has seen.
     pub(super) has_lookouts: bool,
     pub(super) longest_sight: Fixed,
-    pub(super) roster: Option<Roster>,
+    pub roster: Option<Roster>,
 }
 
 impl Board {
@@ -74,20 +74,6 @@ impl World {
     #[inline]
     pub fn distance(&self, metric: Metric, a: Point, b: Point) -> Fixed {
         Fixed::from_millionths(self.grid.topology().distance(metric, a, b))
-    }
-
-    /// Reads what resolving an order is about to read.
-    #[inline(always)]
-    pub(crate) fn warm(&self, id: UnitId, target: crate::Target) -> u32 {
-        let cell = |at| self.grid.index(at).map_or(0, |cell| self.board.solid[cell]);
-        let aimed = match target {
-            crate::Target::Point(at) => {
-                cell(at) ^ u32::from(self.grid.passable(at, quarrel_space::Layer(0)))
-            }
-            crate::Target::Unit(other) => self[other].moved_on,
-            crate::Target::None | crate::Target::Dir(_) => 0,
-        };
-        self[id].moved_on ^ aimed
     }
 
     /// Puts a unit on the board, where it stands.

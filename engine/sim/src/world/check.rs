@@ -155,6 +155,11 @@ impl World {
         if scope.args.is_none() && ability.params.is_empty() {
             return None;
         }
+        self.find_bad_argument(ability, scope)
+    }
+
+    #[inline(never)]
+    fn find_bad_argument(&self, ability: &Ability, scope: &Scope) -> Option<Name> {
         let mut given = scope.args.as_ref().map_or(&[][..], |args| args).iter().map(|it| &it.0);
         let invalid =
             |(name, param)| (!allows(param, self.arg(scope, Name::as_ref(name)))).then_some(name);
@@ -234,6 +239,9 @@ impl World {
         let dir = topology.direction(scope.from, scope.aim).ok_or(Refusal::BadTarget)?;
         if !scope.exact {
             return Ok((dir, most));
+        }
+        if most > 0 && self.field.is_none() && topology.step(scope.from, dir) == Some(scope.aim) {
+            return Ok((dir, 1));
         }
         let cells = self.distance(Metric::Chebyshev, scope.from, scope.aim).count();
         Refusal::OutOfRange.unless(cells <= most.min(self.limits.map_side))?;

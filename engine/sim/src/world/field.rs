@@ -56,6 +56,12 @@ impl Field {
         self.bodies.first(sweep, self.widest, test)
     }
 
+    /// Whether a place is inside any body that `counts` accepts.
+    #[inline(never)]
+    pub fn covers(&self, at: Vec2, counts: impl Fn(UnitId) -> bool) -> bool {
+        self.bodies.any_near(at, self.widest, |disc| disc.overlaps(at, 0.0) && counts(disc.id))
+    }
+
     pub fn overlapping(&self, at: Vec2, radius: f64) -> impl Iterator<Item = &Disc> {
         let near = self.bodies.near(at, radius + self.widest);
         near.filter(move |disc| disc.overlaps(at, radius))

@@ -64,10 +64,10 @@ pub(crate) enum Leg {
 
 impl Flight {
     /// Flies on. The caller begins each tick with the cell that the shot is already in.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn advance(&mut self, world: &World) -> Leg {
-        let goal = (self.travelled + self.speed).min(self.range.unwrap_or(Fixed::MAX));
-        let Course::Grid(ray) = &mut self.ray else { return self.advance_on_plane(world, goal) };
+        let goal = self.goal();
+        let Course::Grid(ray) = &mut self.ray else { return self.advance_on_plane(world, goal).0 };
         let last = ray.cell();
         let Some(crossing) = ray.advance(goal.millionths()) else { return self.rest(goal) };
         match crossing.face {
@@ -81,16 +81,45 @@ impl Flight {
         }
     }
 
-    /// It first goes to where this tick's flight ends, and when asked again says how it ends.
+    /// How far along its ray it is to be by the end of this tick.
+    #[inline(always)]
+    fn goal(&self) -> Fixed {
+        (self.travelled + self.speed).min(self.range.unwrap_or(Fixed::MAX))
+    }
+
+    /// Flies a whole tick, and says how that ends, unless `meets` accepts a stretch of the way.
+    #[inline(always)]
+    pub(crate) fn coast(
+        &mut self,
+        world: &World,
+        meets: impl Fn((Point, Point)) -> bool,
+    ) -> Option<Leg> {
+        let (mut last, goal) = (self.ray.cell(), self.goal());
+        let (mut leg, mut open) = (Leg::Cell(last), false);
+        while let Leg::Cell(cell) = leg {
+            if meets((std::mem::replace(&mut last, cell), cell)) {
+                return None;
+            }
+            (leg, open) = match self.ray {
+                Course::Grid(_) => (self.advance(world), false),
+                Course::Plane { .. } if open => (self.rest(goal), open),
+                Course::Plane { .. } => self.advance_on_plane(world, goal),
+            };
+        }
+        Some(leg)
+    }
+
+    /// It first goes to where this tick's flight ends, and when asked again says how it ends. It
+    /// also says whether the way was free of walls.
     #[inline(never)]
-    fn advance_on_plane(&mut self, world: &World, goal: Fixed) -> Leg {
+    fn advance_on_plane(&mut self, world: &World, goal: Fixed) -> (Leg, bool) {
         /// It stops this many metres short of a wall, so that it is still outside.
         const SHORT: f64 = 1e-3;
         let origin = Vec2::from(self.ray.origin());
         let (Some(plane), Some(toward)) =
             (world.plane(), (Vec2::from(self.ray.through()) - origin).unit())
         else {
-            return Leg::End("wall");
+            return (Leg::End("wall"), false);
         };
         let (from, distance) =
             (origin + toward * self.travelled.to_f64(), (goal - self.travelled).to_f64());
@@ -99,17 +128,18 @@ impl Flight {
         let end = sweep.at(wall.map_or(distance, |wall| (wall.distance - SHORT).max(0.0))).point();
         if end != self.ray.cell() {
             self.ray.stop_at(end);
-            return Leg::Cell(end);
+            return (Leg::Cell(end), wall.is_none());
         }
-        let Some(wall) = wall else { return self.rest(goal) };
+        let Some(wall) = wall else { return (self.rest(goal), true) };
         let mirrored = toward - wall.normal * (2.0 * toward.dot(wall.normal));
         let through = (Vec2::from(end) + mirrored * 1000.0).point();
         match Course::new(Topology::Plane, end, through).filter(|_| self.bounces > 0) {
-            Some(course) => self.bounce(world, course),
-            None => Leg::End("wall"),
+            Some(course) => (self.bounce(world, course), false),
+            None => (Leg::End("wall"), false),
         }
     }
 
+    #[inline]
     fn rest(&mut self, goal: Fixed) -> Leg {
         self.travelled = goal;
         if Some(goal) == self.range { Leg::End("range") } else { Leg::Rest }
@@ -193,13 +223,14 @@ impl World {
     }
 
     /// Whether a shot would meet any unit that `counts` accepts.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn meets_any(
         &self,
         (from, to): (Point, Point),
         counts: impl Fn(UnitId) -> bool,
     ) -> bool {
-        match self.field {
+        match &self.field {
+            Some(field) if from == to => field.covers(to.into(), counts),
             Some(_) => self.first_on_line((from, to), counts).is_some(),
             None => {
                 self.occupant(to).is_some_and(&counts)

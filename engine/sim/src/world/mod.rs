@@ -1,5 +1,6 @@
 //! The match's data, and the questions that can be asked of it.
 
+mod ahead;
 mod area;
 mod board;
 mod cadence;
@@ -32,6 +33,7 @@ use std::sync::Arc;
 use quarrel_rules::{Ability, Id, Limits, Name, Rules, Scenario, Tick};
 use quarrel_space::Grid;
 
+pub(crate) use self::ahead::{AHEAD, fetch_unit};
 pub use self::area::*;
 use self::board::Board;
 pub(crate) use self::cadence::*;

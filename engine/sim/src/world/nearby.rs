@@ -20,7 +20,7 @@ pub enum Sides {
 
 /// Where each team's solid units stand: a bit for each cell, in blocks of 8 by 8.
 #[derive(Clone, Debug)]
-pub(super) struct Roster {
+pub(crate) struct Roster {
     columns: usize,
     blocks: Vec<[u64; LANES]>,
 }
@@ -51,6 +51,16 @@ impl Roster {
         lanes: [u64; LANES],
         mut accept: impl FnMut(Point) -> bool,
     ) -> bool {
+        // Most searches find nobody, which the whole blocks show at little cost.
+        let (mut all, across) = ([0; LANES], min.x as usize / 8..max.x as usize / 8 + 1);
+        for row in min.y as usize / 8..max.y as usize / 8 + 1 {
+            for block in &self.blocks[row * self.columns..][across.clone()] {
+                all = std::array::from_fn(|lane| all[lane] | block[lane]);
+            }
+        }
+        if (0..LANES).fold(0, |taken, lane| taken | all[lane] & lanes[lane]) == 0 {
+            return false;
+        }
         for top in (min.y & !7..max.y + 1).step_by(8) {
             let (above, below) = ((min.y - top).max(0), (top + 7 - max.y).max(0));
             let rows = u64::MAX << (8 * above) & u64::MAX >> (8 * below);

@@ -27,6 +27,8 @@ pub struct Profile {
     pub(crate) layer: u8,
     /// Nothing blocks or adjusts its abilities, and no hook hears of its moves.
     pub(crate) moves_freely: bool,
+    /// A bit for each of the first 64 stats that is not a pool.
+    pub(super) no_pools: u64,
     /// A bit for each thing that it has an adjustment of.
     adjusts: u32,
     pub(crate) automatic: Vec<Id<Ability>>,
@@ -135,6 +137,8 @@ impl Profile {
             }
         }
         profile.adjusts = profile.adjustments.iter().fold(0, |all, (of, ..)| all | 1 << *of as u32);
+        let bit = |stat: &Id<Stat>| 1_u64.unbounded_shl(stat.index() as u32);
+        profile.no_pools = !rules.pools.iter().fold(0, |all, pool| all | bit(pool));
         profile.moves_freely =
             profile.blocks.is_empty() && profile.adjusts == 0 && !profile.listens(UnitHook::Moved);
         profile.listeners.sort_by_key(|(_, hook, _)| hook.rank(&rules.names));

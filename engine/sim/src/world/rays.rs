@@ -16,6 +16,7 @@ pub struct Echo {
 
 impl World {
     /// The first body that a line from one place to another enters or begins in, and where.
+    #[inline(never)]
     pub(crate) fn first_on_line(
         &self,
         (from, to): (Point, Point),

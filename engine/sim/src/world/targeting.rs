@@ -44,6 +44,9 @@ impl World {
             }
             false
         });
+        if ranked.is_empty() {
+            return found;
+        }
         // The full check is the dear part, so it goes from the best down, and only as far as it must.
         ranked.sort_unstable();
         for tied in ranked.chunk_by(|a, b| a.0 == b.0) {

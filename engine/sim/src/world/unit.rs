@@ -8,6 +8,7 @@ use quarrel_rules::{
 };
 use quarrel_space::Point;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 use super::{Clock, ClockKey, Profile, TeamId};
 use crate::{Cause, Order, Scope, is_default};
@@ -47,6 +48,7 @@ impl Named for Unit {
 /// The parts of a unit that many never need.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
+#[repr(C)]
 pub struct Detail {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub name: Option<Name>,
@@ -73,10 +75,11 @@ pub struct Detail {
     pub selection: Option<Selection>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub statuses: Vec<Borne>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) clocks: Vec<(ClockKey, Clock)>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub standing: Vec<Order>,
+    /// This and the next two are read on every tick, so they lie together and mostly inline.
+    #[serde(skip_serializing_if = "SmallVec::is_empty")]
+    pub(crate) clocks: SmallVec<[(ClockKey, Clock); 2]>,
+    #[serde(skip_serializing_if = "SmallVec::is_empty")]
+    pub standing: SmallVec<[Order; 1]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub windup: Option<Box<Windup>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -147,6 +150,8 @@ impl Unit {
     pub fn stat(&self, stat: Id<Stat>) -> Fixed {
         if stat == HP {
             return self.hp;
+        } else if self.profile.no_pools.unbounded_shr(stat.index() as u32) & 1 == 1 {
+            return self.max(stat);
         }
         let pool = self.detail.as_ref().and_then(|detail| detail.pools.get(&stat));
         pool.copied().unwrap_or_else(|| self.max(stat))

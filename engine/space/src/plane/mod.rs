@@ -182,6 +182,13 @@ impl Plane {
         slides: bool,
         crowd: &C,
     ) -> Glide<C::Body> {
+        // Most moves are in the open. The margin is far more than rounding can take.
+        let room = radius + by.length() + 100.0 * SKIN;
+        if self.fits(from.into(), room, Stops::Movement(layer))
+            && !crowd.overlaps(from.into(), room)
+        {
+            return Glide { to: (by + from.into()).point(), met: None };
+        }
         let (mut at, mut left, mut met) = (Vec2::from(from), by, None);
         for _ in 0..MOST_SLIDES {
             let Some(toward) = left.unit() else { break };

@@ -78,17 +78,11 @@ impl<'a> Play<'a> {
             Some(Delivery::Projectile(def)) if def.hooks.is_empty() && self.is_settled() => def,
             _ => return false,
         };
-        let (mut flight, mut last) = (shot.flight, shot.flight.ray.cell());
-        let mut leg = Leg::Cell(last);
-        while let Leg::Cell(cell) = leg {
-            if world.meets_any((last, cell), |id| world.is_mark(shot, &def.hits, id)) {
-                return false;
-            }
-            (last, leg) = (cell, flight.advance(world));
-        }
-        let spent = match leg {
-            Leg::Rest => false,
-            Leg::End(_) if !self.wanted.has(EventKind::Spent) => true,
+        let mut flight = shot.flight;
+        let meets = |stretch| world.meets_any(stretch, |id| world.is_mark(shot, &def.hits, id));
+        let spent = match flight.coast(world, meets) {
+            Some(Leg::Rest) => false,
+            Some(Leg::End(_)) if !self.wanted.has(EventKind::Spent) => true,
             _ => return false,
         };
         let shot = &mut self.world.state.projectiles[index];

@@ -6,6 +6,7 @@ use crate::event::fields;
 use crate::play::Play;
 use crate::play::hooks::News;
 use crate::why::Trail;
+use crate::world::{AHEAD, fetch_unit};
 use crate::{Cause, EventKind, Report, UnitId};
 
 #[inline(always)]
@@ -175,7 +176,9 @@ impl Play<'_> {
         }
         let (units, mut others) =
             (&mut self.world.state.units[..], std::mem::take(&mut self.scratch.occupied));
-        for &id in &self.world.living {
+        let living = &self.world.living[..];
+        for (place, &id) in living.iter().enumerate() {
+            fetch_unit(units, living.get(place + 2 * AHEAD));
             let unit = &mut units[id.index()];
             let profile = &*unit.profile;
             // Those waiting for the deaths phase are past regenerating.

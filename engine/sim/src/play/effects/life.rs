@@ -97,7 +97,7 @@ impl Play<'_> {
     fn clear_out(&mut self, id: UnitId) {
         self.end_channel(id, Some(crate::Refusal::Dead.name()));
         if let Some(detail) = &mut self.world[id].detail {
-            (detail.standing, detail.clocks, detail.windup) = (Vec::new(), Vec::new(), None);
+            (detail.standing, detail.clocks, detail.windup) = Default::default();
             if !std::mem::take(&mut detail.statuses).is_empty() {
                 self.world.refresh(id);
             }
