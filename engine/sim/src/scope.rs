@@ -33,7 +33,7 @@ impl Cause {
 }
 
 /// Everything that a list of effects needs in order to run, now or on a later tick.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Scope {
     pub cause: Cause,
@@ -64,4 +64,16 @@ pub struct Scope {
     /// The steps behind `rolled`, while explanations are on.
     #[serde(skip)]
     pub why: crate::Launched,
+}
+
+/// The derived one would copy `rolled` item by item, which costs more than all the rest.
+impl Clone for Scope {
+    #[inline]
+    fn clone(&self) -> Self {
+        let rolled = match self.rolled[..] {
+            [only] => SmallVec::from_buf([only]),
+            ref all => SmallVec::from_slice(all),
+        };
+        Self { args: self.args.clone(), rolled, why: self.why.clone(), ..*self }
+    }
 }

@@ -187,6 +187,12 @@ impl Grid {
         self.topology.clipped_disc(metric, centre, range_millionths, Point::new(0, 0), last)
     }
 
+    /// Every cell's flags, and the bit in them that bars a layer, if it has one.
+    #[inline]
+    pub(crate) fn flags_for(&self, layer: Layer) -> Option<(&[u8], u8)> {
+        (layer.0 < FLAGGED_LAYERS).then(|| (&self.flags[..], 1 << FIRST_LAYER_BIT << layer.0))
+    }
+
     #[inline]
     pub(crate) fn blocks_at(&self, index: usize, what: Blocks) -> bool {
         self.flags[index] & (1 << what as u8) != 0

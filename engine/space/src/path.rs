@@ -161,16 +161,25 @@ impl<'a> Search<'a> {
         };
         // Which moves are worth making is hard to guess, so no branch depends on it.
         let (mut open, mut better) = (0_u32, 0_u32);
-        let mut judge = |choice: usize, index: usize| {
-            open |= u32::from(grid.passable_at(index, self.layer)) << choice;
-            better |= u32::from(frontier.improves(index, total(choice, index))) << choice;
-        };
         let inside = |along: i32, size: u32| along > 0 && along + 1 < size as i32;
-        if inside(cell.x, grid.width()) && inside(cell.y, grid.height()) {
-            (0..N).for_each(|choice| judge(choice, grid.rough_index(next(choice))));
+        let inner = inside(cell.x, grid.width()) && inside(cell.y, grid.height());
+        if inner
+            && grid.even_cost
+            && let Some((flags, barred)) = grid.flags_for(self.layer)
+        {
+            let (centre, width) = (grid.rough_index(cell), grid.width() as usize);
+            let (flags, prices) = (around(flags, centre, width), frontier.around(centre, width));
+            for (choice, &(x, y)) in moves.iter().enumerate() {
+                let (column, row) = ((x + 1) as usize, (y + 1) as usize);
+                let price = if squares && choice >= 4 { self.least.1 } else { self.least.0 };
+                open |= u32::from(flags[row][column] & barred == 0) << choice;
+                better |= u32::from(frontier.beats(prices[row][column], paid + price)) << choice;
+            }
         } else {
-            let on_map = (0..N).filter_map(|choice| Some((choice, grid.index(next(choice))?)));
-            on_map.for_each(|(choice, index)| judge(choice, index));
+            for (choice, index) in (0..N).filter_map(|it| Some((it, grid.index(next(it))?))) {
+                open |= u32::from(grid.passable_at(index, self.layer)) << choice;
+                better |= u32::from(frontier.improves(index, total(choice, index))) << choice;
+            }
         }
         if squares && !grid.cut_corners {
             let sides = open & 0b1111;
@@ -183,6 +192,13 @@ impl<'a> Search<'a> {
             }
         }
     }
+}
+
+/// The three rows of three around a cell that is not on the map's edge.
+#[inline(always)]
+fn around<T>(cells: &[T], centre: usize, width: usize) -> [&[T; 3]; 3] {
+    let row = |middle: usize| cells[middle - 1..].first_chunk().expect("it is not on the edge");
+    [row(centre - width), row(centre), row(centre + width)]
 }
 
 #[inline]

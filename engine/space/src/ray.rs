@@ -94,22 +94,42 @@ impl Ray {
                 [Face::Flat(Dir::N), Face::Flat(Dir::W), Face::Flat(Dir::E), Face::Flat(Dir::S)];
             [corner, north, corner, west, corner, east, corner, south, corner]
         };
-        // A ray that is aimed at a neighbouring square makes the same hop again and again.
-        let [by, flown] =
-            [self.through, self.cell].map(|to| Topology::Square.vector(self.origin, to));
-        let steps = Topology::Square.steps(flown);
-        if self.topology != Topology::Square
-            || Topology::Square.steps(by) != 1
-            || flown != Vector::new(0, 0).plus(steps, by)
-        {
+        let Some((by, steps)) = self.repeated_hop() else {
             return self.advance_anywhere(limit_millionths);
-        }
+        };
         if steps * CELL + CELL / 2 >= limit_millionths {
             return None;
         }
         let from = self.cell;
         self.cell = Point::new(from.x.checked_add(by.x as i32)?, from.y.checked_add(by.y as i32)?);
         Some(Crossing { from, cell: self.cell, face: FACES[(3 * by.y + by.x + 4) as usize] })
+    }
+
+    /// Advances as far as the limit allows, if `open` accepts its present cell and each that it
+    /// would enter, and returns whether it did. `open` must refuse a cell that is off the map.
+    /// `None` unless the ray is aimed at a neighbouring square.
+    #[inline(always)]
+    pub fn run(&mut self, limit_millionths: i64, open: impl Fn(Point) -> bool) -> Option<bool> {
+        let ((by, mut steps), mut cell) = (self.repeated_hop()?, self.cell);
+        while open(cell) {
+            if steps * CELL + CELL / 2 >= limit_millionths {
+                self.cell = cell;
+                return Some(true);
+            }
+            (cell, steps) = (Point::new(cell.x + by.x as i32, cell.y + by.y as i32), steps + 1);
+        }
+        Some(false)
+    }
+
+    /// The hop that a ray aimed at a neighbouring square makes again and again, and how often it has.
+    #[inline(always)]
+    fn repeated_hop(&self) -> Option<(Vector, i64)> {
+        let square = Topology::Square;
+        let (by, flown) =
+            (square.vector(self.origin, self.through), square.vector(self.origin, self.cell));
+        let steps = square.steps(flown);
+        let repeats = self.topology == square && square.steps(by) == 1;
+        (repeats && flown == Vector::new(0, 0).plus(steps, by)).then_some((by, steps))
     }
 
     #[inline(never)]

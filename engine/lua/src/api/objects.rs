@@ -4,7 +4,7 @@
 //! two handles that are made ahead, so `ctx.source.stats` is a chain of table look-ups and only the
 //! stat itself comes from Rust.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::sync::LazyLock;
 
 use mlua::{AnyUserData, Function, Lua, Result};
@@ -17,6 +17,7 @@ use super::input::Input;
 use super::output::{Output, Pushed};
 use super::topics::{self, context, unit};
 use super::{Env, Stack, Value, fail, within};
+use crate::sandbox::Sandbox;
 use crate::sandbox::raw::{Kept, native, object};
 
 /// Past this many, the objects made for units are let go when a call ends.
@@ -71,7 +72,7 @@ pub struct Objects {
     /// The metatables of a handle and of stats.
     metatables: [Kept; 2],
     /// Handles and stats, by their codes, made on first use.
-    made: (mlua::Table, Kept),
+    made: RefCell<Vec<Option<Kept>>>,
     made_count: Cell<usize>,
 }
 
@@ -85,13 +86,12 @@ impl Objects {
         let metatables = [metatable(lua, "Unit", member)?, metatable(lua, "Stats", stat)?];
         let [first, second] = [0, 1].map(|slot| pin(lua, slot, metatables[1]));
         let handles = [first?, second?];
-        let made = lua.create_table()?;
         Ok(Self {
             contexts: contexts(lua, &handles)?,
             pinned: [Kept::new(lua, &handles[0])?, Kept::new(lua, &handles[1])?],
             position: Kept::new(lua, lua.create_table_from([("x", 0), ("y", 0)])?)?,
             metatables,
-            made: (made.clone(), Kept::new(lua, made)?),
+            made: RefCell::default(),
             made_count: Cell::new(0),
         })
     }
@@ -104,22 +104,27 @@ impl Objects {
 
     /// Keeps a long match from holding a handle for every unit that it has ever had.
     #[inline]
-    pub fn trim(&self) {
-        if self.made_count.get() > MAX_KEPT && self.made.0.clear().is_ok() {
+    pub fn trim(&self, sandbox: &Sandbox) {
+        if self.made_count.get() > MAX_KEPT {
+            self.made.take().into_iter().flatten().for_each(|kept| sandbox.release(kept));
             self.made_count.set(0);
         }
     }
 
     /// Pushes the one object that has a code.
+    #[inline]
     fn push(&self, stack: Stack, code: Code) -> Result<Pushed> {
-        let Value::Table(made) = stack.open(self.made.1) else { unreachable!("it is a table") };
-        if made.item(code.0 as usize).is_nil() {
-            stack.push_object(code.0, self.metatables[usize::from(code.measure().is_some())]);
-            stack.push_copy(stack.height());
-            made.set_item(code.0 as usize);
-            self.made_count.set(self.made_count.get() + 1);
+        let (mut made, place) = (self.made.borrow_mut(), code.0 as usize);
+        if let Some(&Some(kept)) = made.get(place) {
+            stack.push_kept(kept);
+            return Ok(Pushed);
         }
-        made.replace_with_top();
+        stack.push_object(code.0, self.metatables[usize::from(code.measure().is_some())]);
+        if made.len() <= place {
+            made.resize(place + 1, None);
+        }
+        made[place] = Some(stack.keep());
+        self.made_count.set(self.made_count.get() + 1);
         Ok(Pushed)
     }
 }

@@ -68,7 +68,7 @@ impl Runtime {
     #[inline]
     pub(super) fn trim(&self) {
         const MOST_TAG_SETS: usize = 1024;
-        self.objects.trim();
+        self.objects.trim(&self.sandbox);
         if self.tag_sets.borrow().len() > MOST_TAG_SETS {
             self.tag_sets.take().into_values().for_each(|kept| self.sandbox.release(kept));
         }

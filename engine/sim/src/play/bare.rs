@@ -34,13 +34,14 @@ impl Play<'_> {
         {
             return 0;
         }
+        let large = self.world.outgrows_cache();
         let World { state, board, grid, .. } = &mut *self.world;
         let (abilities, grid) = (&self.rules.definitions.abilities[..], &**grid);
         let (units, tick, mut uses) = (&mut state.units[..], state.tick, 0);
         let (solid, roster) = (&mut board.solid[..], &mut board.roster);
         let (mut count, mut known_bare) = (0, None);
         while let Some(pending) = orders.get(count).filter(|_| count < MOST) {
-            if let Some(later) = orders.get(count + AHEAD) {
+            if large && let Some(later) = orders.get(count + AHEAD) {
                 fetch_unit(units, Some(&later.unit));
                 if let Target::Point(at) = later.target {
                     prefetch(solid.as_ptr().wrapping_add(grid.rough_index(at)));

@@ -123,7 +123,7 @@ impl<'a> Play<'a> {
             fields!["unit" = user, "ability" = name, "target" = scope.target, "reason" = reason]
         });
         if broken.is_none()
-            && let Some(landing) = self.send(scope.clone())
+            && let Some(landing) = self.send(&mut scope.clone())
         {
             self.land(landing);
         }

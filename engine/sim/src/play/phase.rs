@@ -101,7 +101,9 @@ impl<'a> Play<'a> {
             let bare = !reports_tosses && self.is_bare(pending);
             let moved = if bare { self.move_barely(rest) } else { 0 };
             if moved == 0 {
-                self.fetch_for(rest);
+                if self.world.outgrows_cache() {
+                    self.fetch_for(rest);
+                }
                 self.resolve_and_deliver(pending, phase);
             }
             rest = &rest[moved.max(1)..];
@@ -121,7 +123,12 @@ impl<'a> Play<'a> {
 
     #[inline(never)]
     fn resolve_and_deliver(&mut self, pending: &Pending, phase: Id<Phase>) {
-        self.resolve(pending, phase, Self::deliver);
+        self.resolve(
+            pending,
+            phase,
+            #[inline(always)]
+            |play, scope| play.deliver(scope),
+        );
         self.settle();
     }
 
@@ -133,7 +140,7 @@ impl<'a> Play<'a> {
             self.resolve(pending, phase, |_, scope| uses.push(std::mem::take(scope)));
             self.budget.next_order();
         }
-        let landings: Vec<_> = uses.into_iter().filter_map(|scope| self.launch(scope)).collect();
+        let landings: Vec<_> = uses.iter_mut().filter_map(|scope| self.launch(scope)).collect();
         for landing in landings {
             self.budget.next_order();
             self.land(landing);

@@ -1,9 +1,10 @@
 //! The built-in brain that picks at random, among choices that are listed once for each type.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
-use quarrel_rules::{Brain, Fixed, Id, Phase, Slot, UnitType};
-use quarrel_space::{Point, Topology};
+use quarrel_rules::{Ability, Brain, Filter, Fixed, Id, Phase, Slot, UnitType};
+use quarrel_space::{Point, Topology, prefetch};
 
 use super::Play;
 use super::intake::{Origin, Pending};
@@ -109,41 +110,52 @@ impl Play<'_> {
     /// can affect nobody is dropped before it costs a place in the shuffle.
     #[inline(never)]
     pub(super) fn find_targets(&self, orders: &mut Vec<Pending>) {
-        let mut kept = 0;
-        let world = &*self.world;
-        for index in 0..orders.len() {
-            if let Some(&Pending { unit, target: Target::Point(at), .. }) =
-                orders.get(index + AHEAD)
-            {
-                world.fetch_cell(at);
-                fetch_unit(&world.state.units, Some(&unit));
+        let (world, list) = (&*self.world, &mut orders[..]);
+        let (grid, solid, units) = (&*world.grid, &world.board.solid[..], &world.state.units[..]);
+        let (mut kept, large) = (0, world.outgrows_cache());
+        let Some(mut need) = list.first().map(|first| self.need_of(first.ability)) else { return };
+        for index in 0..list.len() {
+            if large && let Some(later) = list.get(index + AHEAD) {
+                fetch_unit(units, Some(&later.unit));
+                if let Target::Point(at) = later.target {
+                    prefetch(solid.as_ptr().wrapping_add(grid.rough_index(at)));
+                }
+                if let Target::Point(at) = list[index + AHEAD / 2].target
+                    && let Some(&entry) = solid.get(grid.rough_index(at))
+                {
+                    prefetch(units.as_ptr().wrapping_add(entry as usize).wrapping_sub(1));
+                }
             }
-            if let Some(&Pending { target: Target::Point(at), .. }) = orders.get(index + AHEAD / 2)
-            {
-                world.fetch_occupant(at);
+            let Pending { unit, ability, target, origin, .. } = list[index];
+            list.copy_within(index..index + 1, kept);
+            if need.0 != ability {
+                need = self.need_of(ability);
             }
-            if let Some(aimed) = self.find_target(orders[index]) {
-                orders[kept] = aimed;
+            let (_, seeks, sort) = need;
+            // On the plane, the random brain aims by direction.
+            let (Origin::Random, Target::Point(cell), true) = (origin, target, seeks) else {
                 kept += 1;
-            }
+                continue;
+            };
+            // Whether it finds a foe is a coin toss, so no branch depends on it.
+            let entry = grid.index(cell).map_or(0, |cell| solid[cell]);
+            let found =
+                select_unpredictable(entry == 0, unit, Id::new(entry.wrapping_sub(1) as usize));
+            let fits = sort.is_none_or(|sort: &Filter| {
+                world.is_related(sort.relation, &world.cause(unit, ability), found)
+                    & (sort.tags.is_empty() && sort.without.is_empty()
+                        || world.has_tags_of(sort, found))
+            });
+            list[kept].target = Target::Unit(found);
+            kept += usize::from(fits & (entry != 0));
         }
         orders.truncate(kept);
     }
 
-    #[inline(always)]
-    fn find_target(&self, pending: Pending) -> Option<Pending> {
-        let (world, ability) = (&*self.world, &self.rules[pending.ability]);
-        let (Origin::Random, Target::Point(cell), true) =
-            (pending.origin, pending.target, ability.plan.needs_unit)
-        else {
-            return Some(pending);
-        };
-        let occupant = world.occupant(cell)?;
-        let sort = ability.reach.as_ref().and_then(|reach| reach.target.as_ref());
-        let fits = sort.is_none_or(|sort| {
-            world.fits(sort, &world.cause(pending.unit, pending.ability), occupant)
-        });
-        fits.then_some(Pending { target: Target::Unit(occupant), ..pending })
+    /// Whether an ability needs a unit as its target, and of what sort.
+    fn need_of(&self, id: Id<Ability>) -> (Id<Ability>, bool, Option<&Filter>) {
+        let ability = &self.rules[id];
+        (id, ability.plan.needs_unit, ability.reach.as_ref().and_then(|it| it.target.as_ref()))
     }
 
     /// `None` unless the brain is the random one, and thinks on this tick.

@@ -42,7 +42,9 @@ impl<'a> Play<'a> {
         if ability.plan.immediate {
             return true;
         }
-        self.ability_hook(ability, AbilityHook::Used, scope, &[]);
+        if !ability.hooks.is_empty() {
+            self.ability_hook(ability, AbilityHook::Used, scope, &[]);
+        }
         let at_once = ability.windup.is_none() && ability.cadence.burst.is_none();
         (at_once || self.start_windup(user, ability, scope, phase)) && self.release(ability, scope)
     }

@@ -17,22 +17,23 @@ pub(crate) fn fetch_unit(units: &[Unit], id: Option<&UnitId>) {
 }
 
 impl World {
+    /// Whether fetching is worth more than its few instructions.
+    #[inline(always)]
+    pub(crate) fn outgrows_cache(&self) -> bool {
+        self.state.units.len() > 4096
+    }
+
     #[inline(always)]
     pub(crate) fn fetch_cell(&self, at: Point) {
         prefetch(self.board.solid.as_ptr().wrapping_add(self.grid.rough_index(at)));
     }
 
-    /// Fetches the unit in a cell that has been fetched.
-    #[inline(always)]
-    pub(crate) fn fetch_occupant(&self, at: Point) {
-        if let Some(&entry) = self.board.solid.get(self.grid.rough_index(at)) {
-            prefetch(self.state.units.as_ptr().wrapping_add(entry.saturating_sub(1) as usize));
-        }
-    }
-
     /// For a pass that reads units' clocks and orders. `later` gives the unit so many turns ahead.
     #[inline(always)]
     pub(crate) fn fetch_busy_units(&self, later: impl Fn(usize) -> Option<UnitId>) {
+        if !self.outgrows_cache() {
+            return;
+        }
         fetch_unit(&self.state.units, later(AHEAD).as_ref());
         if let Some(detail) = later(AHEAD / 2).and_then(|id| self[id].detail.as_deref()) {
             // These three fields lie in a row.

@@ -83,17 +83,30 @@ impl Flight {
 
     /// How far along its ray it is to be by the end of this tick.
     #[inline(always)]
-    fn goal(&self) -> Fixed {
+    pub(crate) fn goal(&self) -> Fixed {
         (self.travelled + self.speed).min(self.range.unwrap_or(Fixed::MAX))
     }
 
-    /// Flies a whole tick, and says how that ends, unless `meets` accepts a stretch of the way.
+    /// [`Flight::coast`] for the commonest sort of shot, if `open` accepts each cell. `None` for
+    /// any other sort. It changes nothing unless it returns true.
     #[inline(always)]
+    pub(crate) fn run(&mut self, open: impl Fn(Point) -> bool) -> Option<bool> {
+        let goal = self.goal();
+        let Course::Grid(ray) = &mut self.ray else { return None };
+        let flown = ray.run(goal.millionths(), open)?;
+        if flown {
+            self.travelled = goal;
+        }
+        Some(flown)
+    }
+
+    /// Where it is after a whole tick and how that ends, unless `meets` accepts a stretch of the way.
+    #[inline(never)]
     pub(crate) fn coast(
-        &mut self,
+        mut self,
         world: &World,
         meets: impl Fn((Point, Point)) -> bool,
-    ) -> Option<Leg> {
+    ) -> Option<(Self, Leg)> {
         let (mut last, goal) = (self.ray.cell(), self.goal());
         let (mut leg, mut open) = (Leg::Cell(last), false);
         while let Leg::Cell(cell) = leg {
@@ -106,7 +119,7 @@ impl Flight {
                 Course::Plane { .. } => self.advance_on_plane(world, goal),
             };
         }
-        Some(leg)
+        Some((self, leg))
     }
 
     /// It first goes to where this tick's flight ends, and when asked again says how it ends. It
@@ -203,23 +216,21 @@ pub struct Danger {
 }
 
 impl World {
-    /// Whether a shot would hit a unit that it met.
+    /// Whether a shot would hit a unit that it met, given the origin of its line and whom it has struck.
     #[inline]
     pub(crate) fn is_mark(
         &self,
-        shot: &Projectile,
+        (scope, origin, struck): (&Scope, Point, &[UnitId]),
         hits: &quarrel_rules::Filter,
         id: UnitId,
     ) -> bool {
-        let cause = &shot.scope.cause;
+        let cause = &scope.cause;
         // A shot leaves its user's cell freely, and can hit the user only after turning.
-        let leaving = cause.source == Some(id)
-            && shot.flight.ray.origin() == shot.scope.from
-            && !cause.ricochet;
+        let leaving = cause.source == Some(id) && origin == scope.from && !cause.ricochet;
         !leaving
             && self.fits(hits, cause, id)
             && !self[id].profile.untouchable
-            && !shot.struck.contains(&id)
+            && !struck.contains(&id)
     }
 
     /// Whether a shot would meet any unit that `counts` accepts.

@@ -110,23 +110,30 @@ impl World {
     /// Whether a unit is of the sort that `filter` asks for, as `cause` sees it.
     #[inline(always)]
     pub fn fits(&self, filter: &Filter, cause: &Cause, id: UnitId) -> bool {
-        let tags = || &self[id].profile.tags;
-        self.is_related(filter.relation, cause, id)
-            && (filter.tags.is_empty() || tags().has_all(&filter.tags))
-            && !filter.without.has_any(tags())
+        self.is_related(filter.relation, cause, id) && self.has_tags_of(filter, id)
     }
 
     #[inline(always)]
-    pub(super) fn is_related(&self, relation: Relation, cause: &Cause, id: UnitId) -> bool {
+    pub(crate) fn has_tags_of(&self, filter: &Filter, id: UnitId) -> bool {
+        let tags = || &self[id].profile.tags;
+        (filter.tags.is_empty() || tags().has_all(&filter.tags)) && !filter.without.has_any(tags())
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_related(&self, relation: Relation, cause: &Cause, id: UnitId) -> bool {
         let (unit, own) = (&self[id], cause.source == Some(id));
-        let sided = unit.team != NO_TEAM && cause.team != NO_TEAM;
-        match relation {
-            Relation::Any => true,
-            Relation::Other => !own,
-            Relation::Enemy => sided && !own && unit.team != cause.team,
-            Relation::Team => own || (sided && unit.team == cause.team),
-            Relation::Ally => sided && !own && unit.team == cause.team,
-        }
+        // In a crowd these are coin tosses, so no branch depends on them.
+        let sided = (unit.team != NO_TEAM) & (cause.team != NO_TEAM) & !own;
+        let (ally, enemy) = (sided & (unit.team == cause.team), sided & (unit.team != cause.team));
+        // A bit each for a stranger, oneself, an ally and an enemy.
+        let accepted: u8 = match relation {
+            Relation::Any => 0b1111,
+            Relation::Other => 0b1101,
+            Relation::Enemy => 0b1000,
+            Relation::Team => 0b0110,
+            Relation::Ally => 0b0100,
+        };
+        accepted >> (u8::from(own) + 2 * u8::from(ally) + 3 * u8::from(enemy)) & 1 == 1
     }
 
     #[inline(always)]

@@ -214,8 +214,15 @@ impl World {
     pub(crate) fn forget_departed(&mut self) {
         if !self.departed.is_empty() {
             self.departed.sort_unstable();
-            let mut departed = self.departed.drain(..).peekable();
-            self.living.retain(|id| departed.next_if_eq(id).is_none());
+            // Each run of survivors is moved up as a whole.
+            let (living, mut kept, mut next) = (&mut self.living, 0, 0);
+            for id in self.departed.drain(..) {
+                if let Ok(run) = living[next..].binary_search(&id) {
+                    living.copy_within(next..next + run, kept);
+                    (kept, next) = (kept + run, next + run + 1);
+                }
+            }
+            living.drain(kept..next);
         }
     }
 

@@ -49,8 +49,18 @@ impl Frontier {
     /// Whether `paid` is the lowest price yet for the cell at `index`.
     #[inline]
     pub fn improves(&self, index: usize, paid: u64) -> bool {
-        let [best, mark] = self.nodes[index];
+        self.beats(self.nodes[index], paid)
+    }
+
+    /// [`Frontier::improves`], for a node from [`Frontier::around`].
+    #[inline]
+    pub fn beats(&self, [best, mark]: [u64; 2], paid: u64) -> bool {
         (mark < self.stamp) | (paid < best)
+    }
+
+    #[inline(always)]
+    pub fn around(&self, centre: usize, width: usize) -> [&[[u64; 2]; 3]; 3] {
+        super::around(&self.nodes, centre, width)
     }
 
     /// Records that `cell`, at `index`, is best entered from its neighbour `from`.

@@ -296,14 +296,6 @@ impl<'a> Table<'a> {
         unsafe { ffi::lua_rawseti_(state, slot, index as c_int) }
     }
 
-    /// Moves the top value into the table's slot, and drops all that lies above.
-    #[inline]
-    pub fn replace_with_top(self) {
-        let (state, slot) = self.slot();
-        unsafe { ffi::lua_replace(state, slot) };
-        self.0.truncate(slot as u32);
-    }
-
     #[inline]
     pub fn freeze(self) {
         let (state, slot) = self.slot();

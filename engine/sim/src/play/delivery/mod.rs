@@ -6,6 +6,8 @@ mod homing;
 mod projectile;
 mod ray;
 
+use std::mem::take;
+
 use quarrel_rules::{
     Ability, AbilityHook, Adjusted, Delivery, DeliveryHook, EffectKind, Hooks, Input, ReadAt,
 };
@@ -37,32 +39,33 @@ impl<'a> Play<'a> {
         if ability.plan.immediate {
             // Launch and impact are one moment, so nothing needs reading ahead.
             self.run_effect(&ability.effects[0], scope);
-        } else if let Some(landing) = self.launch(std::mem::take(scope)) {
+        } else if let Some(landing) = self.launch(scope) {
             self.land(landing);
         }
     }
 
-    /// Sends a use on its way. If it arrives at once, returns its landing.
-    #[inline(never)]
-    pub(super) fn launch(&mut self, scope: Scope) -> Option<Landing> {
+    /// Takes a use and sends it on its way. If it arrives at once, returns its landing.
+    #[inline]
+    pub(super) fn launch(&mut self, scope: &mut Scope) -> Option<Landing> {
         let Some(channel) = &self.rules[scope.cause.ability?].channel else {
             return self.send(scope);
         };
-        self.start_channel(channel, scope);
+        self.start_channel(channel, take(scope));
         None
     }
 
     /// Launches a use that has no channel, or has come to the end of it.
-    pub(super) fn send(&mut self, mut scope: Scope) -> Option<Landing> {
+    #[inline(never)]
+    pub(super) fn send(&mut self, scope: &mut Scope) -> Option<Landing> {
         let ability = &self.rules[scope.cause.ability?];
         let spreads = matches!(ability.delivery, Delivery::Area(_));
         let at_once = matches!(&ability.delivery, Delivery::Area(area) if !area.lingers());
         if ability.read_at == ReadAt::Launch && !at_once {
             // Each unit in an area has its own chance.
             if !spreads {
-                scope.hits = self.roll_to_hit(ability, &scope);
+                scope.hits = self.roll_to_hit(ability, scope);
             }
-            self.read_amounts(ability, &mut scope);
+            self.read_amounts(ability, scope);
         }
         if !ability.hooks.is_empty() {
             let rolled = Scope {
@@ -77,11 +80,11 @@ impl<'a> Play<'a> {
             );
         }
         match &ability.delivery {
-            Delivery::Ray(ray) => return self.launch_ray(ability, ray, scope),
-            Delivery::Instant => return Some(Landing { scope, victims: None }),
-            Delivery::Area(area) => return self.launch_area(ability, area, scope),
+            Delivery::Ray(ray) => return self.launch_ray(ability, ray, take(scope)),
+            Delivery::Instant => return Some(Landing { scope: take(scope), victims: None }),
+            Delivery::Area(area) => return self.launch_area(ability, area, take(scope)),
             Delivery::Projectile(projectile) => self.launch_projectile(ability, projectile, scope),
-            Delivery::Homing(homing) => self.launch_homing(homing, scope),
+            Delivery::Homing(homing) => self.launch_homing(homing, take(scope)),
         };
         None
     }

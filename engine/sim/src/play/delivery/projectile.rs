@@ -1,7 +1,7 @@
 //! Shots that fly straight, and hit in every cell that they cross.
 
 use quarrel_rules::{Ability, Delivery, DeliveryHook, Fixed, Value};
-use quarrel_space::Point;
+use quarrel_space::{Blocks, Point};
 
 use super::Steering;
 use super::barrier::Barrier;
@@ -15,12 +15,12 @@ impl<'a> Play<'a> {
         &mut self,
         ability: &Ability,
         def: &quarrel_rules::Projectile,
-        scope: Scope,
+        scope: &mut Scope,
     ) -> Option<()> {
-        let speed = self.value(&def.speed, &scope);
-        let mut read = |value: &Option<Value>| self.value(value.as_ref()?, &scope);
+        let speed = self.value(&def.speed, scope);
+        let mut read = |value: &Option<Value>| self.value(value.as_ref()?, scope);
         let (range, bounces, pierce) = (read(&def.range), read(&def.bounces), read(&def.pierce));
-        let flight = self.world.aim_flight(ability, &scope, [speed, range, bounces])?;
+        let flight = self.world.aim_flight(ability, scope, [speed, range, bounces])?;
         self.has_capacity("projectiles", self.world.state.projectiles.len(), &scope.cause)
             .then_some(())?;
         let (serial, cause) = (self.world.next_serial(), &scope.cause);
@@ -38,7 +38,7 @@ impl<'a> Play<'a> {
         let pierce = pierce.map_or(0, Fixed::count);
         self.world.state.projectiles.push(Projectile {
             serial,
-            scope,
+            scope: std::mem::take(scope),
             flight,
             pierce,
             struck: Vec::new(),
@@ -51,43 +51,68 @@ impl<'a> Play<'a> {
     /// Flies every shot, those launched meanwhile included.
     #[inline(never)]
     pub(in crate::play) fn fly_projectiles(&mut self) {
-        let (mut index, mut any_spent, barriers) = (0, false, self.barriers());
-        while index < self.world.state.projectiles.len() {
-            if !(barriers.is_empty() && self.coast(index)) {
-                // It stays in the world while a copy flies, so that its hooks see all of them.
-                let mut shot = self.world.state.projectiles[index].clone();
-                let chain = self.resume(&shot.scope.cause, None);
-                shot.spent = !self.fly(&mut shot, &barriers);
-                self.world.state.projectiles[index] = shot;
-                self.suspend(chain);
+        let (mut index, barriers) = (0, self.barriers());
+        loop {
+            if barriers.is_empty() && self.is_settled() {
+                index = self.coast_from(index);
             }
-            any_spent |= self.world.state.projectiles[index].spent;
+            // It stays in the world while a copy flies, so that its hooks see all of them.
+            let Some(mut shot) = self.world.state.projectiles.get(index).cloned() else { break };
+            let chain = self.resume(&shot.scope.cause, None);
+            shot.spent = !self.fly(&mut shot, &barriers);
+            self.world.state.projectiles[index] = shot;
+            self.suspend(chain);
             index += 1;
         }
-        if any_spent {
-            self.world.state.projectiles.retain(|shot| !shot.spent);
-        }
+        self.world.state.projectiles.retain(|shot| !shot.spent);
         self.world.state.flown = self.world.tick();
     }
 
-    /// Flies a shot in place through a tick on which there is nothing to tell, or returns false.
-    #[inline(always)]
-    fn coast(&mut self, index: usize) -> bool {
-        let (world, shot) = (&*self.world, &self.world.state.projectiles[index]);
-        let def = match shot.scope.cause.ability.map(|id| &self.rules[id].delivery) {
-            Some(Delivery::Projectile(def)) if def.hooks.is_empty() && self.is_settled() => def,
-            _ => return false,
-        };
-        let mut flight = shot.flight;
-        let meets = |stretch| world.meets_any(stretch, |id| world.is_mark(shot, &def.hits, id));
-        let spent = match flight.coast(world, meets) {
-            Some(Leg::Rest) => false,
-            Some(Leg::End(_)) if !self.wanted.has(EventKind::Spent) => true,
-            _ => return false,
-        };
-        let shot = &mut self.world.state.projectiles[index];
-        (shot.flight, shot.spent) = (flight, spent);
-        true
+    /// Flies shots in place for as long as there is nothing to tell of them, and returns the place
+    /// of the first that needs more.
+    #[inline(never)]
+    fn coast_from(&mut self, start: usize) -> usize {
+        let mut shots = std::mem::take(&mut self.world.state.projectiles);
+        let (world, end_is_heard) = (&*self.world, self.wanted.has(EventKind::Spent));
+        let (grid, solid, crowded) =
+            (&*world.grid, &world.board.solid[..], world.has_loose_units());
+        let (mut known, mut index) = (None, start);
+        while let Some(Projectile { scope, flight, struck, spent, .. }) = shots.get_mut(index) {
+            let hits = match (known, scope.cause.ability) {
+                (Some((last, hits)), Some(ability)) if last == ability => hits,
+                (_, Some(ability))
+                    if let Delivery::Projectile(def) = &self.rules[ability].delivery
+                        && def.hooks.is_empty() =>
+                {
+                    known.insert((ability, &def.hits)).1
+                }
+                _ => break,
+            };
+            let (origin, ends) = (flight.ray.origin(), flight.range == Some(flight.goal()));
+            let is_mark = |id| world.is_mark((scope, origin, struck), hits, id);
+            let open = |cell| {
+                grid.index(cell).is_some_and(|index| {
+                    !grid.blocks(cell, Blocks::Shots)
+                        && (solid[index] == 0 || !world.occupant(cell).is_some_and(is_mark))
+                })
+            };
+            *spent = match if crowded || ends && end_is_heard { None } else { flight.run(open) } {
+                Some(true) => ends,
+                Some(false) => break,
+                None => match flight.coast(world, |stretch| world.meets_any(stretch, is_mark)) {
+                    Some((flown, leg))
+                        if leg == Leg::Rest || matches!(leg, Leg::End(_)) && !end_is_heard =>
+                    {
+                        *flight = flown;
+                        leg != Leg::Rest
+                    }
+                    _ => break,
+                },
+            };
+            index += 1;
+        }
+        self.world.state.projectiles = shots;
+        index
     }
 
     /// Flies one shot for a tick. Returns whether it goes on.
@@ -173,10 +198,14 @@ impl<'a> Play<'a> {
         (ability, def): (&'a Ability, &quarrel_rules::Projectile),
     ) -> bool {
         let world = &*self.world;
-        let fresh = |id| world.is_mark(shot, &def.hits, id);
+        let fresh = |id| {
+            world.is_mark((&shot.scope, shot.flight.ray.origin(), &shot.struck), &def.hits, id)
+        };
         for (victim, at) in world.met_by_shot(stretch, shot.pierce.saturating_add(1), fresh) {
             shot.flight.ray.stop_at(at);
-            self.strike(ability, &Scope { target: Some(victim), ..here(shot) });
+            let mut scope = here(shot);
+            scope.target = Some(victim);
+            self.strike(ability, &scope);
             let Some(pierce) = shot.pierce.checked_sub(1) else { return true };
             shot.pierce = pierce;
             shot.struck.push(victim);
@@ -205,6 +234,7 @@ impl<'a> Play<'a> {
 }
 
 /// The use, as it stands where its shot is.
+#[inline(always)]
 fn here(shot: &Projectile) -> Scope {
     Scope { from: shot.flight.ray.origin(), aim: shot.flight.ray.cell(), ..shot.scope.clone() }
 }
