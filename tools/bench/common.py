@@ -5,8 +5,10 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 from statistics import median
+from subprocess import PIPE
 from typing import Any
 
 HERE = Path(__file__).resolve().parent
@@ -51,15 +53,23 @@ def build_quarrel() -> Path:
 
 def run_side(*command: str | Path, cwd: Path | None = None) -> tuple[dict[str, Any], float]:
     """Runs one side, and returns the JSON on its last line of output and its peak MiB."""
-    with subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE, text=True) as child:
+    with (
+        # The peers warn of much that does not matter, so it is shown only after a failure.
+        tempfile.TemporaryFile("w+") as errors,
+        subprocess.Popen(command, cwd=cwd, stdout=PIPE, stderr=errors, text=True) as child,
+    ):
         output = child.stdout.read() if child.stdout else ""
         # Unlike `wait`, this gives the peak memory of this child alone.
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
-    if child.returncode != 0:
-        raise subprocess.CalledProcessError(child.returncode, command)
+        if child.returncode != 0:
+            errors.seek(0)
+            sys.stderr.write(errors.read())
+            raise subprocess.CalledProcessError(child.returncode, command)
     mib = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return json.loads(output.splitlines()[-1]), mib
+    report = json.loads(output.splitlines()[-1])
+    # The system's figure is never below this script's own memory, which the child began with.
+    return report, report.get("peak_mib") or mib
 
 
 def ratio_cell(ratios: list[float]) -> str:

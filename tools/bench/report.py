@@ -89,8 +89,8 @@ def machine(rounds: int) -> str:
     named = re.search(r"model name\s*: (.+)", info.read_text()) if info.exists() else None
     processor = named[1] if named else platform.machine()
     return (
-        f"Measured on {os.cpu_count()} cores of an {processor} under {platform.system()}."
-        f" Each figure is the median of {rounds} rounds,\nwith their range."
+        f"Machine: {processor}, {os.cpu_count()} cores, {platform.system()}."
+        f" Each figure is the median of {rounds} rounds, with their range."
     )
 
 

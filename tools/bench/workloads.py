@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+import threads
 from common import HERE, build_quarrel, prepare, run_side, target_folder
 
 PEERS = HERE / "peers"
@@ -28,6 +29,9 @@ JAVA_OPTIONS = (
 # Of two battles. The first is not timed, which leaves out start-up and most of Java's compiling.
 ROBOCODE_ROUNDS = ("60", "40")
 TICKS_PER_UPDATE = 3
+# What `quarrel balance` plays, and for about how many seconds on one thread.
+THREADED = "hexwar/skirmish"
+THREADED_SECONDS = 3
 # A scenario of each shipped game, and how many matches of it are timed.
 GAMES = {
     "hexwar/skirmish": 20,
@@ -187,6 +191,12 @@ def updates(ticks: Callable[[], Sample]) -> Sample:
     return Sample(found.rate / TICKS_PER_UPDATE, found.mib, None, found.report)
 
 
+def balance(quarrel: Path, seeds: int, thread_count: int) -> Sample:
+    """Matches for each second of wall time, loading included."""
+    seconds, report, _ = threads.play(quarrel, THREADED, seeds, thread_count)
+    return Sample(seeds / seconds, None, None, report)
+
+
 def comparisons(bench: Bench, group: str) -> Iterator[Comparison]:
     """The comparisons that `--only` calls by this name."""
 
@@ -219,3 +229,7 @@ def comparisons(bench: Bench, group: str) -> Iterator[Comparison]:
         sides = ("--brain", f"red={red}", "--brain", f"blue={blue}")
         ticks = bench.play("ticks", HERE / "duel.toml", "--pack", "vehicles", *sides)
         yield Comparison("Duel", "Robocode", "updates", 10, partial(updates, ticks), bench.robocode)
+    elif group == "threads":
+        seeds = threads.seeds_for(bench.quarrel, THREADED, THREADED_SECONDS)
+        two, one = (partial(balance, bench.quarrel, seeds, count) for count in (2, 1))
+        yield Comparison("Two threads", "one thread", "matches", 1.8, two, one)

@@ -38,6 +38,8 @@ struct Report {
     /// Ticks of the first match, by the wall clock.
     median_tick_seconds: f64,
     p99_tick_seconds: f64,
+    /// The most memory that the process has held, where the system says.
+    peak_mib: Option<f64>,
 }
 
 impl Bench {
@@ -51,6 +53,7 @@ impl Bench {
             report.play(Match::new(&content, options)?)?;
         }
         report.setup_cpu_seconds = started.try_elapsed()?.as_secs_f64() - report.cpu_seconds;
+        report.peak_mib = peak_mib();
         let text =
             if self.json { serde_json::json!(report).to_string() } else { report.describe() };
         Ok(writeln!(io::stdout(), "{text}")?)
@@ -95,6 +98,12 @@ impl Report {
              {alive} alive at the end"
         )
     }
+}
+
+fn peak_mib() -> Option<f64> {
+    let status = std::fs::read_to_string("/proc/self/status").ok()?;
+    let kib = status.split_once("VmHWM:")?.1.split_whitespace().next()?;
+    Some(kib.parse::<f64>().ok()? / 1024.0)
 }
 
 /// The least of the sorted times that this percentage of them do not exceed.
