@@ -228,6 +228,11 @@ fn compile_one(source: &Source) -> Result<Scanned, ScriptError> {
         let message = format!("a script may be at most {} MiB", MAX_SOURCE_BYTES >> 20);
         return Err(ScriptError::at(source, None, message));
     }
+    // Luau would take it for the end of the script, even in a comment.
+    if let Some((before, _)) = source.text.split_once('\0') {
+        let line = before.matches('\n').count() as u32 + 1;
+        return Err(ScriptError::at(source, Some(line), "a script cannot hold a NUL byte"));
+    }
     let tokens = tokens::read(source)?;
     let compile = |text| bytecode::compile(text).map_err(|error| syntax_error(source, error));
     // The original goes first, so that syntax errors speak of what the modder wrote.

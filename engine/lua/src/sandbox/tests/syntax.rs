@@ -62,6 +62,8 @@ fn bad_syntax_is_refused_with_its_line() {
         "\nreturn % 3",
         "\n)",
         "\n\0",
+        "local x = 1\n-- \0\nreturn x",
+        "local x = 1\n-- \0\n(^ 2)",
         "local x = 1\nx ^= 2",
         "\nlocal __quarrel_pow",
     ] {
