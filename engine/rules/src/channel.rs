@@ -18,7 +18,8 @@ pub struct Channel {
     pub effects: Effects,
     /// Ticks between runs of these `effects`. 1 by default.
     pub interval: Option<Steady>,
-    /// What happens when it ends, whether finished or broken.
+    /// What happens when it ends, whether finished or broken. If it is being replaced, any channel
+    /// that this begins ends at once, with no `finally`.
     #[serde(default)]
     pub finally: Effects,
     /// What each tick takes from the user's pools. It breaks with `cannot_pay` when that is not there.

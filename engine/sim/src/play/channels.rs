@@ -18,12 +18,17 @@ impl<'a> Play<'a> {
             .map_or(Some(None), |value| self.value(value, &scope).map(Some))?;
         // A wind-up or a `together` phase may lie between the check and now.
         let claim = scope.target.filter(|_| channel.claims);
-        if claim.is_some_and(|target| self.world.is_taken(target, user)) {
+        let is_taken = |play: &Self| claim.is_some_and(|target| play.world.is_taken(target, user));
+        if !is_taken(self) {
+            self.end_channel(user, Some("replaced"));
+        }
+        // What that set off may have claimed the target, or begun another channel.
+        while !is_taken(self) && self.close_channel(user, Some("replaced")).is_some() {}
+        if is_taken(self) {
             let (ability, taken) = (scope.cause.ability?, Grounds::Check(Refusal::Taken));
             self.report_refusal(user, [ability; 2], (Target::None, None), taken);
             return None;
         }
-        self.end_channel(user, Some("replaced"));
         self.world[user].alive.then_some(())?;
         let (serial, cause) = (self.world.next_serial(), scope.cause);
         let until = length.map(|length| now.saturating_add(ticks(length).max(1) - 1));
@@ -110,10 +115,23 @@ impl<'a> Play<'a> {
 
     /// Ends a unit's channel, if it has one: broken for a reason, or else finished.
     pub(super) fn end_channel(&mut self, user: UnitId, broken: Option<&str>) {
-        let Some(Channelling { serial, mut scope, .. }) = self.world.take_channel(user) else {
-            return;
-        };
-        let Some(ability) = scope.cause.ability.map(|id| &self.rules[id]) else { return };
+        let Some((ability, scope)) = self.close_channel(user, broken) else { return };
+        if broken.is_none()
+            && let Some(landing) = self.send(&mut scope.clone())
+        {
+            self.land(landing);
+        }
+        ability.channel.iter().for_each(|channel| self.run_effects(&channel.finally, &scope));
+    }
+
+    /// Ends a channel, but neither delivers it nor runs its `finally`.
+    fn close_channel(
+        &mut self,
+        user: UnitId,
+        broken: Option<&str>,
+    ) -> Option<(&'a Ability, Scope)> {
+        let Channelling { serial, mut scope, .. } = self.world.take_channel(user)?;
+        let ability = &self.rules[scope.cause.ability?];
         self.end_statuses(user, "left", |borne| borne.area == Some(serial));
         scope.from = self.world[user].at;
         scope.aim =
@@ -122,11 +140,6 @@ impl<'a> Play<'a> {
             let (name, reason) = (world.cause_name(&scope.cause), broken.unwrap_or("finished"));
             fields!["unit" = user, "ability" = name, "target" = scope.target, "reason" = reason]
         });
-        if broken.is_none()
-            && let Some(landing) = self.send(&mut scope.clone())
-        {
-            self.land(landing);
-        }
-        ability.channel.iter().for_each(|channel| self.run_effects(&channel.finally, &scope));
+        Some((ability, scope))
     }
 }
