@@ -78,6 +78,8 @@ mod tests {
             Ok(self.0.into())
         }
 
+        fn begin_round(&mut self) {}
+
         fn locate(&self, _: &Callee) -> Origin {
             Origin::default()
         }

@@ -26,7 +26,7 @@ pub trait Scripts {
     ) -> Result<Plain, Box<Fault>>;
 
     /// Marks the start of a tick, or of some work between ticks, whose calls share a limit on time.
-    fn begin_round(&mut self) {}
+    fn begin_round(&mut self);
 
     /// Where a function is defined, for faults that the engine finds.
     fn locate(&self, function: &Callee) -> Origin;

@@ -50,7 +50,7 @@ pub struct Budget(Arc<Meter>);
 
 /// Only the thread that runs the VM counts, so plain loads and stores are enough. If one of them
 /// hides a beat, the next beat makes up for it.
-pub(super) struct Meter {
+pub(crate) struct Meter {
     limits: Limits,
     used: AtomicU64,
     /// The count at which the limits are next looked at.
@@ -88,7 +88,7 @@ impl Meter {
     }
 
     /// Called by the watchdog's thread, whether or not anything is running.
-    pub(super) fn beat(&self) {
+    pub fn beat(&self) {
         self.beats.fetch_add(1, Relaxed);
         self.checkpoint.store(DUE, Relaxed);
     }
@@ -132,7 +132,7 @@ impl Meter {
 }
 
 impl Budget {
-    pub(super) fn meter(&self) -> &Meter {
+    pub(crate) fn meter(&self) -> &Meter {
         &self.0
     }
 

@@ -172,3 +172,25 @@ fn memory_may_run_out_at_any_point_of_a_call() {
         assert_eq!(next.unwrap().to_json(&world), json!("ann"));
     }
 }
+
+#[test]
+fn the_calls_of_a_tick_share_twenty_seconds() {
+    let mut world = world(Limits::default());
+    let mut vm = vm(&world, "print()");
+    // Each call seems to take three seconds.
+    let budget = vm.runtime.sandbox.budget().clone();
+    vm.runtime.sandbox.set_print(move |_| {
+        (0..30).for_each(|_| budget.meter().beat());
+        Ok(())
+    });
+    for _ in 0..2 {
+        for _ in 0..6 {
+            vm.call(&world, &hook(), &mut transaction()).unwrap();
+        }
+        let mut last = transaction();
+        let fault = vm.call(&world, &hook(), &mut last).unwrap_err();
+        assert_eq!(fault.message, "scripts together ran past the time limit of 20000 ms");
+        assert_eq!((fault.machine_dependent, last.steps), (true, u64::MAX));
+        world.step(Vec::new(), &mut vm, quarrel_sim::Subscription::NONE, &mut Vec::new());
+    }
+}
