@@ -1,4 +1,5 @@
-//! The pinned hashes, and a sample of each stored format. `QUARREL_BLESS=1` rewrites them.
+//! The pinned hashes, and a sample of each stored format. `QUARREL_BLESS=1` rewrites the hashes.
+//! It never rewrites a sample, which stands for the files that users already have.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -31,6 +32,10 @@ fn pins() -> String {
 }
 
 fn bless(folder: &Path) {
+    fs::write(folder.join("pins.txt"), pins()).unwrap();
+    if folder.join("v1.replay").exists() {
+        return;
+    }
     // From memory, so that the samples hold no path of this machine's.
     let load = |amount| {
         let read = |file| fs::read_to_string(folder.join("spar").join(file)).unwrap();
@@ -49,7 +54,6 @@ fn bless(folder: &Path) {
     fs::write(folder.join("v1.snapshot"), game.snapshot()).unwrap();
     events.extend(play_to(&mut game, 60));
     fs::write(folder.join("v1.jsonl"), lines(events)).unwrap();
-    fs::write(folder.join("pins.txt"), pins()).unwrap();
 }
 
 fn text(file: &str) -> String {
