@@ -119,8 +119,12 @@ export class Lobby {
   #packs(scenarios) {
     const packOf = (/** @type {string} */ name) => name.split("/")[0];
     const packs = [...new Set(scenarios.map(({ name }) => packOf(name)))];
+    const siblings = (/** @type {string} */ own) =>
+      scenarios.filter(({ name }) => packOf(name) === packOf(own)).length;
+    // Smaller packs come first, so that one with many scenarios hides no other.
     const inOrder = scenarios.toSorted(
       (a, b) =>
+        siblings(a.name) - siblings(b.name) ||
         packOf(a.name).localeCompare(packOf(b.name)) ||
         a.name.localeCompare(b.name, "en", { numeric: true }),
     );
