@@ -47,6 +47,23 @@ fn subscriptions_never_change_the_hash() {
 }
 
 #[test]
+fn moves_and_shots_that_nobody_hears_of_end_as_heard_ones_do() {
+    let scenarios =
+        [("horde", "bolts-200", 30), ("horde", "melee-2k", 3), ("armoury", "brawl", 20)];
+    for (pack, name, ticks) in scenarios {
+        let content = load(&format!("content/{pack}/scenarios/{name}.toml"));
+        let start = || Match::new(&content, Options::default()).unwrap();
+        let (mut heard, mut unheard) = (start(), start());
+        unheard.subscribe([]);
+        for tick in 1..=ticks {
+            heard.step();
+            unheard.step();
+            assert_eq!(heard.hash(), unheard.hash(), "{name}, tick {tick}");
+        }
+    }
+}
+
+#[test]
 fn the_coin_is_fair() {
     let content = load("content/hexwar/tests/contested_hex.toml");
     let west_wins = |seed: &u64| {

@@ -105,20 +105,24 @@ impl Ray {
         Some(Crossing { from, cell: self.cell, face: FACES[(3 * by.y + by.x + 4) as usize] })
     }
 
-    /// Advances as far as the limit allows, if `open` accepts its present cell and each that it
-    /// would enter, and returns whether it did. `open` must refuse a cell that is off the map.
-    /// `None` unless the ray is aimed at a neighbouring square.
+    /// Advances as far as the limit allows, unless `open` refuses its present cell or one that it
+    /// would enter. Then it stays, and gives that cell. `open` must refuse a cell that is off the
+    /// map. `None` unless the ray is aimed at a neighbouring square.
     #[inline(always)]
-    pub fn run(&mut self, limit_millionths: i64, open: impl Fn(Point) -> bool) -> Option<bool> {
+    pub fn run(
+        &mut self,
+        limit_millionths: i64,
+        open: impl Fn(Point) -> bool,
+    ) -> Option<Result<(), Point>> {
         let ((by, mut steps), mut cell) = (self.repeated_hop()?, self.cell);
         while open(cell) {
             if steps * CELL + CELL / 2 >= limit_millionths {
                 self.cell = cell;
-                return Some(true);
+                return Some(Ok(()));
             }
             (cell, steps) = (Point::new(cell.x + by.x as i32, cell.y + by.y as i32), steps + 1);
         }
-        Some(false)
+        Some(Err(cell))
     }
 
     /// The hop that a ray aimed at a neighbouring square makes again and again, and how often it has.

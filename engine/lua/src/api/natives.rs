@@ -103,5 +103,5 @@ fn incoming(env: Env, unit: UnitId) -> Result<Pushed> {
     let bounds = (env.read("within", env.stack.get(1))?, env.read("seconds", env.stack.get(2))?);
     let shots = &env.world.state().projectiles;
     env.charge(4 + shots.len())?;
-    hazards::first_incoming(env, shots.iter(), unit, bounds).write(env)
+    hazards::first_incoming(env, shots.iter().map(Box::as_ref), unit, bounds).write(env)
 }

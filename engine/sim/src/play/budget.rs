@@ -7,6 +7,9 @@ use super::Play;
 use crate::event::fields;
 use crate::{Callee, Cause, EventKind, Fault, UnitId};
 
+/// Room for this many is made at once, which spares most ticks growing the map.
+const FIRST_CHAINS: usize = 56;
+
 /// What counts as one order once it is under way: a use, or else the timers of one function.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Chain(u64, Option<Name>);
@@ -112,6 +115,9 @@ impl Play<'_> {
         }
         let budget = &mut self.budget;
         if budget.effects > began_at || budget.reported {
+            if budget.chains.is_empty() {
+                budget.chains.reserve(FIRST_CHAINS);
+            }
             let (spent, met) = budget.chains.entry(chain).or_default();
             (*spent, *met) = (*spent + (budget.effects - began_at), budget.reported);
         }

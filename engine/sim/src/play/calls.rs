@@ -105,12 +105,16 @@ impl<'a> Play<'a> {
     }
 
     /// Reads a value. `None` if its formula failed.
-    #[inline]
+    #[inline(always)]
     pub(super) fn value(&mut self, value: &Value, scope: &Scope) -> Option<Fixed> {
-        self.world.peek(value, scope).or_else(|| self.draw_or_call(value, scope))
+        if let Value::Literal(number) = value { Some(*number) } else { self.compute(value, scope) }
     }
 
-    fn draw_or_call(&mut self, value: &Value, scope: &Scope) -> Option<Fixed> {
+    #[inline(never)]
+    fn compute(&mut self, value: &Value, scope: &Scope) -> Option<Fixed> {
+        if let known @ Some(_) = self.world.peek(value, scope) {
+            return known;
+        }
         let Value::Computed(computed) = value else { return value.literal() };
         Some(computed.scale(self.draw(&computed.input, scope)?))
     }

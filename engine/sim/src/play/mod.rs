@@ -47,6 +47,9 @@ pub(crate) struct Scratch {
     pub provenance: Option<Arc<dyn crate::Provenance>>,
     /// The arguments of this tick's orders.
     args: Vec<Arc<Vec<(Name, Arg)>>>,
+    /// Shots that have ended, whose memory new ones take.
+    #[expect(clippy::vec_box, reason = "the boxes are what is kept")]
+    spent_shots: Vec<Box<crate::world::Projectile>>,
     scan_keys: Option<Box<effects::Keys>>,
 }
 

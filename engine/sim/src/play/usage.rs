@@ -46,7 +46,8 @@ impl<'a> Play<'a> {
             self.ability_hook(ability, AbilityHook::Used, scope, &[]);
         }
         let at_once = ability.windup.is_none() && ability.cadence.burst.is_none();
-        (at_once || self.start_windup(user, ability, scope, phase)) && self.release(ability, scope)
+        (at_once || self.start_windup(user, ability, scope, phase))
+            && (ability.deliver_in.is_none() || self.release(ability, scope))
     }
 
     fn pay(&mut self, user: UnitId, ability: &Ability, scope: &Scope) {
@@ -224,9 +225,6 @@ impl<'a> Play<'a> {
 
     /// Holds a use for the phase that delivers it, or returns true if there is none to wait for.
     fn release(&mut self, ability: &Ability, scope: &Scope) -> bool {
-        if ability.deliver_in.is_none() {
-            return true;
-        }
         let to_come = self.rules.schedule.get(self.position + 1..).unwrap_or_default();
         let later =
             ability.deliver_in.filter(|&phase| to_come.contains(&phase) && self.runs(phase));

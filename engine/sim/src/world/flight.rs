@@ -87,19 +87,6 @@ impl Flight {
         (self.travelled + self.speed).min(self.range.unwrap_or(Fixed::MAX))
     }
 
-    /// [`Flight::coast`] for the commonest sort of shot, if `open` accepts each cell. `None` for
-    /// any other sort. It changes nothing unless it returns true.
-    #[inline(always)]
-    pub(crate) fn run(&mut self, open: impl Fn(Point) -> bool) -> Option<bool> {
-        let goal = self.goal();
-        let Course::Grid(ray) = &mut self.ray else { return None };
-        let flown = ray.run(goal.millionths(), open)?;
-        if flown {
-            self.travelled = goal;
-        }
-        Some(flown)
-    }
-
     /// Where it is after a whole tick and how that ends, unless `meets` accepts a stretch of the way.
     #[inline(never)]
     pub(crate) fn coast(
@@ -217,7 +204,7 @@ pub struct Danger {
 
 impl World {
     /// Whether a shot would hit a unit that it met, given the origin of its line and whom it has struck.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn is_mark(
         &self,
         (scope, origin, struck): (&Scope, Point, &[UnitId]),
@@ -276,6 +263,7 @@ impl World {
     }
 
     /// A flight for a use that is aimed, given the numbers of its delivery.
+    #[inline(always)]
     pub(crate) fn aim_flight(
         &self,
         ability: &Ability,

@@ -57,8 +57,8 @@ impl World {
         scope: &Scope,
         base: Fixed,
     ) -> Fixed {
-        let user = scope.cause.source.map(|id| &self[id].profile);
-        user.map_or(base, |profile| profile.adjust(what, &ability.about.tags, base))
+        let Some(user) = scope.cause.source else { return base };
+        self[user].profile.adjust(what, &ability.about.tags, base)
     }
 
     /// The tags of a hit: its ability's, and its own.
@@ -70,10 +70,11 @@ impl World {
     }
 
     /// Damage after the adjustments of whoever deals it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn dealt(&self, cause: &Cause, own: &Tags, base: Fixed) -> Fixed {
         match cause.source.map(|id| &self[id].profile) {
             Some(profile) if profile.adjusts(Adjusted::DamageDealt) => {
+                std::hint::cold_path();
                 profile.adjust(Adjusted::DamageDealt, &self.tags_of(cause, own), base)
             }
             _ => base,

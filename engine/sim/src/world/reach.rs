@@ -69,7 +69,10 @@ impl World {
         scope.target = match target {
             _ if ability.reach.is_none() => scope.cause.source,
             Target::Unit(id) => Some(id),
-            _ => self.occupant(scope.aim).filter(|&id| self.touchable(id, &scope.cause)),
+            _ => match self.occupant(scope.aim) {
+                Some(id) if self.touchable(id, &scope.cause) => Some(id),
+                _ => None,
+            },
         };
         Ok(())
     }
@@ -82,10 +85,19 @@ impl World {
         scope: &Scope,
         place: Point,
     ) -> bool {
-        let within = |range| self.within(self.metric_of(reach), scope.from, place, range);
-        let too_close = |least| within(self.steady(least, scope) - Fixed::from_millionths(1));
-        self.range(ability, scope).is_none_or(within)
-            && !reach.min_range.as_ref().is_some_and(too_close)
+        let metric = self.metric_of(reach);
+        if let Some(range) = self.range(ability, scope)
+            && !self.within(metric, scope.from, place, range)
+        {
+            return false;
+        }
+        let Some(least) = &reach.min_range else { return true };
+        !self.within(
+            metric,
+            scope.from,
+            place,
+            self.steady(least, scope) - Fixed::from_millionths(1),
+        )
     }
 
     /// An ability's range after adjustments, if it has one.

@@ -41,8 +41,9 @@ pub struct State {
     /// Orders that scripts have given for the next tick.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub orders: Vec<Order>,
+    /// Boxed, since every tick closes up the list.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub projectiles: Vec<Projectile>,
+    pub projectiles: Vec<Box<Projectile>>,
     /// Homing shots, by the tick that they land on and their serial number.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub homing: BTreeMap<(Tick, u64), Homing>,

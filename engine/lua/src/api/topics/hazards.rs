@@ -147,7 +147,7 @@ fn known_shots(env: Env<'_>) -> Result<impl Iterator<Item = &world::Projectile>>
     let (all, side) = (&env.world.state().projectiles, env.frame.side);
     env.charge(all.len())?;
     env.charge_looks(all.len())?;
-    Ok(all.iter().filter(move |shot| {
+    Ok(all.iter().map(Box::as_ref).filter(move |shot| {
         !shot.spent && side.is_none_or(|it| env.world.sees_projectile(it, shot))
     }))
 }

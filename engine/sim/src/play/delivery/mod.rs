@@ -2,6 +2,7 @@
 
 mod area;
 mod barrier;
+mod coast;
 mod homing;
 mod projectile;
 mod ray;
@@ -44,8 +45,8 @@ impl<'a> Play<'a> {
         }
     }
 
-    /// Takes a use and sends it on its way. If it arrives at once, returns its landing.
-    #[inline]
+    /// Takes a use out of `scope`, and sends it on its way. If it arrives at once, returns its landing.
+    #[inline(always)]
     pub(super) fn launch(&mut self, scope: &mut Scope) -> Option<Landing> {
         let Some(channel) = &self.rules[scope.cause.ability?].channel else {
             return self.send(scope);
@@ -89,6 +90,7 @@ impl<'a> Play<'a> {
         None
     }
 
+    #[inline(always)]
     fn roll_to_hit(&mut self, ability: &Ability, scope: &Scope) -> Option<bool> {
         let base = self.value(ability.accuracy.as_ref()?, scope).unwrap_or_default();
         let chance = self.world.adjusted(Adjusted::Accuracy, ability, scope, base);

@@ -1,7 +1,7 @@
 //! Shots that fly straight, and hit in every cell that they cross.
 
 use quarrel_rules::{Ability, Delivery, DeliveryHook, Fixed, Value};
-use quarrel_space::{Blocks, Point};
+use quarrel_space::Point;
 
 use super::Steering;
 use super::barrier::Barrier;
@@ -36,15 +36,21 @@ impl<'a> Play<'a> {
             ]
         });
         let pierce = pierce.map_or(0, Fixed::count);
-        self.world.state.projectiles.push(Projectile {
-            serial,
-            scope: std::mem::take(scope),
-            flight,
-            pierce,
-            struck: Vec::new(),
-            met: Vec::new(),
-            spent: false,
-        });
+        let (struck, met) = (Vec::new(), Vec::new());
+        let shot = match self.scratch.spent_shots.pop() {
+            // Filled in place, which spares copying the scope twice more.
+            Some(mut shot) => {
+                (shot.serial, shot.flight, shot.pierce) = (serial, flight, pierce);
+                (shot.struck, shot.met, shot.spent) = (struck, met, false);
+                std::mem::swap(&mut shot.scope, scope);
+                shot
+            }
+            None => {
+                let scope = std::mem::take(scope);
+                Box::new(Projectile { serial, scope, flight, pierce, struck, met, spent: false })
+            }
+        };
+        self.world.state.projectiles.push(shot);
         Some(())
     }
 
@@ -53,66 +59,38 @@ impl<'a> Play<'a> {
     pub(in crate::play) fn fly_projectiles(&mut self) {
         let (mut index, barriers) = (0, self.barriers());
         loop {
-            if barriers.is_empty() && self.is_settled() {
-                index = self.coast_from(index);
+            let hit = match barriers.is_empty() && self.is_settled() {
+                true => self.coast_from(&mut index),
+                false => None,
+            };
+            let Some(shot) = self.world.state.projectiles.get(index) else { break };
+            // It stays in the world as it is until it has flown, so that hooks see all of them.
+            if let Some((ability, victim, at)) = hit {
+                let mut scope = shot.scope.clone();
+                (scope.from, scope.aim, scope.target) =
+                    (shot.flight.ray.origin(), at, Some(victim));
+                let chain = self.resume(&scope.cause, None);
+                self.strike(ability, &scope);
+                self.world.state.projectiles[index].spent = true;
+                self.suspend(chain);
+            } else {
+                let mut shot = Projectile::clone(shot);
+                let chain = self.resume(&shot.scope.cause, None);
+                shot.spent = !self.fly(&mut shot, &barriers);
+                *self.world.state.projectiles[index] = shot;
+                self.suspend(chain);
             }
-            // It stays in the world while a copy flies, so that its hooks see all of them.
-            let Some(mut shot) = self.world.state.projectiles.get(index).cloned() else { break };
-            let chain = self.resume(&shot.scope.cause, None);
-            shot.spent = !self.fly(&mut shot, &barriers);
-            self.world.state.projectiles[index] = shot;
-            self.suspend(chain);
             index += 1;
         }
-        self.world.state.projectiles.retain(|shot| !shot.spent);
+        let shots = &mut self.world.state.projectiles;
+        let mut kept = 0;
+        for index in 0..shots.len() {
+            let flies_on = !shots[index].spent;
+            shots.swap(kept, index);
+            kept += usize::from(flies_on);
+        }
+        self.scratch.spent_shots.extend(shots.drain(kept..));
         self.world.state.flown = self.world.tick();
-    }
-
-    /// Flies shots in place for as long as there is nothing to tell of them, and returns the place
-    /// of the first that needs more.
-    #[inline(never)]
-    fn coast_from(&mut self, start: usize) -> usize {
-        let mut shots = std::mem::take(&mut self.world.state.projectiles);
-        let (world, end_is_heard) = (&*self.world, self.wanted.has(EventKind::Spent));
-        let (grid, solid, crowded) =
-            (&*world.grid, &world.board.solid[..], world.has_loose_units());
-        let (mut known, mut index) = (None, start);
-        while let Some(Projectile { scope, flight, struck, spent, .. }) = shots.get_mut(index) {
-            let hits = match (known, scope.cause.ability) {
-                (Some((last, hits)), Some(ability)) if last == ability => hits,
-                (_, Some(ability))
-                    if let Delivery::Projectile(def) = &self.rules[ability].delivery
-                        && def.hooks.is_empty() =>
-                {
-                    known.insert((ability, &def.hits)).1
-                }
-                _ => break,
-            };
-            let (origin, ends) = (flight.ray.origin(), flight.range == Some(flight.goal()));
-            let is_mark = |id| world.is_mark((scope, origin, struck), hits, id);
-            let open = |cell| {
-                grid.index(cell).is_some_and(|index| {
-                    !grid.blocks(cell, Blocks::Shots)
-                        && (solid[index] == 0 || !world.occupant(cell).is_some_and(is_mark))
-                })
-            };
-            *spent = match if crowded || ends && end_is_heard { None } else { flight.run(open) } {
-                Some(true) => ends,
-                Some(false) => break,
-                None => match flight.coast(world, |stretch| world.meets_any(stretch, is_mark)) {
-                    Some((flown, leg))
-                        if leg == Leg::Rest || matches!(leg, Leg::End(_)) && !end_is_heard =>
-                    {
-                        *flight = flown;
-                        leg != Leg::Rest
-                    }
-                    _ => break,
-                },
-            };
-            index += 1;
-        }
-        self.world.state.projectiles = shots;
-        index
     }
 
     /// Flies one shot for a tick. Returns whether it goes on.

@@ -185,7 +185,9 @@ impl Play<'_> {
             if !unit.alive || unit.hp == Fixed::ZERO {
                 continue;
             } else if profile.hp_regen >= Fixed::ZERO && profile.regen.is_empty() {
-                unit.hp = (unit.hp + profile.hp_regen).min(profile.stats[HP.index()]);
+                if profile.hp_regen != Fixed::ZERO {
+                    unit.hp = (unit.hp + profile.hp_regen).min(profile.stats[HP.index()]);
+                }
             } else {
                 // Its pools may empty, which hooks hear of.
                 others.push(id);
