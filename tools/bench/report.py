@@ -110,7 +110,9 @@ def sections(
             "Scenario | Matches a CPU second | Ticks a match | Peak MiB",
             (game_row(*game) for game in games.items()),
         ),
-        "scaling": table("Two sizes | Growth in time | CPU ms | Peak MiB", map(growth_row, growths)),
+        "scaling": table(
+            "Two sizes | Growth in time | CPU ms | Peak MiB", map(growth_row, growths)
+        ),
     }
 
 
