@@ -46,7 +46,7 @@ abilities = ["wind"]
 [define.ability.wind]
 cadence.magazine = {{ size = 100, reload = 1_000_000 }}
 """
-ALARM = 'effects.ring{number} = {{ type = "heal", amount = 1, delay = 1_000_000 }}\n'
+ALARM = 'effects.ring{number} = {{ type = "cancel", delay = 1_000_000 }}\n'
 DEFINITION = """
 [define.ability.blow{number}]
 cadence.cooldown = 3

@@ -25,8 +25,6 @@ pub struct Rules {
     pub pools: Vec<Id<Stat>>,
     /// Each stat that has an upkeep, the pool that pays it, and how much.
     pub upkeeps: Vec<(Id<Stat>, Id<Stat>, crate::Fixed)>,
-    /// Whether any stat has a `regen`.
-    pub regenerates: bool,
     /// By stat: whether anything that is worked out for a unit ahead of time depends on it.
     pub feeds_others: Vec<bool>,
     /// Whether anything has a `touched` hook.
@@ -116,7 +114,6 @@ impl Rules {
                     stat.upkeep.iter().map(move |(&pool, &each)| (Id::new(index), pool, each))
                 })
                 .collect(),
-            regenerates: definitions.stats.iter().any(|stat| stat.regen.is_some()),
             feeds_others: feeds_others(&game, &definitions),
             innate: ids(&definitions.abilities, |ability| ability.innate).collect(),
             match_hooks: system_hooks(&definitions, &names, |system| system.hooks.all()),

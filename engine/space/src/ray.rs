@@ -128,12 +128,20 @@ impl Ray {
     /// The hop that a ray aimed at a neighbouring square makes again and again, and how often it has.
     #[inline(always)]
     fn repeated_hop(&self) -> Option<(Vector, i64)> {
-        let square = Topology::Square;
-        let (by, flown) =
-            (square.vector(self.origin, self.through), square.vector(self.origin, self.cell));
-        let steps = square.steps(flown);
-        let repeats = self.topology == square && square.steps(by) == 1;
-        (repeats && flown == Vector::new(0, 0).plus(steps, by)).then_some((by, steps))
+        let from_origin = |to: Point| {
+            Vector::new(
+                i64::from(to.x) - i64::from(self.origin.x),
+                i64::from(to.y) - i64::from(self.origin.y),
+            )
+        };
+        let (by, flown) = (from_origin(self.through), from_origin(self.cell));
+        let is_neighbour = ((by.x + 1) as u64) < 3 && ((by.y + 1) as u64) < 3 && by.x | by.y != 0;
+        if self.topology != Topology::Square || !is_neighbour {
+            return None;
+        }
+        // Along the line, each of these is the count or 0.
+        let steps = (flown.x * by.x) | (flown.y * by.y);
+        (steps >= 0 && flown == Vector::new(steps * by.x, steps * by.y)).then_some((by, steps))
     }
 
     #[inline(never)]

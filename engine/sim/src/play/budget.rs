@@ -1,5 +1,7 @@
 //! The limits that keep one order, and one tick, from running without end.
 
+use std::hash::{Hash, Hasher};
+
 use quarrel_rules::{Limits, Name, Origin};
 use rustc_hash::FxHashMap;
 
@@ -11,10 +13,26 @@ use crate::{Callee, Cause, EventKind, Fault, UnitId};
 const FIRST_CHAINS: usize = 56;
 
 /// What counts as one order once it is under way: a use, or else the timers of one function.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, PartialEq, Eq)]
 pub(super) struct Chain(u64, Option<Name>);
 
+impl Hash for Chain {
+    #[inline(always)]
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match &self.1 {
+            None => state.write_u64(self.0),
+            Some(function) => hash_name(function, state),
+        }
+    }
+}
+
+#[cold]
+fn hash_name(name: &Name, state: &mut impl Hasher) {
+    name.hash(state);
+}
+
 impl Chain {
+    #[inline(always)]
     fn of(cause: &Cause, function: Option<&Name>) -> Self {
         Self(cause.use_id, function.filter(|_| cause.use_id == 0).cloned())
     }

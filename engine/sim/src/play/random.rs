@@ -42,11 +42,16 @@ impl Play<'_> {
             let sort = (self.world[first].kind, self.world[first].brain);
             let Some(choices) = self.choices(sort).filter(|choices| !choices.is_empty()) else {
                 let World { state, living, .. } = &*self.world;
-                fetch_unit(&state.units, living.get(next + AHEAD));
-                if self.world[first].alive && is_occupied(&self.world[first]) {
-                    occupied.push(first);
+                let alike = |unit: &&Unit| (unit.kind, unit.brain) == sort;
+                while let Some(unit) =
+                    living.get(next).map(|id| &state.units[id.index()]).filter(alike)
+                {
+                    fetch_unit(&state.units, living.get(next + AHEAD));
+                    if unit.alive && is_occupied(unit) {
+                        occupied.push(living[next]);
+                    }
+                    next += 1;
                 }
-                next += 1;
                 continue;
             };
             let (choices, topology) = (&choices[..], self.world.grid.topology());

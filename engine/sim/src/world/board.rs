@@ -18,6 +18,8 @@ pub(crate) struct Board {
     /// Whether a unit has had limited sight or an automatic ability, and the furthest that any has seen.
     pub(super) has_lookouts: bool,
     pub(super) longest_sight: Fixed,
+    /// Whether a unit has had a pool that changes by itself.
+    pub has_regen: bool,
     pub roster: Option<Roster>,
 }
 

@@ -88,7 +88,7 @@ impl Flight {
     }
 
     /// Where it is after a whole tick and how that ends, unless `meets` accepts a stretch of the way.
-    #[inline(never)]
+    #[inline]
     pub(crate) fn coast(
         mut self,
         world: &World,

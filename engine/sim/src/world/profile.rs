@@ -236,6 +236,7 @@ impl World {
         };
         let (profile, board) = (&self.state.units[id.index()].profile, &mut self.board);
         board.has_lookouts |= profile.sight.is_some() || !profile.automatic.is_empty();
+        board.has_regen |= profile.hp_regen != Fixed::ZERO || !profile.regen.is_empty();
         board.longest_sight = board.longest_sight.max(profile.sight.unwrap_or_default());
     }
 

@@ -1,11 +1,11 @@
 //! Flying shots in place, through ticks on which there is nothing to tell of them.
 
-use quarrel_rules::{Ability, Delivery};
+use quarrel_rules::{Ability, Delivery, Filter};
 use quarrel_space::{Blocks, Point};
 
 use crate::play::Play;
-use crate::world::{Course, Leg, Projectile};
-use crate::{EventKind, UnitId};
+use crate::world::{Course, Flight, Leg, Projectile};
+use crate::{EventKind, Scope, UnitId, World};
 
 impl<'a> Play<'a> {
     /// Flies the shots from `index` on, and leaves it at the first that needs more. If that one
@@ -33,12 +33,12 @@ impl<'a> Play<'a> {
             };
             let (origin, goal) = (flight.ray.origin(), flight.goal());
             let ends = flight.range == Some(goal);
-            let is_mark = |id| world.is_mark((scope, origin, struck), hits, id);
-            let open = |cell| {
-                grid.index(cell).is_some_and(|index| {
-                    !grid.blocks(cell, Blocks::Shots)
-                        && (solid[index] == 0 || !world.occupant(cell).is_some_and(is_mark))
-                })
+            let open = |cell| match grid.index(cell) {
+                Some(index) if !grid.blocks(cell, Blocks::Shots) => match solid[index] as usize {
+                    0 => true,
+                    entry => !world.is_mark((scope, origin, struck), hits, UnitId::new(entry - 1)),
+                },
+                _ => false,
             };
             let ran = match &mut flight.ray {
                 Course::Grid(ray) if !(crowded || ends & end_is_heard) => {
@@ -53,7 +53,7 @@ impl<'a> Play<'a> {
                     let victim = world.occupant(cell).filter(|_| stops);
                     break victim.map(|victim| (&rules[ability], victim, cell));
                 }
-                None => match flight.coast(world, |stretch| world.meets_any(stretch, is_mark)) {
+                None => match coast(world, *flight, (scope, struck), hits) {
                     Some((flown, Leg::Rest)) => *flight = flown,
                     Some((flown, Leg::End(_))) if !end_is_heard => {
                         (*flight, *spent) = (flown, true)
@@ -67,4 +67,16 @@ impl<'a> Play<'a> {
         *index = place;
         hit
     }
+}
+
+/// A flight after a whole tick and how that ends, unless it would hit a unit.
+#[inline(never)]
+fn coast(
+    world: &World,
+    flight: Flight,
+    (scope, struck): (&Scope, &[UnitId]),
+    hits: &Filter,
+) -> Option<(Flight, Leg)> {
+    let is_mark = |id| world.is_mark((scope, flight.ray.origin(), struck), hits, id);
+    flight.coast(world, |stretch| world.meets_any(stretch, is_mark))
 }

@@ -171,7 +171,7 @@ impl Play<'_> {
 
     #[inline(never)]
     pub(in crate::play) fn regenerate(&mut self) {
-        if !self.rules.regenerates {
+        if !self.world.board.has_regen {
             return;
         }
         let (units, mut others) =
@@ -185,9 +185,7 @@ impl Play<'_> {
             if !unit.alive || unit.hp == Fixed::ZERO {
                 continue;
             } else if profile.hp_regen >= Fixed::ZERO && profile.regen.is_empty() {
-                if profile.hp_regen != Fixed::ZERO {
-                    unit.hp = (unit.hp + profile.hp_regen).min(profile.stats[HP.index()]);
-                }
+                unit.hp = (unit.hp + profile.hp_regen).min(profile.stats[HP.index()]);
             } else {
                 // Its pools may empty, which hooks hear of.
                 others.push(id);
