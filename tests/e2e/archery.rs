@@ -109,7 +109,7 @@ fn a_projectile_reaches_teams_within_12_tiles_of_its_source() {
 }
 
 /// The built-in modules that the pack's brains use.
-fn std_scripts() -> [(&'static str, &'static str); 3] {
+pub fn std_scripts() -> [(&'static str, &'static str); 3] {
     [
         ("chase.lua", include_str!("../../scripts/chase.lua")),
         ("cover.lua", include_str!("../../scripts/cover.lua")),

@@ -51,7 +51,10 @@ fn moves_and_shots_that_nobody_hears_of_end_as_heard_ones_do() {
     let scenarios =
         [("horde", "bolts-200", 30), ("horde", "melee-2k", 3), ("armoury", "brawl", 20)];
     for (pack, name, ticks) in scenarios {
-        let content = load(&format!("content/{pack}/scenarios/{name}.toml"));
+        let mut library = quarrel_host::Library::default();
+        library.add_std_scripts(crate::archery::std_scripts());
+        let file = format!("{ROOT}/content/{pack}/scenarios/{name}.toml");
+        let content = Loader::new(library).load(&file).unwrap();
         let start = || Match::new(&content, Options::default()).unwrap();
         let (mut heard, mut unheard) = (start(), start());
         unheard.subscribe([]);
