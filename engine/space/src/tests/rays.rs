@@ -102,7 +102,7 @@ proptest! {
             }
             let due = crossed.iter().filter(|(_, (part, whole))| part * length < limit * whole);
             prop_assert_eq!(&entered, &due.map(|&(cell, _)| cell).collect::<Vec<_>>());
-            shot = from_value(to_value(&shot).unwrap()).unwrap();
+            shot = from_value(to_value(shot).unwrap()).unwrap();
         }
         prop_assert_eq!(shot.cell(), end);
     }
