@@ -90,7 +90,8 @@ def machine(rounds: int) -> str:
     processor = named[1] if named else platform.machine()
     return (
         f"Machine: {processor}, {os.cpu_count()} cores, {platform.system()}."
-        f" Each figure is the median of {rounds} rounds, with their range."
+        f" Each figure is the median of {rounds} rounds, with their range.\n"
+        f"The load average was {os.getloadavg()[1]:.1f}, of which the benchmark itself is about 1."
     )
 
 
