@@ -120,7 +120,7 @@ def sections(
 def chart(outcomes: list[Outcome]) -> str:
     """Each ratio with its range and its goal, on a logarithmic scale."""
     left, width, top, pitch = 290, 470, 44, 26
-    powers, bottom = range(-1, 4), top + pitch * len(outcomes)
+    powers, bottom = range(-2, 4), top + pitch * len(outcomes)
 
     def across(ratio: float) -> str:
         share = (math.log10(ratio) - powers[0]) / (len(powers) - 1)
