@@ -31,6 +31,7 @@ fn a_bundle_is_tested_applied_recorded_and_rolled_back() {
     let folder = camp();
     let server = Server::start(&folder, &[SCENARIO, "--paused"]);
     let (mut admin, mut red) = (server.viewer(ADMIN), server.player("red"));
+    eventually(|| server.status()["seats"][0]["connected"] == true);
     let before = server.status();
     let good = bundle(&folder, 9, 9, &[]);
     for (bytes, reason) in [(&bundle(&folder, 8, 7, &[])[..], "a test fails"), (&good[..99], "zip")]
@@ -57,7 +58,7 @@ fn a_bundle_is_tested_applied_recorded_and_rolled_back() {
         assert_eq!(server.api("POST /api/matches/main/rollback?apply=now", "").0, 200);
         assert_eq!(jab_in(&red.next("content")), amount);
     }
-    assert_eq!(server.status()["content_hash"], before["content_hash"]);
+    eventually(|| server.status()["content_hash"] == before["content_hash"]);
     assert_eq!(server.api("POST /api/matches/main/rollback", "").0, 422);
 }
 

@@ -58,7 +58,7 @@ fn lockstep_waits_for_every_seat_and_no_longer_than_its_deadline() {
     let server =
         Server::start(&folder, &[&LOCKSTEP[..], &["--seat", "red", "--seat", "blue"]].concat());
     let mut red = server.player("red");
-    assert_eq!(server.status()["waiting_for"], json!(["blue"]));
+    eventually(|| server.status()["waiting_for"] == json!(["blue"]));
     let mut blue = server.player("blue");
     red.send(json!({ "type": "ready", "tick": 1 }));
     red.settle();

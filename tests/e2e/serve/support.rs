@@ -109,7 +109,7 @@ impl Server {
         (status, serde_json::from_slice(&body).unwrap())
     }
 
-    /// Of the first match.
+    /// Of the first match. It may trail what a socket has already been told.
     pub fn status(&self) -> Value {
         self.api("GET /api/matches", "").1[0].take()
     }
