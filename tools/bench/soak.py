@@ -8,10 +8,12 @@ import random
 import shutil
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from common import ROOT, arguments, build_quarrel, count
 from serving import Server, serve
+from websockets.exceptions import ConnectionClosedOK
 from websockets.sync.client import connect
 
 CONFIG = """
@@ -46,7 +48,9 @@ def visit(server: Server, chance: random.Random) -> None:
     status = chance.choice(server.api("GET", "matches"))
     token = chance.choice([server.admin, status["tokens"][status["seats"][0]["name"]]])
     wishes = [{"type": "seek", "tick": 5}, {"type": "why", "tick": 9}, {"type": "save"}]
-    with connect(server.socket(token, status["match"]), proxy=None, max_queue=None) as socket:
+    address = server.socket(token, status["match"])
+    # The rotation may have moved on to a match that lacks the seat, which closes the connection.
+    with suppress(ConnectionClosedOK), connect(address, proxy=None, max_queue=None) as socket:
         socket.send(json.dumps(chance.choice([*wishes, {"type": "reload"}, {"type": "leave"}])))
         time.sleep(0.05)
 

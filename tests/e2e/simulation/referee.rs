@@ -83,7 +83,8 @@ impl Referee {
     fn may_see(&self, team: &str, eyes: &[(At, f64)], name: &str, at: At) -> bool {
         let sees = |&(from, sight): &(At, f64)| {
             self.ground.distance(from, at) <= sight.max(0.0) + SLACK
-                && !self.ground.wall_between(from, at)
+                // A reload may build a wall over the dead, and a wall can be seen.
+                && (self.ground.is_wall(at) || !self.ground.wall_between(from, at))
         };
         team == "red" && self.revealed.contains(name) || eyes.iter().any(sees)
     }
