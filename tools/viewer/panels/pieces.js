@@ -62,7 +62,7 @@ export function dials(catalogue, unit) {
   return h("span.dials", {}, own);
 }
 
-/** @type {(table: object | undefined) => string[]} As in `2 air rune`. */
+/** @type {(table: object | undefined) => string[]} Each count, and then its name in words. */
 const amounts = (table) =>
   Object.entries(table ?? {}).map(([name, count]) => `${plainly(count)} ${words(name)}`);
 
