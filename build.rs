@@ -3,6 +3,6 @@
 fn main() {
     println!("cargo::rerun-if-changed=content");
     println!("cargo::rerun-if-changed=scripts");
-    println!("cargo::rerun-if-changed=tools/cli/new/templates");
+    println!("cargo::rerun-if-changed=tools/cli/commands/new/templates");
     println!("cargo::rerun-if-changed=tools/viewer");
 }

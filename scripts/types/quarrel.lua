@@ -25,8 +25,10 @@
 
 ---A status on a unit.
 ---@class BorneStatus
----The ticks that it still covers, this one included. Nil if it has no end.
+---The ticks that it still covers, this one included. Nil if it has no end, or counts turns.
 ---@field ticks_left? integer
+---The turns of its bearer that it still covers, if it counts those.
+---@field turns_left? integer
 ---How many times it counts.
 ---@field stacks integer
 ---Who gave it last.
@@ -34,9 +36,11 @@
 
 ---Which units to list. A unit must meet every condition.
 ---@class UnitFilter
----Those that fight for this team.
+---Those that fight for this team. One that is not in the match has none.
 ---@field team? string
----Those on another team than this unit. A unit with no team is nobody's enemy.
+---Those of this unit's alliance, with itself.
+---@field friends_of? Unit
+---Those of another alliance than this unit. A unit with no team is nobody's enemy.
 ---@field enemies_of? Unit
 ---Those with this tag.
 ---@field tag? string
@@ -47,7 +51,8 @@
 ---Where `within` is measured from.
 ---@field of? Place
 
----A cell, or metres on the plane. Each one that a script is given is its own copy.
+---A cell, or metres on the plane. It is frozen, equals any other of the same place, and can be a
+---key.
 ---@class Position
 ---The column, from 0 at the left.
 ---@field x number
@@ -81,12 +86,55 @@
 ---When the shot is there.
 ---@field tick integer
 
+---More about the use to forecast.
+---@class ForecastOptions
+---The unit that the answer is about, if not the one aimed at: say, one beside a blast.
+---@field victim? Unit
+---The arguments of the order.
+---@field args? table<string, number|string>
+
+---What a use would do to one unit, as things stand.
+---@class Forecast
+---That a shot hits it, from 0 to 1.
+---@field chance number
+---The least damage of a shot that hits. It may be more than the hp that is left.
+---@field least number
+---The most.
+---@field most number
+---The mean damage of a shot, with a miss counted as none.
+---@field expected number
+---How many shots a burst has.
+---@field shots integer
+---False if a part of the use could not be followed, such as a `script` effect.
+---@field exact boolean
+---What else the ability's `forecast` hooks have returned, if anything.
+---@field more? table<string, any>
+
 ---How to look for a path.
 ---@class PathOptions
 ---Only terrain is in the way.
 ---@field through_units? boolean
 ---Any cell at most this far from the goal will do.
 ---@field within? number
+---The ability that it walks with, if not its first that steps.
+---@field walk? string
+
+---How far to look for cells in reach.
+---@class ReachOptions
+---Only the cells that cost at most this much. Without it, a walk that costs no pool gets
+---everywhere.
+---@field within? number
+---The ability that it walks with, if not its first that steps.
+---@field walk? string
+
+---A cell that a unit can walk to. It also serves as a position.
+---@class ReachableCell
+---Its column.
+---@field x integer
+---Its row.
+---@field y integer
+---What the cheapest way there costs.
+---@field cost number
 
 ---How a push would end.
 ---@class Push
@@ -113,7 +161,7 @@
 ---@field at Position
 ---Its exact place, with fractions of a cell.
 ---@field exact Position
----Where its present line began.
+---Where its present line began. For a brain that does not see that place, where it is now.
 ---@field from Position
 ---A cell that its present line passes through.
 ---@field toward Position
@@ -175,6 +223,8 @@
 ---@class DamageOptions
 ---Tags that it has besides its ability's. Some definition must mention each.
 ---@field tags? string[]
+---Who deals it and gets the credit, if not the unit that this function acts for.
+---@field source? Unit
 ---A `module.function` to call with the `ctx.outcome` and `ctx.amount`.
 ---@field next? string
 
@@ -190,6 +240,15 @@
 ---How far to look for a free cell. Without it, only the cell itself will do.
 ---@field within? number
 ---A `module.function` to call with the `ctx.outcome`, and the new unit as `ctx.other`.
+---@field next? string
+
+---More about setting passengers down.
+---@class UnloadOptions
+---Only this one. Without it, all.
+---@field passenger? Unit
+---How far to look for room. Without it, just beside the place.
+---@field within? number
+---A `module.function` to call with the `ctx.outcome`, and how many came out as `ctx.amount`.
 ---@field next? string
 
 ---More about an order. It takes at most one of `target`, `dir` and `path`.
@@ -229,14 +288,18 @@
 ---@field name string
 ---The name of its definition.
 ---@field type string
----The team that it fights for now, if any.
+---The team that it fights for now, if any. A brain learns of no capture that it does not see.
 ---@field team string
 ---Whether the brain's team sees it. For any other script, true.
 ---@field visible boolean
 ---False once it has died or been removed.
 ---@field alive boolean
----Where it stands, or last stood.
+---Where it stands, or last stood. For a passenger, where its carrier does.
 ---@field at Position
+---The unit whose passenger it is. A passenger is alive, but off the map.
+---@field carrier? Unit
+---The units that it carries. A brain gets this for its own team only.
+---@field passengers Unit[]
 ---The unit at the top of the line that spawned it, or else itself.
 ---@field owner Unit
 ---Whether it has moved on this tick.
@@ -272,7 +335,7 @@
 ---@field winding_up? string
 ---The ability whose channel it is keeping up.
 ---@field channelling? string
----On the plane, the compass bearing that it faces.
+---The compass bearing that it faces, where it has one.
 ---@field heading number
 ---Metres or cells a second, as of its last tick. Below 0 in reverse.
 ---@field speed number
@@ -290,6 +353,12 @@
 ---@field tick integer
 ---The turn that the tick belongs to. The first is 1.
 ---@field turn integer
+---The round, in which each side has a turn. The first is 1.
+---@field round integer
+---Where sides take turns, the team whose turn it is.
+---@field active_team? string
+---By initiative, the unit whose turn it is.
+---@field active_unit? Unit
 ---The length of a turn.
 ---@field ticks_per_turn integer
 ---The pace of the match in real time.
@@ -346,6 +415,8 @@
 ---@field stat string
 ---In `launched`: whether it will hit.
 ---@field hit boolean
+---In `forecast`: what the engine has worked out.
+---@field odds Forecast
 ---In `result`: the team that would win.
 ---@field winner string
 ---In an event hook: the event.
@@ -360,7 +431,9 @@
 ---@field payload? any
 ---In a `next` function: `done`, `failed`, `killed`, `wall` or `unit`.
 ---@field outcome string
----In `moved`: where the unit went.
+---In `step_cost`: what the unit would have at `ctx.from`, of the pool that pays for its steps.
+---@field left number
+---In `moved`: where the unit went. In `step_cost`: where it would go.
 ---@field to Position
 ---The cells that the hook is about.
 ---@field path Position[]
@@ -392,7 +465,7 @@ function Context:units(filter) end
 ---@return Unit[]
 function Context:allies() end
 
----The living units of the teams other than `ctx.team`.
+---The living units of the alliances other than that of `ctx.team`.
 ---@return Unit[]
 function Context:enemies() end
 
@@ -410,6 +483,42 @@ function Context:unit_named(name) end
 ---@return Unit?
 function Context:unit_at(place) end
 
+---The alliance of a team, which is its own name unless it has been given another.
+---@param team string
+---@return string?
+function Context:alliance_of(team) end
+
+---Puts a team in an alliance. With nil, it stands alone again.
+---Not for brains.
+---@param team string
+---@param alliance? string
+function Context:set_alliance(team, alliance) end
+
+---A stat of a team, or of the match with nil for the team. A unit's `stats` has its own team's too.
+---Nil for a brain outside its audience.
+---@param team? string
+---@param stat string
+---@return number?
+function Context:team_stat(team, stat) end
+
+---Adds to such a stat, or takes from it. For a pool, that is its current value.
+---Not for brains.
+---@param team? string
+---@param stat string
+---@param change number
+function Context:add_team_stat(team, stat, change) end
+
+---The position of a place, such as `{ x = 1, y = 2 }`, in the form that `==` and keys work on.
+---@param place Place
+---@return Position
+function Context:position(place) end
+
+---The cells that the straight line from one place to another enters, in order, walls included.
+---@param from Place
+---@param to Place
+---@return Position[]
+function Context:cells_between(from, to) end
+
 ---How far apart two places are, by the metric of the rules unless another is given.
 ---@param a Place
 ---@param b Place
@@ -417,7 +526,8 @@ function Context:unit_at(place) end
 ---@return number
 function Context:distance_between(a, b, metric) end
 
----The direction nearest to the line from one place to another. Nil if they are the same.
+---The direction nearest to the line from one place to another. Nil if they are the same. If two are
+---as near, a coin picks the one that a step by `ctx.unit` would take on this tick.
 ---@param from Place
 ---@param to Place
 ---@return Direction?
@@ -441,10 +551,24 @@ function Context:neighbours(place) end
 ---@return Position[]
 function Context:cells_within(place, range, metric) end
 
----The name of a cell's terrain. Nil off the map.
+---The name of a cell's terrain. Nil off the map. Here and below, a brain is answered from the
+---terrain that its team last saw.
 ---@param place Place
 ---@return string?
 function Context:terrain_at(place) end
+
+---The `height` of a cell's terrain. It is 0 off the map, and on the plane.
+---@param place Place
+---@return number
+function Context:height_at(place) end
+
+---Changes a cell's terrain. It fails off the map, on the plane, and where the new terrain would
+---block a unit that stands there.
+---Not for brains.
+---@param at Place
+---@param terrain string
+---@param options? NextOptions
+function Context:set_terrain(at, terrain, options) end
 
 ---Whether terrain lets a unit stand in a cell. Without a unit, for the first layer.
 ---@param place Place
@@ -458,13 +582,13 @@ function Context:passable(place, unit) end
 ---@return boolean
 function Context:has_room(unit, place) end
 
----Whether no terrain blocks sight between two places.
+---Whether no terrain, unit or area blocks sight between two places.
 ---@param a Place
 ---@param b Place
 ---@return boolean
 function Context:line_of_sight(a, b) end
 
----Whether no terrain blocks shots between two places.
+---Whether no terrain or unit blocks shots between two places.
 ---@param a Place
 ---@param b Place
 ---@return boolean
@@ -476,13 +600,14 @@ function Context:clear_shot(a, b) end
 ---@return Position[]
 function Context:field_of_view(place, range) end
 
----Whether a unit sees a place or another unit with its own eyes.
+---Whether a unit sees a place or another unit with its own eyes. False if its sight is a stat that
+---the brain may not read.
 ---@param unit Unit
 ---@param place Place
 ---@return boolean
 function Context:sees(unit, place) end
 
----The compass bearing from one place to another: 0 is up, and 90 is right.
+---The compass bearing from one place to another: 0 is up, and 90 is right. It works on grids too.
 ---@param from Place
 ---@param to Place
 ---@return number
@@ -505,8 +630,8 @@ function Context:ray(from, bearing, range, options) end
 ---@return Unit[]
 function Context:beam(from, bearing, range, width) end
 
----Whether an order would be carried out now, and else the reason. It does not run the ability's
----`check` hook. A brain may ask only about its own team's units.
+---Whether an order would be carried out now, and else the reason. It asks the ability's `check`
+---hooks too, unless it is called from one. A brain may ask only about its own team's units.
 ---@param unit Unit
 ---@param ability string
 ---@param target? Target
@@ -525,13 +650,16 @@ function Context:can_use(unit, ability, target, args) end
 ---@return string?
 function Context:can_reach(unit, ability, target, from) end
 
----An ability's range for a unit, after routes and adjustments. Nil if it has none.
+---An ability's range for a unit, after routes and adjustments. Nil if it has none, or if it comes
+---from a stat that the brain may not read.
 ---@param unit Unit
 ---@param ability string
 ---@return number?
 function Context:range_of(unit, ability) end
 
----The ticks until an ability is ready, or 0. Nil if it is not charging at all.
+---The ticks until an ability is ready, or 0, with `ticks_per_turn` for each turn that it waits. Nil
+---if it is not charging at all. A brain gets nil for an enemy, unless `rules.reveal.cooldowns` is
+---set.
 ---@param unit Unit
 ---@param ability string
 ---@return integer?
@@ -545,6 +673,17 @@ function Context:ready_in(unit, ability) end
 ---@param from? Place
 ---@return ShotCell[]?
 function Context:preview_shot(unit, ability, target, from) end
+
+---The [chance to hit and the damage](weapons.md#forecasts), from where the unit stands or from
+---elsewhere. It draws no chance, and cadence and cost do not count. Nil if the target is out of
+---reach, if a formula fails, or if the answer depends on what the brain may not know.
+---@param unit Unit
+---@param ability string
+---@param target? Target
+---@param from? Place
+---@param options? ForecastOptions
+---@return Forecast?
+function Context:forecast(unit, ability, target, from, options) end
 
 ---The cells to enter on the cheapest way to a place, around other units. It is empty if the unit is
 ---there already, and nil if there is no way. A way to a unit ends in its cell.
@@ -561,6 +700,21 @@ function Context:path_to(unit, to, options) end
 ---@return Position[]?
 function Context:path_into_reach(unit, ability, target) end
 
+---Each cell that a unit can afford to walk to now, cheapest first, starting with its own. Whose
+---turn it is does not count. Nil for a unit that the brain does not see, or whose pool it may not
+---read.
+---@param unit Unit
+---@param options? ReachOptions
+---@return ReachableCell[]?
+function Context:reachable(unit, options) end
+
+---Whether a unit could step to a neighbouring cell, or in a direction: terrain, units and hooks
+---allow it, and it can pay. Cadence and whose turn it is do not count.
+---@param unit Unit
+---@param to Target
+---@return boolean
+function Context:can_step(unit, to) end
+
 ---Where a push would leave a unit, if no hook changed it.
 ---@param unit Unit
 ---@param dir Direction
@@ -568,7 +722,27 @@ function Context:path_into_reach(unit, ability, target) end
 ---@return Push?
 function Context:preview_push(unit, dir, distance) end
 
----The projectiles in flight. A brain gets its team's own, and those that it sees.
+---The cells that a unit covers, row by row, where it stands or at another place.
+---@param unit Unit
+---@param at? Place
+---@return Position[]?
+function Context:cells_of(unit, at) end
+
+---How far apart two units or places are, between their nearest cells. Nil for an unseen unit.
+---@param a Place
+---@param b Place
+---@param metric? Metric
+---@return number?
+function Context:gap_between(a, b, metric) end
+
+---The side of a unit that another or a place is on: `front`, `side` or `rear`. Nil for an unseen
+---unit, and for one with no heading.
+---@param unit Unit
+---@param other Place
+---@return string?
+function Context:side_of(unit, other) end
+
+---The projectiles in flight. A brain gets those that its team sees.
 ---@return Projectile[]
 function Context:projectiles() end
 
@@ -580,7 +754,7 @@ function Context:projectiles() end
 ---@return Incoming?
 function Context:incoming(unit, within, seconds) end
 
----The areas on the ground. A brain gets its team's own, and those that it sees part of.
+---The areas on the ground. A brain gets those that its team has placed, or sees part of.
 ---@return Area[]
 function Context:areas() end
 
@@ -666,7 +840,7 @@ function Context:add_stat(unit, stat, change) end
 ---Not for brains.
 ---@param unit Unit
 ---@param status string
----@param duration? number
+---@param duration? number|{ turns: number }
 function Context:add_status(unit, status, duration) end
 
 ---Ends one of a unit's statuses, or all of them.
@@ -675,12 +849,12 @@ function Context:add_status(unit, status, duration) end
 ---@param status? string
 function Context:cleanse(unit, status) end
 
----Makes an ability ready in this many ticks.
+---Makes an ability ready in this many ticks, or `{ turns = 2 }`.
 ---Not for brains.
 ---@param unit Unit
 ---@param ability string
----@param ticks number
-function Context:cooldown(unit, ability, ticks) end
+---@param wait number|{ turns: number }
+function Context:cooldown(unit, ability, wait) end
 
 ---Walks a unit in a direction until something is in the way: one cell, unless more are given.
 ---Not for brains.
@@ -711,7 +885,29 @@ function Context:teleport(unit, to, options) end
 ---@param options? SpawnOptions
 function Context:spawn(type, at, options) end
 
----Takes a unit out of the match without a death.
+---Makes a unit another type. It keeps its name, statuses, items, orders and the fraction of each
+---pool.
+---Not for brains.
+---@param unit Unit
+---@param type string
+---@param options? NextOptions
+function Context:transform(unit, type, options) end
+
+---Takes a unit off the map as a passenger, however far away it is, if the carrier has a place.
+---Not for brains.
+---@param carrier Unit
+---@param passenger Unit
+---@param options? NextOptions
+function Context:load(carrier, passenger, options) end
+
+---Sets passengers down at a place, or around their carrier.
+---Not for brains.
+---@param carrier Unit
+---@param at? Place
+---@param options? UnloadOptions
+function Context:unload(carrier, at, options) end
+
+---Takes a unit out of the match without a death, and its passengers with it.
 ---Not for brains.
 ---@param unit Unit
 function Context:remove(unit) end
@@ -739,10 +935,10 @@ function Context:cancel(unit) end
 ---Calls a `module.function` later, with the same source, target, state and `data`, and with a copy
 ---of the payload as `ctx.payload`.
 ---Not for brains.
----@param ticks integer
+---@param wait number|{ turns: number }
 ---@param name string
 ---@param payload? any
-function Context:after(ticks, name, payload) end
+function Context:after(wait, name, payload) end
 
 ---In the `tick` hook of a projectile, turns it toward a place. In an area's, moves it there.
 ---Not for brains.
@@ -753,7 +949,11 @@ function Context:steer(place) end
 ---Not for brains.
 function Context:finish() end
 
----Ends the match after this tick. Without a winner, it is a draw.
+---Ends the turn, once its side's paths, wind-ups and shots are done. A brain orders `end_turn`.
+---Not for brains.
+function Context:end_turn() end
+
+---Ends the match after this tick, for a team or an alliance. Without a winner, it is a draw.
 ---Not for brains.
 ---@param winner? string
 function Context:end_match(winner) end

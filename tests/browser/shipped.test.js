@@ -77,6 +77,19 @@ test("a path that is drawn in hexwar is walked once the turn is ended", async ()
   await viewer.standsOn([5, 2]);
 });
 
+test("a person recruits in warband, and a brain takes its turn", async () => {
+  await viewer.start("warband/duel");
+  await viewer.sit("red");
+  await viewer.button("Start").click();
+  await viewer.button("End turn").waitFor();
+  await viewer.button("recruit spearman").click();
+  await viewer.click([2, 2]);
+  await says(page.locator(".event[data-event=spawned]"), /spearman.* arrives at \[2, 2\]/);
+  await viewer.button("End turn").click();
+  await says(page.locator("#banner"), /^Round 2.*Your turn/);
+  assert.ok((await page.locator(".event[data-event=spawned]").count()) > 1);
+});
+
 test("the spell grid, the style picker and the equipment panel give their orders", async () => {
   // A panel that scrolled in the middle of a drag would end it.
   await page.setViewportSize({ width: 1280, height: 1000 });

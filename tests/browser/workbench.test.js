@@ -5,6 +5,7 @@ import { cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, afterEach, before, beforeEach, test } from "node:test";
+import { fileURLToPath } from "node:url";
 import { Viewer, eventually, launch, quarrel, says, serve } from "./harness.js";
 
 const HOSTILE = "<img src=x onerror=alert(1)>";
@@ -19,7 +20,7 @@ after(() => browser?.close());
 beforeEach(async () => {
   folder = await mkdtemp(join(tmpdir(), "quarrel-"));
   await cp(new URL("yard", import.meta.url), join(folder, "yard"), { recursive: true });
-  server = await serve(join(folder, "yard/scenarios/drill.toml"), "--paused");
+  server = await serve(join(folder, "yard/scenarios/drill.toml"), "--paused", "--seed", "0");
   viewer = await Viewer.open(browser, server.address);
   page = viewer.page;
   await viewer.standsOn([1, 1]);
@@ -151,6 +152,18 @@ test("a replay is saved, and opens from the lobby", async () => {
   await page.locator("[type=file]").setInputFiles(file);
   await says(page.locator("#heading .state"), "replay");
   await says(lastHit(), /for 7 with zap/);
+});
+
+test("a replay of simulation 1 is shown as it was played", async () => {
+  const file = fileURLToPath(new URL("../formats/games/arena/v1.replay", import.meta.url));
+  const moves = quarrel("replay", file, "--event=moved", "--unit=ash", "--json").trim().split("\n");
+  await page.locator("#home").click();
+  await page.locator("[type=file]").setInputFiles(file);
+  await says(page.locator("#heading .state"), "replay");
+  for (const { tick, to } of moves.map((line) => JSON.parse(line))) {
+    await scrub(tick);
+    await viewer.standsOn(to);
+  }
 });
 
 test("names and descriptions stay text", async () => {

@@ -1,40 +1,12 @@
 //! End-to-end tests: they run the built binary, or the library over the shipped content.
 
-mod archery;
-mod arena;
-mod armoury;
-mod balance;
-mod bundles;
-mod chance;
-mod command;
-mod diff;
-mod extremes;
-mod guide;
-#[cfg(target_os = "linux")]
-mod limits;
-mod lints;
-mod new;
+mod commands;
+mod compatibility;
+mod games;
 mod packs;
-mod profile;
-mod programs;
+mod play;
 mod reload;
-mod reload_disabled;
-mod reload_plane;
-mod reload_shipped;
-mod reload_watch;
 mod replay;
-mod replay_damage;
-mod replay_formats;
-mod replay_resume;
-mod replay_support;
-mod rule_packs;
-mod runes;
-mod saved;
 mod serve;
-mod shipped;
 mod simulation;
 mod support;
-mod testing;
-mod vehicle_matches;
-mod vehicles;
-mod why;

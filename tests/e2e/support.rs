@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
+use quarrel_host::{Library, Loader};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -59,7 +60,45 @@ pub fn folders_in(path: &str) -> Vec<String> {
     let mut names: Vec<_> = entries
         .filter(|entry| entry.path().is_dir())
         .map(|entry| entry.file_name().into_string().unwrap())
+        .filter(|name| !name.starts_with('.'))
         .collect();
     names.sort();
     names
+}
+
+/// The files beneath one of the project's folders, in order of their paths within it.
+pub fn files_in(path: &str) -> Vec<(String, Vec<u8>)> {
+    let root = Path::new(ROOT).join(path);
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(&root).sort_by_file_name() {
+        let path = entry.unwrap().into_path();
+        if path.is_file() {
+            let within = path.strip_prefix(&root).unwrap().to_str().unwrap().replace('\\', "/");
+            files.push((within, fs::read(path).unwrap()));
+        }
+    }
+    files
+}
+
+/// A temporary folder with a copy of a shipped pack in it.
+pub fn copy_of(pack: &str) -> TempDir {
+    let home = folder(&[]);
+    for (path, bytes) in files_in(&format!("content/{pack}")) {
+        let copy = home.path().join(pack).join(path);
+        fs::create_dir_all(copy.parent().unwrap()).unwrap();
+        fs::write(copy, bytes).unwrap();
+    }
+    home
+}
+
+/// The modules of `std`.
+pub fn std_scripts() -> impl Iterator<Item = (String, Vec<u8>)> {
+    files_in("scripts").into_iter().filter(|(path, _)| !path.starts_with("types/"))
+}
+
+/// A loader that has the `std` scripts.
+pub fn loader() -> Loader {
+    let mut library = Library::default();
+    library.add_std_scripts(std_scripts());
+    Loader::new(library)
 }

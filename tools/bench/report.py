@@ -99,7 +99,7 @@ def sections(
     outcomes: list[Outcome], games: dict[str, list[Sample]], growths: list[Outcome], rounds: int
 ) -> dict[str, str]:
     """The parts of the page, by the names of their markers."""
-    large = [it for it in outcomes if re.search("war|20+k", it.of.name)]
+    large = [it for it in outcomes if re.search("war|20+k|10k", it.of.name)]
     return {
         "machine": machine(rounds),
         "goals": table(

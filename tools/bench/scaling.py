@@ -53,6 +53,57 @@ cadence.cooldown = 3
 reach.range = 2
 effects.hurt = {{ type = "damage", amount = {number} }}
 """
+CURSED = """
+unit = [{ name = "cursed", type = "cursed", at = [0, 0] }]
+order = [{ tick = 1, unit = "cursed", use = "curse", repeat = true }]
+
+[define.unit.cursed]
+stats.hp = 1
+abilities = ["curse"]
+
+[define.ability.curse]
+cadence.cooldown = 4
+"""
+CURSE = 'effects.curse{number} = {{ type = "status", status = "curse{number}" }}\n'
+STATUS = "[define.status.curse{number}]\nduration = 2\nmodifiers.might.add = 1\n"
+MASON = """
+unit = [{ name = "mason", type = "mason", team = "red", at = [0, 0] }]
+order = [{ tick = 1, unit = "mason", use = "rebuild", target = [20, 20], repeat = true }]
+
+[define.unit.mason]
+stats.hp = 1
+abilities = ["rebuild"]
+
+[define.ability.rebuild]
+reach = {}
+delivery = { type = "area", radius = 10, shielded = false }
+effects.raise = { type = "set_terrain", terrain = "wall" }
+effects.raze = { type = "set_terrain", terrain = "floor" }
+"""
+GHOSTS = """
+[define.unit.ghost]
+solid = false
+stats.hp = 1_000_000
+abilities = ["haunt"]
+
+[define.ability.haunt]
+auto = {}
+reach = { range = 1, target = "enemy" }
+effects.hurt = { type = "damage", amount = 1 }
+"""
+GHOST_PAIR = """
+[[unit]]
+name = "red{number}"
+type = "ghost"
+team = "red"
+at = [0, 0]
+
+[[unit]]
+name = "blue{number}"
+type = "ghost"
+team = "blue"
+at = [0, 0]
+"""
 
 
 def children_cpu_seconds() -> float:
@@ -92,12 +143,21 @@ def growths(bench: Bench) -> Iterator[Comparison]:
         return growth(name, *paths)
 
     yield growth("Fighting units: 20,000 and 199,712", "horde/melee-20k", "horde/melee-200k")
+    yield growth("Chasing units: 1,000 and 10,000", "horde/chase-1k", "horde/chase-10k")
+    yield growth("The same in fog", "horde/chase-1k-fog", "horde/chase-10k-fog")
     swarms = (HERE / "swarm" / "scenarios" / f"bodies-{size}.toml" for size in ("1k", "10k"))
     yield growth("Moving bodies: 1,000 and 10,000", *swarms)
+    empty = MELEE.format(ticks=400, side=2)
+    curses = (empty + CURSED + numbered(CURSE, n) + numbered(STATUS, n) for n in (300, 3000))
+    yield written("Statuses on one unit: 300 and 3,000", *curses)
+    ghosts = (empty + GHOSTS + numbered(GHOST_PAIR, count) for count in (250, 2500))
+    yield written("Units fighting in one cell: 500 and 5,000", *ghosts)
     lengths = (brawl(ticks=ticks) for ticks in (1000, 10_000))
     yield written("Ticks: 1,000 and 10,000", *lengths)
     maps = (brawl(side=side) for side in (500, 1582))
     yield written("Cells: 250,000 and 2.5 million", *maps)
+    sites = (MELEE.format(ticks=5000, side=side) + MASON for side in (500, 1582))
+    yield written("Changes of terrain: on 250,000 and 2.5 million cells", *sites)
     idlers = (brawl(IDLERS.format(rows=rows)) for rows in (10, 100))
     yield written("Idle units: 5,000 and 50,000", *idlers)
     timers = (brawl(ALARMS.format() + numbered(ALARM, count)) for count in (50, 500))

@@ -1,24 +1,52 @@
 #!/usr/bin/env python3
-"""Keeps a server busy with reloads, new matches, failing scripts and clients that come and go, and
-prints its memory as time passes. It needs Linux, and `pip install websockets`.
+"""Keeps a server busy on loopback under a cap of 2 GiB, and then stops it in each way in turn.
+
+It mixes a runaway match, endless waves, failing scripts, edits, live bundles, logins, failed saves,
+backups, seeks and silent clients. It exits with 1 unless memory stayed flat, no character changed
+and the ordinary matches kept time. It needs Linux, and `pip install websockets`.
 """
 
-import json
+import argparse
 import random
 import shutil
+import signal
+import sys
 import tempfile
 import time
-from contextlib import suppress
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
+from statistics import median
+from threading import Event
 
-from common import ROOT, arguments, build_quarrel, count
+import soak_clients
+from common import HERE, ROOT, build_quarrel, count
 from serving import Server, serve
-from websockets.exceptions import ConnectionClosedOK
-from websockets.sync.client import connect
+from soak_clients import Timekeeper
+from soak_guild import Guild
 
 CONFIG = """
 watch = true
 characters = "characters.db"
+record = "replays"
+limits.silence_seconds = 5
+
+[[match]]
+name = "steady"
+intermission_seconds = 0
+rotation = [{ scenario = "arena/duel" }, { scenario = "arena/ruins" }]
+
+[[match]]
+name = "guild"
+scenario = "guild/scenarios/hall.toml"
+
+[[match]]
+name = "waves"
+scenario = "hive/scenarios/waves.toml"
+speed = 2
 
 [[match]]
 name = "edited"
@@ -28,7 +56,7 @@ rotation = [{ scenario = "arena/scenarios/duel.toml" }]
 
 [[match]]
 name = "mixed"
-speed = 20
+speed = 10
 ticks = 100
 mode = "real_time"
 intermission_seconds = 0
@@ -39,33 +67,131 @@ name = "failing"
 ticks = 20
 intermission_seconds = 0
 rotation = [{ scenario = "vehicles/scenarios/duel.toml" }]
+
+[[match]]
+name = "runaway"
+intermission_seconds = 2
+rotation = [{ scenario = "echo/scenarios/valley.toml" }]
 """
-SAMPLES = 10
+ORDINARY = ["steady", "guild", "waves", "edited", "mixed"]
+CAP_MIB = 2048
+ROWS = 10
+# Memory is flat if the median of the last quarter is within this of the second quarter's.
+GROWTH, SLACK_MIB = 1.1, 16
+# A match is on time if it keeps this share of its pace, and no frame is later than this.
+LEAST_PACE, LATEST_MS = 0.98, 500
 
 
-def visit(server: Server, chance: random.Random) -> None:
-    """One client, which looks around for a moment and goes without a word."""
-    status = chance.choice(server.api("GET", "matches"))
-    token = chance.choice([server.admin, status["tokens"][status["seats"][0]["name"]]])
-    wishes = [{"type": "seek", "tick": 5}, {"type": "why", "tick": 9}, {"type": "save"}]
-    address = server.socket(token, status["match"])
-    # The rotation may have moved on to a match that lacks the seat, which closes the connection.
-    with suppress(ConnectionClosedOK), connect(address, proxy=None, max_queue=None) as socket:
-        socket.send(json.dumps(chance.choice([*wishes, {"type": "reload"}, {"type": "leave"}])))
-        time.sleep(0.05)
+class Soak:
+    def __init__(self, quarrel: Path, folder: Path) -> None:
+        lay_out(folder)
+        self.quarrel, self.folder, self.guild = quarrel, folder, Guild(quarrel, folder)
+        self.log = (folder / "server.log").open("w")
+        self.keepers = [Timekeeper(match) for match in ORDINARY]
+        self.memory: list[float] = []
+        self.done: Counter[str] = Counter()
+        self.stop = Event()
+
+    def server(self) -> AbstractContextManager[Server]:
+        config = self.folder / "server.toml"
+        return serve(self.quarrel, "--config", config, cap_mib=CAP_MIB, log=self.log)
+
+    def repeat(self, name: str, pause: float, chore: Callable[[], None]) -> None:
+        while not self.stop.wait(pause):
+            chore()
+            self.done[name] += 1
+
+    def keep_busy(self, server: Server, seconds: int) -> None:
+        self.guild.arrive(server)
+        self.guild.earn(server)
+        chores: dict[str, tuple[float, Callable[[], None]]] = {
+            "deeds around characters": (0.2, partial(self.guild.act, server)),
+            "visits": (0.1, partial(soak_clients.visit, server, random.Random(2))),
+            "edits": (0.5, partial(soak_clients.edit, self.folder, random.Random(3))),
+            "scrubbers": (2, partial(soak_clients.scrub, server, random.Random(4))),
+            "old replays": (1, partial(soak_clients.come_and_go, server)),
+            "silent players": (1, partial(soak_clients.fall_silent, server)),
+        }
+        with ThreadPoolExecutor(len(chores) + len(self.keepers)) as pool:
+            work = [pool.submit(self.repeat, name, *chore) for name, chore in chores.items()]
+            work += [pool.submit(keeper.watch, server, self.stop) for keeper in self.keepers]
+            for each in work:
+                each.add_done_callback(lambda _: self.stop.set())
+            try:
+                self.sample(server, seconds)
+            finally:
+                self.stop.set()
+        for each in work:
+            each.result()
+        if failures := server.metrics()["match_failures_total"]:
+            raise RuntimeError(f"{failures:.0f} matches were ended by a bug")
+        if server.status("runaway")["round"] < 2:
+            raise RuntimeError("the runaway match never ended")
+
+    def sample(self, server: Server, seconds: int) -> None:
+        print("seconds  matches    ticks  runaways  faults  MiB: median  peak")
+        started = time.monotonic()
+        for row in range(1, ROWS + 1):
+            recent = [server.resident_mib()]
+            while time.monotonic() - started < seconds * row / ROWS:
+                if self.stop.wait(0.1):
+                    return
+                recent.append(server.resident_mib())
+            self.memory += recent
+            rounds = {it["match"]: it["round"] for it in server.api("GET", "matches")}
+            seen = server.metrics()
+            print(
+                f"{time.monotonic() - started:7.0f}{sum(rounds.values()):9}"
+                f"{seen['ticks_total']:9.0f}{rounds['runaway']:10}"
+                f"{seen['script_faults_total']:8.0f}{median(recent):13.0f}{max(recent):6.0f}",
+                flush=True,
+            )
+
+    def stop_in_each_way(self) -> None:
+        """Each start must find the characters and the live bundles as they were."""
+        ways = [(signal.SIGKILL, False), (signal.SIGHUP, False), (signal.SIGTERM, True)]
+        for way, writes_fail in [*ways, (signal.SIGTERM, False)]:
+            with self.server() as server:
+                self.guild.arrive(server)
+                self.guild.check("a restart")
+                for _ in range(3):
+                    self.guild.change_rules(server)
+                if writes_fail:
+                    self.guild.break_writes(server)
+                server.process.send_signal(way)
+                wanted = -way if way == signal.SIGKILL else int(writes_fail)
+                if (code := server.process.wait(60)) != wanted:
+                    raise RuntimeError(f"the exit code after {way.name} was {code}, not {wanted}")
+            if writes_fail:
+                self.guild.mend_writes()
+            self.done["restarts"] += 1
+        self.guild.compare(self.guild.database, "the last stop")
+
+    def report(self) -> bool:
+        print("\n" + ", ".join(f"{times} {name}" for name, times in self.done.items()) + "\n")
+        quarter = len(self.memory) // 4
+        early, late = median(self.memory[quarter : 2 * quarter]), median(self.memory[-quarter:])
+        figures = f"{early:.0f} MiB, then {late:.0f}, and {max(self.memory):.0f} at most"
+        results = [verdict("memory is flat", late <= early * GROWTH + SLACK_MIB, figures)]
+        changes = "".join(f"\n  {name}: {how}" for name, how in self.guild.changed.items())
+        results.append(
+            verdict("no character changed", not changes, f"{self.guild.checks} checks{changes}")
+        )
+        for keeper in self.keepers:
+            pace, usual, worst = keeper.pace(), keeper.delay_ms(0.99), keeper.delay_ms(1)
+            figures = f"{pace:.1%} of its pace; 99% within {usual:.0f} ms, all within {worst:.0f}"
+            is_on_time = pace >= LEAST_PACE and worst <= LATEST_MS
+            results.append(verdict(f"`{keeper.match}` is on time", is_on_time, figures))
+        return all(results)
 
 
-def churn(server: Server, folder: Path, chance: random.Random) -> None:
-    amount = chance.choice([*map(str, range(8, 16)), "broken"])
-    patch = f'[[patch]]\ntarget = "ability.ranged"\nset.effects.hit.amount = {amount}\n'
-    (folder / "arena" / "edit.toml").write_text(patch)
-    extra = server.api("POST", "matches", {"scenario": "hexwar/skirmish"})
-    for _ in range(5):
-        visit(server, chance)
-    server.api("DELETE", f"matches/{extra['match']}")
+def verdict(claim: str, holds: bool, figures: str) -> bool:
+    print(f"{'ok    ' if holds else 'FAILED'} {claim}: {figures}")
+    return holds
 
 
 def lay_out(folder: Path) -> None:
+    shutil.copytree(HERE / "soak-packs", folder, dirs_exist_ok=True)
     for pack in ["arena", "vehicles"]:
         shutil.copytree(ROOT / "content" / pack, folder / pack)
     system = '[system.failing]\nhooks.match_start = "failing.start"'
@@ -76,27 +202,22 @@ def lay_out(folder: Path) -> None:
 
 
 def main() -> None:
-    parser = arguments(__doc__)
-    parser.add_argument("--seconds", type=count, default=300)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--quarrel", type=Path, help="a binary to use, not building one")
+    parser.add_argument("--seconds", type=count, default=300, help="how long (default: 300)")
     options = parser.parse_args()
-    quarrel, chance, rounds = options.quarrel or build_quarrel(), random.Random(1), 0
+    quarrel = (options.quarrel or build_quarrel()).resolve()
     with tempfile.TemporaryDirectory() as name:
-        lay_out(Path(name))
-        with serve(quarrel, "--config", Path(name) / "server.toml") as server:
-            print("seconds  edits  clients  matches   ticks  faults  failures  MiB")
-            started = time.monotonic()
-            for sample in range(1, SAMPLES + 1):
-                while time.monotonic() - started < options.seconds * sample / SAMPLES:
-                    churn(server, Path(name), chance)
-                    rounds += 1
-                played = rounds + sum(status["round"] for status in server.api("GET", "matches"))
-                seen = server.metrics()
-                print(
-                    f"{time.monotonic() - started:7.0f}{rounds:7}{5 * rounds:9}{played:9}"
-                    f"{seen['ticks_total']:8.0f}{seen['script_faults_total']:8.0f}"
-                    f"{seen['match_failures_total']:10.0f}{server.resident_mib():5.0f}",
-                    flush=True,
-                )
+        soak = Soak(quarrel, Path(name))
+        try:
+            with soak.server() as server:
+                soak.keep_busy(server, options.seconds)
+            soak.stop_in_each_way()
+        except Exception:
+            last = Path(soak.log.name).read_text().splitlines()[-10:]
+            print("The server's log ends:", *last, sep="\n", file=sys.stderr)
+            raise
+        sys.exit(not soak.report())
 
 
 if __name__ == "__main__":

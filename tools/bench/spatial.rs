@@ -7,7 +7,9 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 use cpu_time::ProcessTime;
-use quarrel_space::{Diagonals, Grid, Layer, Metric, Point, Terrain, Topology};
+use quarrel_space::{
+    Coin, Costs, Diagonals, Grid, Layer, Metric, Point, Terrain, Topology, Walker,
+};
 use serde::Deserialize;
 
 /// The queries repeat for at least this long.
@@ -57,7 +59,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         Job::Paths => {
             let find = |&((x, y), (to_x, to_y)): &(Cell, Cell)| {
                 let (from, to, mut budget) = (Point::new(x, y), Point::new(to_x, to_y), u64::MAX);
-                grid.path(from, to, Layer(0), Diagonals::RootTwo, |_| false, &mut budget)
+                Walker::new(&grid, Layer(0), Diagonals::RootTwo, Coin::default()).path(
+                    from,
+                    to,
+                    |_| false,
+                    &mut budget,
+                )
             };
             time(&routes, find, |&(from, _), path| {
                 let entered = path.expect("the ends are connected").into_iter();
@@ -76,7 +83,13 @@ fn main() -> Result<(), Box<dyn Error>> {
 
 fn grid(rows: &[String]) -> Grid {
     let tiles = rows.concat().bytes().map(|symbol| u8::from(symbol == b'#')).collect();
-    let floor = Terrain { blocks_layers: 0, blocks_shots: false, blocks_sight: false, cost: 1 };
+    let floor = Terrain {
+        blocks_layers: 0,
+        blocks_shots: false,
+        blocks_sight: false,
+        cost: Costs::even(1),
+        height: 0,
+    };
     let kinds = vec![floor, Terrain { blocks_layers: 1, blocks_sight: true, ..floor }];
     let width = rows.first().map_or(0, String::len);
     Grid::new(Topology::Square, width as u32, rows.len() as u32, tiles, kinds, false)

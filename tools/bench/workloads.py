@@ -13,7 +13,7 @@ from statistics import median
 from typing import Any
 
 import threads
-from common import HERE, build_quarrel, prepare, run_side, target_folder
+from common import HERE, ROOT, build_quarrel, prepare, run_side, target_folder
 
 PEERS = HERE / "peers"
 PYTHON_PEERS = ("magent2==0.3.4", "griddly==1.6.7", "tcod==21.2.2")
@@ -39,6 +39,7 @@ GAMES = {
     "archery/courtyard": 20,
     "runes/hunt": 50,
     "vehicles/duel": 20,
+    "warband/duel": 50,
 }
 
 Report = dict[str, Any]
@@ -91,7 +92,8 @@ def sample(count: str, *command: str | Path, cwd: Path | None = None) -> Sample:
     """Runs a side whose report has `count` and `cpu_seconds`."""
     report, process_mib = run_side(*command, cwd=cwd)
     # A query's memory is lost in that of its process.
-    mib = None if "mean" in report else report.get("engine_mib", process_mib)
+    own_mib = process_mib - report.get("drawn_mib", 0)
+    mib = None if "mean" in report else report.get("engine_mib", own_mib)
     check = report.get("mean", report.get("alive"))
     return Sample(report[count] / report["cpu_seconds"], mib, check, report)
 
@@ -106,7 +108,7 @@ class Bench:
 
     @cached_property
     def quarrel(self) -> Path:
-        """The release binary, with `spatial` beside it."""
+        """The release binary, with `orders` and `spatial` beside it."""
         return self.given.absolute() if self.given else build_quarrel()
 
     @cached_property
@@ -160,6 +162,11 @@ class Bench:
         """A side that is `quarrel bench`."""
         return partial(sample, count, self.quarrel, "bench", "--json", *arguments)
 
+    def order(self, scenario: str, ticks: int, matches: int) -> Callable[[], Sample]:
+        """A side that is `orders.rs`, which plays through the public API."""
+        arguments = (ROOT / "content", scenario, str(ticks), str(matches))
+        return partial(sample, "unit_steps", self.quarrel.with_name("orders"), *arguments)
+
     def drive(self, count: str, driver: str, *arguments: str | Path) -> Callable[[], Sample]:
         """A side that is one of the peers' drivers."""
         return partial(sample, count, self.python, PEERS / driver, *arguments)
@@ -200,22 +207,30 @@ def balance(quarrel: Path, seeds: int, thread_count: int) -> Sample:
 def comparisons(bench: Bench, group: str) -> Iterator[Comparison]:
     """The comparisons that `--only` calls by this name."""
 
-    def horde(name: str, matches: int, goal: float, peer: tuple[str, str, int]) -> Comparison:
+    def horde(
+        name: str, matches: int, goal: float, peer: tuple[str, str, int], ordered_ticks: int = 0
+    ) -> Comparison:
+        """With `ordered_ticks`, the units get orders from outside for that long."""
         ours = bench.play("unit_steps", f"horde/{name}", "--seed", "1", "--matches", str(matches))
+        if ordered_ticks:
+            ours = bench.order(f"horde/{name}", ordered_ticks, matches)
         theirs = bench.drive("unit_steps", peer[1], str(peer[2]))
         return Comparison(f"`horde/{name}`", peer[0], "unit-steps", goal, ours, theirs)
 
     magent, griddly = ("MAgent2", "magent2_melee.py"), ("Griddly", "griddly_bolts.py")
     if group == "melee":
-        yield horde("melee-2k", 30, 1.5, (*magent, 160))
-        yield horde("melee-20k", 4, 1.5, (*magent, 500))
-        yield horde("melee-200k", 1, 3, (*magent, 1582))
-        yield horde("melee-20k-lua", 3, 0.7, (*magent, 500))
+        yield horde("melee-2k", 60, 1.5, (*magent, 160), 200)
+        yield horde("melee-20k", 8, 1.5, (*magent, 500), 200)
+        yield horde("melee-200k", 1, 4, (*magent, 1582), 200)
+        yield horde("melee-20k-lua", 3, 1, (*magent, 500), 200)
+    elif group == "chase":
+        for name, matches in (("1k", 20), ("10k", 2), ("1k-fog", 20), ("10k-fog", 2)):
+            yield horde(f"chase-{name}", matches, 0.1, ("MAgent2's melee", magent[1], 500))
     elif group == "war":
-        yield horde("war", 1, 0.15, ("MAgent2's melee", magent[1], 500))
+        yield horde("war", 1, 0.25, ("MAgent2's melee", magent[1], 500))
     elif group == "bolts":
-        yield horde("bolts-200", 150, 100, (*griddly, 10))
-        yield horde("bolts-2k", 15, 100, (*griddly, 32))
+        yield horde("bolts-200", 150, 100, (*griddly, 10), 100)
+        yield horde("bolts-2k", 15, 100, (*griddly, 32), 100)
     elif group == "sight":
         for radius in ("8", "20"):
             ours = bench.spatial("sight", radius)
@@ -228,7 +243,7 @@ def comparisons(bench: Bench, group: str) -> Iterator[Comparison]:
         red, blue = (HERE / "programs" / name for name in ("spinner.lua", "weaver.lua"))
         sides = ("--brain", f"red={red}", "--brain", f"blue={blue}")
         ticks = bench.play("ticks", HERE / "duel.toml", "--pack", "vehicles", *sides)
-        yield Comparison("Duel", "Robocode", "updates", 10, partial(updates, ticks), bench.robocode)
+        yield Comparison("Duel", "Robocode", "updates", 8, partial(updates, ticks), bench.robocode)
     elif group == "threads":
         seeds = threads.seeds_for(bench.quarrel, THREADED, THREADED_SECONDS)
         two, one = (partial(balance, bench.quarrel, seeds, count) for count in (2, 1))

@@ -3,41 +3,19 @@
 // These panic when a pipe is closed.
 #![warn(clippy::print_stdout, clippy::print_stderr)]
 
-mod account;
-mod balance;
-mod bench;
-mod board;
-mod bundle;
-mod check;
-mod choices;
-mod columns;
-mod completions;
-mod diff;
+mod commands;
 mod examples;
-mod explain;
 mod files;
-mod install;
-mod keep;
-mod list;
-mod lock;
-mod new;
+mod flags;
 mod outcome;
-mod profile;
-mod raster;
-mod replay;
-mod rerun;
-mod resume;
-mod run;
-mod serve;
+mod render;
 mod shipped;
-mod test;
-mod watch;
-mod watch_screen;
-mod why;
 
 use std::process::ExitCode;
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser};
+
+use self::commands::Command;
 
 /// A scripted modding engine for tick-based combat.
 ///
@@ -53,33 +31,6 @@ struct Cli {
     verbose: bool,
 }
 
-#[derive(Subcommand)]
-enum Command {
-    Run(run::Run),
-    #[command(about = "Watch, play and tune matches in a browser")]
-    Play(serve::Serve),
-    Serve(serve::Serve),
-    Replay(replay::Show),
-    Resume(resume::Resume),
-    Why(why::Why),
-    Check(check::Check),
-    Test(test::Test),
-    Explain(explain::Explain),
-    Balance(balance::Balance),
-    Merge(balance::Merge),
-    Bench(bench::Bench),
-    Profile(profile::Measure),
-    Diff(diff::Compare),
-    Lock(lock::Lock),
-    Bundle(bundle::Make),
-    Keygen(bundle::Keygen),
-    Verify(bundle::Verify),
-    Install(install::Install),
-    List(list::List),
-    New(new::New),
-    Completions(completions::Completions),
-}
-
 fn main() -> ExitCode {
     let matches = examples::add(Cli::command()).get_matches();
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
@@ -92,29 +43,8 @@ fn main() -> ExitCode {
         .with_max_level(level)
         .with_target(false)
         .with_writer(std::io::stderr)
+        // Reporting that stderr has gone would panic, in a match that has yet to save.
+        .log_internal_errors(false)
         .init();
-    outcome::exit_code(match cli.command {
-        Command::Run(command) => command.execute(),
-        Command::Play(command) => command.execute(true),
-        Command::Serve(command) => command.execute(false),
-        Command::Replay(command) => command.execute(),
-        Command::Resume(command) => command.execute(),
-        Command::Why(command) => command.execute(),
-        Command::Check(command) => command.execute(),
-        Command::Test(command) => command.execute(),
-        Command::Explain(command) => command.execute(),
-        Command::Balance(command) => command.execute(),
-        Command::Merge(command) => command.execute(),
-        Command::Bench(command) => command.execute(),
-        Command::Profile(command) => command.execute(),
-        Command::Diff(command) => command.execute(),
-        Command::Lock(command) => command.execute(),
-        Command::Bundle(command) => command.execute(),
-        Command::Keygen(command) => command.execute(),
-        Command::Verify(command) => command.execute(),
-        Command::Install(command) => command.execute(),
-        Command::List(command) => command.execute(),
-        Command::New(command) => command.execute(),
-        Command::Completions(command) => command.execute(Cli::command()),
-    })
+    outcome::exit_code(cli.command.execute())
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use quarrel_host::Error;
+use quarrel_host::internal::OutputError;
 
 /// Why a command exits with 1.
 pub enum Failure {
@@ -36,6 +37,12 @@ impl From<io::Error> for Failure {
     }
 }
 
+impl From<OutputError> for Failure {
+    fn from(error: OutputError) -> Self {
+        Self::Io(error.into())
+    }
+}
+
 pub fn exit_code(outcome: Outcome) -> ExitCode {
     match outcome {
         Ok(()) => return ExitCode::SUCCESS,
@@ -48,7 +55,7 @@ pub fn exit_code(outcome: Outcome) -> ExitCode {
 }
 
 /// Ends the process as clap does, for bad usage that it cannot see.
-pub fn misused(message: impl Display) -> ! {
+pub fn usage_error(message: impl Display) -> ! {
     clap::Error::raw(clap::error::ErrorKind::ValueValidation, format!("{message}\n")).exit()
 }
 

@@ -4,6 +4,7 @@ import { Stage } from "./draw/stage.js";
 import { bindKeys } from "./input/keys.js";
 import { Orders } from "./input/orders.js";
 import { bindPointer } from "./input/pointer.js";
+import { Previews } from "./input/previews.js";
 import { Journal } from "./match/journal.js";
 import { Playback } from "./match/playback.js";
 import { address, linkTo } from "./match/server.js";
@@ -17,6 +18,7 @@ import { inspector } from "./panels/inspector.js";
 import { Lobby } from "./panels/lobby.js";
 import { Log } from "./panels/log.js";
 import { Notices } from "./panels/notices.js";
+import { outlook } from "./panels/outlook.js";
 import { refreshTooltip } from "./panels/popups.js";
 import { corners, roster } from "./panels/roster.js";
 import { timeline } from "./panels/timeline.js";
@@ -29,14 +31,15 @@ const PANELS_EVERY_MS = { usually: 80, inCrowd: 300 };
 const session = new Session();
 const playback = new Playback(session);
 const orders = new Orders(session);
+const previews = new Previews(session, orders);
 const journal = new Journal(session);
-const stage = new Stage(byId("stage"), session, playback, orders);
+const stage = new Stage(byId("stage"), session, playback, orders, previews);
 const notices = new Notices(byId("notices"), session);
 const why = new Why(session, journal);
 const log = new Log(journal);
 const lobby = new Lobby(byId("lobby"), notices);
 
-export const parts = { session, playback, orders, stage, notices, why };
+export const parts = { session, playback, orders, previews, stage, notices, why };
 /** @typedef {typeof parts} Parts */
 /** @typedef {Parts & {catalogue: import("./match/catalogue.js").Catalogue}} Page */
 /** @typedef {(page: Page) => import("./panels/dom.js").Child} Panel */
@@ -50,6 +53,7 @@ const PANELS = {
   equipment,
   corners,
   banner,
+  outlook,
   inspector,
   timeline,
   why: () => why.panel(),

@@ -33,7 +33,8 @@ function TELLERS.refused(_, event)
 end
 
 function TELLERS.damage(_, event)
-  if not event.source then
+  -- An attacker that the seat does not see is left out too, but its ability is not.
+  if not event.source and not event.ability then
     return { kind = "zone_damage", unit = event.target, damage = event.amount, hp = event.hp }
   end
   return {

@@ -25,7 +25,7 @@ function war.plan(ctx)
     local foe = foes[ctx:random(1, #foes)]
     path = ctx:path_to(unit, foe, { within = unit.stats.range, through_units = true })
   else
-    local goal = unit.at
+    local goal = table.clone(unit.at)
     goal.x = goal.x + (unit.team == "red" and STRIDE or -STRIDE)
     goal.x = math.clamp(goal.x, 1, ctx.map.width - 2)
     path = ctx:path_to(unit, goal, { within = 1, through_units = true })

@@ -1,7 +1,8 @@
 //! Embed Quarrel matches in a game or a tool.
 //!
 //! A [`Loader`] turns packs and a scenario into [`Content`]. A [`Match`] plays it, a tick at a
-//! time: give it [`Order`]s, and read back [`Event`]s and a [`View`].
+//! time: give it [`Order`]s, and read back [`Event`]s and a [`View`]. For thousands of units, give
+//! a [`Batch`] and read a [`UnitTable`].
 //!
 //! ```
 //! use quarrel_host::{Library, Loader, Match, Options, Order};
@@ -43,59 +44,44 @@
 //! Bad content is an [`Error`], an illegal order is a `refused` event, and a failed script is a
 //! `fault` event. `examples/embed.rs` shows a game with a player's side.
 //!
-//! What these pages list keeps working in later releases. Items that are hidden from them serve the
-//! `quarrel` command, and may change in any release.
+//! What these pages list keeps working in later releases. The hidden module `internal` serves
+//! Quarrel's own tools, and may change in any release.
+//!
+//! # Features
+//!
+//! All are on by default. Content that needs one which is off gets an error that names it.
+//!
+//! | Feature | Gives |
+//! |---|---|
+//! | `watch` | `Watcher` |
+//! | `bundles` | `Bundle`, and packs in `.zip` files |
+//! | `tiled` | Maps from the Tiled editor |
 
 #![warn(missing_docs)]
 
-mod bundle;
-mod changes;
-mod check;
-mod compare;
 mod content;
-mod curate;
-mod diff;
-mod difference;
-mod door;
 mod error;
-mod event;
-mod expect;
-mod explain;
 mod game;
-mod history;
-mod link;
-mod order;
-mod pacer;
 #[doc(hidden)]
-pub mod profile;
-mod reload;
+pub mod internal;
+mod output;
 mod replay;
-#[doc(hidden)]
-pub mod serving;
-mod suite;
-mod sync;
-mod tap;
-mod view;
-mod watch;
-mod why;
+#[allow(missing_docs, reason = "only `internal` exports it")]
+mod seats;
 
-pub use bundle::Bundle;
-pub use content::{Content, Library, Loader};
+#[cfg(feature = "bundles")]
+pub use content::bundle::Bundle;
+pub use content::testing::Unmet;
+#[cfg(feature = "watch")]
+pub use content::watch::Watcher;
+pub use content::{Content, Loader};
 pub use error::Error;
-pub use event::Event;
-pub use expect::Unmet;
-pub use game::{Match, Options};
-pub use order::Order;
-pub use pacer::Pacer;
-pub use quarrel_packs::{Diagnostic, PackInfo, Severity};
+pub use game::batch::{AbilityIndex, Actions, Aim, Batch};
+pub use game::order::Order;
+pub use game::unit_table::UnitTable;
+pub use game::view::*;
+pub use game::walking::ReachableCell;
+pub use game::{CatchUp, Event, Forecast, Match, Options, Pacer};
+pub use quarrel_packs::{Diagnostic, Library, PackInfo, Severity};
 pub use quarrel_rules::Limits;
-pub use replay::{Orders, Replay, Resume, SIMULATION_VERSION};
-pub use view::*;
-pub use watch::Watcher;
-#[doc(hidden)]
-pub use {
-    compare::How,
-    diff::{Cause, Change, Diff},
-    quarrel_packs::{Explanation, Overwrite, PackOption, SecretKey, Step, schemas, write_lock},
-    suite::PackTest,
-};
+pub use replay::{Orders, Replay, Resume, SIMULATION_VERSION, Search};

@@ -4,6 +4,12 @@
 //! [`Compiled`] holds the scripts of a set of rules. A [`Vm`] runs them for the simulation, and may
 //! be thrown away and remade between any two calls.
 
+#[cfg(panic = "abort")]
+compile_error!(
+    "Quarrel needs `panic = \"unwind\"`. A script's error unwinds through Rust, so with \
+     `panic = \"abort\"` it would end the process. Take that line out of your Cargo profile."
+);
+
 mod api;
 mod audit;
 mod compiled;

@@ -6,13 +6,15 @@ use std::collections::hash_map::Entry;
 use std::time::Duration;
 
 use quarrel_rules::{Brain, Function, Id, Limits, Name, Origin, Pack, WHOLE};
-use quarrel_sim::{Call, Callee, Fault, Plain, Scripts, TeamId, Transaction, World};
+use quarrel_sim::brains::tactics::{Options, Tactic};
+use quarrel_sim::{Call, Callee, Fault, Owner, ScriptValue, Scripts, TeamId, Transaction, World};
 use rustc_hash::FxHashMap;
 
 use crate::Compiled;
-use crate::api::{self, Runtime};
+use crate::api::checks::Checks;
+use crate::api::{self, Runtime, tactics};
 use crate::player::Player;
-use crate::sandbox::raw::Kept;
+use crate::sandbox::raw::RegistryRef;
 use crate::sandbox::{self, GUEST, Sandbox, ScriptError};
 
 /// Far more than the default step budget takes, even on a busy machine.
@@ -21,21 +23,29 @@ pub(crate) const WATCHDOG: Duration = Duration::from_secs(5);
 /// A VM with every script loaded. It is only a cache: a new one gives the same results.
 pub struct Vm {
     /// By [`Id<Function>`].
-    linked: Vec<Option<Found>>,
+    linked: Vec<Option<Callable>>,
     /// The functions that scripts have named, once they are first called.
-    named: FxHashMap<Name, Found>,
+    named: FxHashMap<Name, Callable>,
     /// The VM of each player, made on its first update.
     players: FxHashMap<(TeamId, Id<Brain>), Player>,
+    /// What each brain's `data` tells a `std` brain, or what is wrong with it.
+    brain_options: FxHashMap<Id<Brain>, Result<Options, String>>,
     pub(crate) runtime: Runtime,
 }
 
 /// A function that is ready to call, and its pack.
-#[derive(Clone, Copy)]
-struct Found(Kept, Id<Pack>);
+struct Callable {
+    function: RegistryRef,
+    pack: Id<Pack>,
+    /// The `std` brain that it is, which is played without entering Lua.
+    tactic: Option<Tactic>,
+}
 
-impl Found {
+impl Callable {
     fn new(sandbox: &Sandbox, (function, pack): (mlua::Function, Id<Pack>)) -> Option<Self> {
-        Some(Self(sandbox.unmetered(|| Kept::new(sandbox.lua(), function)).ok()?, pack))
+        let tactic = sandbox.unmetered(|| tactics::tactic_of(sandbox.lua(), &function));
+        let function = sandbox.unmetered(|| RegistryRef::new(sandbox.lua(), function)).ok()?;
+        Some(Self { function, pack, tactic })
     }
 }
 
@@ -47,11 +57,12 @@ impl Vm {
         let find = |function: &Function| {
             let pack = &names.packs[function.pack.index()].name;
             let found = sandbox.function(pack, &function.module, &function.name)?;
-            Found::new(&sandbox, (found, function.pack))
+            Callable::new(&sandbox, (found, function.pack))
         };
         let linked = names.functions.iter().map(find).collect();
         let runtime = Runtime::new(sandbox, compiled, limits).map_err(|error| vec![error])?;
-        Ok(Self { linked, named: FxHashMap::default(), players: FxHashMap::default(), runtime })
+        let (named, players, brain_options) = Default::default();
+        Ok(Self { linked, named, players, brain_options, runtime })
     }
 
     /// Loads every player's program once, and reports the errors of them all.
@@ -95,7 +106,7 @@ impl Vm {
     }
 
     /// The pack, the module and the name of a function, which need not exist.
-    fn spell<'a>(&'a self, callee: &'a Callee) -> (&'a str, &'a str, &'a str) {
+    fn name_parts<'a>(&'a self, callee: &'a Callee) -> (&'a str, &'a str, &'a str) {
         let names = &self.runtime.compiled.rules.names;
         match callee {
             Callee::Linked(id) => {
@@ -111,22 +122,30 @@ impl Vm {
     }
 
     fn look_up(&self, callee: &Callee) -> Option<(mlua::Function, Id<Pack>)> {
-        let (pack, module, name) = self.spell(callee);
+        let (pack, module, name) = self.name_parts(callee);
         let function = self.runtime.sandbox.function(pack, module, name)?;
         Some((function, self.runtime.compiled.rules.names.pack(pack)?))
     }
 
+    /// Makes a function that a script has named ready to call, if it exists.
     #[inline]
-    fn find(&mut self, callee: &Callee) -> Option<Found> {
-        let name = match callee {
-            Callee::Linked(id) => return self.linked[id.index()],
-            Callee::Named(name) => name,
-        };
-        if !self.named.contains_key(name) {
-            let found = Found::new(&self.runtime.sandbox, self.look_up(callee)?)?;
+    fn prepare(&mut self, callee: &Callee) {
+        if let Callee::Named(name) = callee
+            && !self.named.contains_key(name)
+            && let Some(function) = self.look_up(callee)
+            && let Some(found) = Callable::new(&self.runtime.sandbox, function)
+        {
             self.named.insert(name.clone(), found);
         }
-        self.named.get(name).copied()
+    }
+
+    /// A function that is linked or prepared.
+    #[inline]
+    fn find(&self, callee: &Callee) -> Option<&Callable> {
+        match callee {
+            Callee::Linked(id) => self.linked[id.index()].as_ref(),
+            Callee::Named(name) => self.named.get(name),
+        }
     }
 
     #[cold]
@@ -144,43 +163,66 @@ impl Scripts for Vm {
         world: &World,
         call: &Call<'_>,
         transaction: &mut Transaction,
-    ) -> Result<Plain, Box<Fault>> {
+    ) -> Result<ScriptValue, Box<Fault>> {
         if let (Some(brain), Some(unit)) = (call.program, call.actor) {
             let player = self.player(world[unit].team, brain);
-            let updated = player.and_then(|it| it.update(world, (call, unit), transaction));
-            return updated.map(|()| Plain::Nil).map_err(|mut error| {
+            let updated = player.and_then(|it| it.update(world, call, unit, transaction));
+            return updated.map(|()| ScriptValue::Nil).map_err(|mut error| {
                 if error.pack == GUEST {
-                    let names = &world.rules().names;
+                    let names = &world.rules.names;
                     error.pack = names.packs[names.label(brain).pack.index()].name.to_string();
                 }
                 fault(error)
             });
         }
-        let Some(Found(function, pack)) = self.find(&call.function) else {
+        self.prepare(&call.function);
+        if let Some(Owner::Brain(brain)) = call.owner
+            && let Some(tactic) = self.find(&call.function).and_then(|it| it.tactic)
+        {
+            let read = || tactics::options_in(world, call.data);
+            return match self.brain_options.entry(brain).or_insert_with(read) {
+                Ok(options) => {
+                    let checks = Checks::new(&self.runtime, call);
+                    tactics::play(world, call, (tactic, options), &checks, transaction);
+                    transaction.steps =
+                        transaction.steps.saturating_add(checks.finish().map_err(fault)?);
+                    Ok(ScriptValue::Nil)
+                }
+                Err(message) => {
+                    let message =
+                        format!("in the `data` of brain `{}`, {message}", world.rules.name(brain));
+                    let origin = self.locate(&call.function);
+                    Err(Box::new(Fault { origin, message, ..Fault::default() }))
+                }
+            };
+        }
+        let Some(Callable { function, pack, .. }) = self.find(&call.function) else {
             transaction.steps = 0;
-            let (pack, module, name) = self.spell(&call.function);
+            let (pack, module, name) = self.name_parts(&call.function);
             let message = format!("`{pack}` has no function `{module}.{name}`");
             let origin = self.locate(&call.function);
             return Err(Box::new(Fault { origin, message, ..Fault::default() }));
         };
-        let result = self.runtime.enter((world, call, pack), transaction, |env| {
-            env.stack.call(function, Some(env.runtime.objects.context(env.frame)));
-            let returned = env.to_plain(env.stack.get(1), "the returned value")?;
+        let result = self.runtime.enter(world, call, *pack, transaction, |env| {
+            let context = env.runtime.objects.context(env.frame);
+            let returned = env
+                .stack
+                .call(function, Some(context), |value| env.to_plain(value, "the returned value"))?;
             env.close_states().map(|()| returned)
         });
         result.map_err(|error| self.blame(&call.function, error))
     }
 
     fn begin_round(&mut self) {
-        let players = self.players.values().map(Player::sandbox);
-        players.chain([&self.runtime.sandbox]).for_each(|it| it.budget().begin_round());
+        let players = self.players.values().map(Player::runtime);
+        players.chain([&self.runtime]).for_each(Runtime::begin_round);
     }
 
     fn locate(&self, callee: &Callee) -> Origin {
         let Runtime { compiled, sandbox, .. } = &self.runtime;
         let defined = self.look_up(callee).map(|(found, _)| sandbox.blame(&found, <_>::default()));
         defined.filter(|place| !place.file.is_empty()).as_ref().map(origin).unwrap_or_else(|| {
-            let (pack, module, _) = self.spell(callee);
+            let (pack, module, _) = self.name_parts(callee);
             let source = compiled.program.sources().find(|s| s.pack == pack && s.module == module);
             let file = source.map_or("", |source| &source.file).into();
             Origin { pack: pack.into(), file, line: source.is_some().into() }

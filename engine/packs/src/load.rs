@@ -7,24 +7,26 @@ use quarrel_rules::{
     Definitions, Function, Game, Id, Kind, Limits, Name, Names, Pack, Rules, STD, Scenario,
 };
 
-use crate::collect::{Collected, collect};
-use crate::draft::{Drafts, Subject};
-use crate::explain::Record;
-use crate::inherit::inherit;
-use crate::lints::References;
-use crate::manifest::Manifest;
-use crate::map::{self, MapReader};
-use crate::read::Reader;
-use crate::renamed::read_renamed;
-use crate::report::{File, Span, locate};
-use crate::scenario::Parts;
-use crate::schedule::schedule;
-use crate::scope::{SCENARIO, Scope};
-use crate::sources::FORMAT;
-use crate::tree::{Node, Table, Value};
-use crate::{
-    Diagnostic, Diagnostics, Explanation, Renamed, Sources, checks, order, patch, programs,
-};
+use crate::diagnostics::report::{File, Span, locate};
+use crate::maps::{self, MapReader};
+use crate::merge::collect::{Collected, collect};
+use crate::merge::draft::{Drafts, Subject};
+use crate::merge::explain::Provenance;
+use crate::merge::inherit::inherit;
+use crate::merge::patch;
+use crate::source::FORMAT;
+use crate::source::manifest::Manifest;
+use crate::source::order::Visibility;
+use crate::syntax::tree::{Node, Table, Value};
+use crate::typed::programs;
+use crate::typed::read::Reader;
+use crate::typed::renamed::read_renamed;
+use crate::typed::scenario::ScenarioParts;
+use crate::typed::schedule::schedule;
+use crate::typed::scope::{SCENARIO, Scope};
+use crate::validate::checks;
+use crate::validate::lints::References;
+use crate::{Diagnostic, Diagnostics, Explanation, Renamed, Sources};
 
 /// Content that has loaded without errors.
 #[derive(Clone, Debug)]
@@ -42,7 +44,7 @@ pub struct Loaded {
     pub patched_scenarios: BTreeSet<String>,
     /// Those of gathering too.
     pub warnings: Vec<Diagnostic>,
-    pub(crate) record: Arc<Record>,
+    pub(crate) record: Arc<Provenance>,
 }
 
 /// A Lua module.
@@ -140,7 +142,7 @@ pub fn load_noting(
     for script in &scripts {
         scope.modules.entry(script.module.clone()).or_default().push(script.pack);
     }
-    let map_files = map::register(sources, &mut scope);
+    let map_files = maps::register(sources, &mut scope);
     let Collected { mut drafts, patches, bans, settings, options, renamed, choices } =
         collect(sources, &mut scope, limits);
     let scope = scope;
@@ -152,31 +154,38 @@ pub fn load_noting(
     bans.iter().for_each(|node| patch::ban(node, &mut drafts, sources, &scope));
     settings.iter().for_each(|node| patch::apply(node, &mut drafts, sources, &scope));
     // Reading what has been refused as too large would take the memory all the same.
-    if !scope.report.affords(0, limits.pack_bytes, Span::default()) {
+    if !scope.report.try_spend(0, limits.pack_bytes, Span::default()) {
         return Err(scope.report.finish());
     }
 
     let mut references: References = vec![Vec::new(); drafts.all.len()];
     let game = drafts.rules.and_then(|index| {
         let tree = &drafts.all[index].tree;
-        let game = scope.noting(&mut references[index], || Reader::new(&scope).read::<Game>(tree));
+        let game = scope.recording_references(&mut references[index], || {
+            Reader::new(&scope).read::<Game>(tree)
+        });
         Some((game?, tree.to_json()))
     });
     let definitions = read_definitions(&drafts, &scope, &mut references);
     let renamed = read_renamed(&renamed, &scope);
     scope.renamed.replace(renamed.clone());
-    let symbols = map::symbols(&drafts, &scope);
+    let symbols = maps::symbols(&drafts, &scope);
     let maps = MapReader {
         scope: &scope,
         limits,
         symbols: &symbols,
         files: &map_files,
         rules: drafts.rules(),
+        footprints: definitions
+            .iter()
+            .flat_map(|all| &all.units)
+            .map(|unit| unit.footprint.unwrap_or((1, 1)))
+            .collect(),
         spawns: Default::default(),
     };
     let parts = drafts.scenario.map(|index| {
         let tree = &drafts.all[index].tree;
-        scope.noting(&mut references[index], || Parts::read(tree, &maps))
+        scope.recording_references(&mut references[index], || ScenarioParts::read(tree, &maps))
     });
     let schedule = schedule(&drafts, &scope);
     checks::definitions(&drafts, &scope, schedule.as_deref(), &scripts);
@@ -222,7 +231,7 @@ pub fn load_noting(
         renamed,
         patched_scenarios: patched_scenarios.into_inner(),
         warnings,
-        record: Arc::new(Record { drafts, options, files: report.files, written, references }),
+        record: Arc::new(Provenance { drafts, options, files: report.files, written, references }),
     })
 }
 
@@ -244,15 +253,18 @@ fn open(sources: &Sources, limits: &Limits) -> Result<Scope, Diagnostics> {
     let mut scope = Scope { pack_bytes: limits.pack_bytes, ..Scope::default() };
     sources.warnings.iter().for_each(|warning| scope.report.push(warning.clone().into_warning()));
     let version = Name::from(env!("CARGO_PKG_VERSION"));
-    let mut packs = vec![Pack { name: STD.into(), version, root: STD.into(), sees: Vec::new() }];
+    let mut visibility = Visibility::default();
+    visibility.add(Pack { name: STD.into(), version, root: STD.into(), sees: Vec::new() }, []);
     for source in others {
         let Some(manifest) = Manifest::read(source, limits, &mut scope.report) else {
             return Err(if scope.report.has_errors() { scope.report.finish() } else { damaged() });
         };
-        let (sees, version) = (order::sees(&manifest, &packs), manifest.fields.version.to_string());
+        let (fields, version) = (&manifest.fields, manifest.fields.version.to_string().into());
         let [name, root] = [&source.name, &source.root].map(|text| text.as_str().into());
-        packs.push(Pack { name, version: version.into(), root, sees });
+        let dependencies = fields.depends.keys().chain(fields.optional.keys());
+        visibility.add(Pack { name, version, root, sees: Vec::new() }, dependencies);
     }
+    let mut packs = visibility.packs;
     if let Some(scenario) = &sources.scenario {
         let home = sources.packs.iter().position(|pack| Some(&pack.name) == scenario.pack.as_ref());
         scope.scenario = Some((Id::new(packs.len()), home.map(Id::new)));
@@ -297,8 +309,10 @@ fn read_definitions(
         let Subject::Definition(kind) = draft.subject else { continue };
         let into = if draft.is_abstract { &mut unused } else { &mut definitions };
         let reader = Reader::new(scope).partial(draft.is_partial());
-        let read = scope.noting(named, || reader.read_with(&draft.tree, |it| into.read(kind, it)));
-        sound &= draft.is_abstract || (read.is_some() && !draft.is_orphan);
+        let read = scope.recording_references(named, || {
+            reader.read_with(&draft.tree, |it| into.read(kind, it))
+        });
+        sound &= draft.is_abstract || (read.is_some() && !draft.lacks_parent);
     }
     sound.then_some(definitions)
 }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     AbilityHook, About, Auto, Cadence, Cost, Delivery, Effects, Either, Fixed, Hooks, Id, Literal,
-    Name, Phase, Reach, Stat, Steady, Table, Tags, Value,
+    Name, Phase, Plan, Reach, Stat, Steady, Table, Tags, Value,
 };
 
 /// An action. An order is routed, checked and paid for; then the ability winds up, is checked
@@ -38,12 +38,18 @@ pub struct Ability {
     pub reach: Option<Reach>,
     /// Uses it without an order, whenever it is ready and has a target.
     pub auto: Option<Auto>,
-    /// The ability with which a standing order walks until its target is in reach.
+    /// The ability with which a standing order walks until its target is in reach. If that is lost
+    /// from sight, it walks to where it was last seen.
     pub approach: Option<Id<Ability>>,
-    /// Refusals that end a standing order, and are reported. On others it waits in silence.
+    /// For an ability that steps and costs a pool: ends the walk next to an enemy.
+    pub zone_of_control: Option<crate::ZoneOfControl>,
+    /// For an ability that steps one cell: aimed at a far cell, it walks there by the cheapest way. By
+    /// default it does if it pays `{ from = "terrain" }`.
+    pub finds_way: Option<bool>,
+    /// Refusals that end a standing order, and are reported. On others it waits.
     #[serde(default)]
     pub stop_on: Vec<Name>,
-    /// Ticks between paying and delivering. A unit winds up one ability at a time.
+    /// Ticks between paying and delivering. One that ends early is not refunded. A unit winds up one ability at a time.
     pub windup: Option<Value>,
     /// Whether the reach is checked again after a wind-up, and before each later shot of a burst.
     #[serde(default = "crate::yes")]
@@ -54,7 +60,8 @@ pub struct Ability {
     /// A wind-up, burst or channel ends if the user has any of these tags.
     #[serde(default)]
     pub broken_by: Tags,
-    /// A wind-up or burst ends if what these slots hold changes.
+    /// A wind-up, burst or channel ends if what these slots hold changes. It always ends if its user
+    /// loses the ability.
     #[serde(default)]
     pub needs_slots: Vec<Name>,
     /// Makes it last, and deliver only at its end.
@@ -83,24 +90,6 @@ pub struct Ability {
     pub about: About,
     #[serde(skip)]
     pub plan: Plan,
-}
-
-/// What linking worked out about an ability, so that a use skips the stages it does not need.
-#[derive(Clone, Debug, Default)]
-pub struct Plan {
-    pub slots: Vec<Slot>,
-    /// It has a cadence, group, wind-up, parameters, a requirement or a cost, or is disabled.
-    pub conditional: bool,
-    /// Its effects land as it is used: nothing waits, travels, rolls to hit or calls a hook.
-    pub immediate: bool,
-    /// An effect, such as a step, can refuse the order.
-    pub gated: bool,
-    /// It steps, so the ground that it enters scales its cooldown.
-    pub steps: bool,
-    /// It does nothing but take its user one step, or to a place within a range that is written out.
-    pub bare_move: bool,
-    /// It can only be aimed at a unit.
-    pub needs_unit: bool,
 }
 
 /// A phase that an ability may be used in.

@@ -40,9 +40,13 @@ pub struct Look {
     pub icon: Option<String>,
     /// The name of a picture, for clients that have their own.
     pub art: Option<String>,
+    /// On a status, a stat or an ability: it is for bookkeeping, so views and the terminal's accounts leave it
+    /// out. Scripts and events still have it.
+    pub hidden: bool,
 }
 
-/// What a unit gets from its type, and from each item, style and status while that lasts.
+/// What a unit gets from its type, from each item, style and status while that lasts, and from the
+/// terrain that it stands on.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Grants {
@@ -64,18 +68,45 @@ pub struct Grants {
     /// Others cannot aim at it, and projectiles and areas pass it by.
     #[serde(default)]
     pub untouchable: bool,
+    /// Only its allies perceive it, and those who detect it or walk into it, with or without
+    /// `rules.sight`.
+    #[serde(default)]
+    pub concealed: bool,
+    /// It perceives the concealed within this distance, if the line is clear. The greatest counts.
+    pub detects: Option<Fixed>,
+    /// It hides what is behind it or in its place, as a shut door does. It is itself seen.
+    #[serde(default)]
+    pub blocks_sight: bool,
+    /// It stops shots and shields from areas, as a wall does. It is itself hit, if `hits` allows.
+    #[serde(default)]
+    pub blocks_shots: bool,
     /// Styles that it can select, by the name under which each is offered.
     #[serde(default)]
     pub styles: Table<Name, Id<Style>>,
     /// Items that its abilities can spend without limit.
     #[serde(default)]
     pub supplies: Vec<Id<Item>>,
+    /// A status that the units around it have.
+    pub aura: Option<Aura>,
     /// Lua to run when something happens to it.
     #[serde(default)]
     pub hooks: Hooks<UnitHook>,
     #[serde(rename = "*")]
     #[schemars(flatten)]
     pub about: About,
+}
+
+/// A status that units have while they are near another.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Aura {
+    /// How far it spreads. Terrain does not stop it.
+    pub radius: crate::Steady,
+    /// What it gives.
+    pub status: Id<Status>,
+    /// To whom: allies, by default.
+    #[serde(default = "crate::Filter::allies")]
+    pub hits: crate::Filter,
 }
 
 /// A type of unit.
@@ -95,6 +126,10 @@ pub struct UnitType {
     pub brain: Option<Id<Brain>>,
     /// The movement layer that it is on, from `rules.layers`. The first by default.
     pub layer: Option<Name>,
+    /// The most that one of its steps may rise or fall, in terrain's `height`. 1 by default.
+    pub climb: Option<u32>,
+    /// The columns and rows of cells that it covers, at most 8 of each. `at` is its top left cell.
+    pub footprint: Option<(u32, u32)>,
     /// Whether it keeps other solid units out of its cell. Pickups and stations do not.
     #[serde(default = "crate::yes")]
     pub solid: bool,
@@ -104,11 +139,23 @@ pub struct UnitType {
     /// A team that has had vital units is out when the last of them is gone.
     #[serde(default)]
     pub vital: bool,
+    /// How many passengers it can `load`.
+    #[serde(default)]
+    pub capacity: u32,
+    /// Whether its passengers are set down nearby when it dies. Otherwise they die with it.
+    #[serde(default = "crate::yes")]
+    pub passengers_survive: bool,
     #[serde(rename = "*")]
     #[schemars(flatten)]
     pub grants: Grants,
     #[serde(skip)]
     pub layer_index: u8,
+    /// Its climb, unless all terrain is level.
+    #[serde(skip)]
+    pub climb_limit: Option<u16>,
+    /// Its footprint, in this game's space.
+    #[serde(skip)]
+    pub cells: quarrel_space::Footprint,
 }
 
 /// Something carried. One with a slot takes effect while it is equipped, and any other while it is

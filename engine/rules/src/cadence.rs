@@ -10,7 +10,7 @@ use crate::{Id, Item, Name, Stat, Steady, Table, Value};
 #[serde(deny_unknown_fields)]
 pub struct Cadence {
     /// Ticks until it is ready again. It starts ready. Fractions carry over, and idle time banks
-    /// nothing.
+    /// nothing. Its length is fixed when the ability is used.
     pub cooldown: Option<Value>,
     /// Uses in a turn. It starts empty, and charges for `floor(ticks_per_turn / per_turn)` ticks.
     pub per_turn: Option<Steady>,

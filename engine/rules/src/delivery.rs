@@ -38,6 +38,16 @@ pub struct Projectile {
     /// Whom it hits: enemies, by default. It passes through the others.
     #[serde(default = "Filter::enemies")]
     pub hits: Filter,
+    /// It is aimed afresh at a random place within this distance of where it was aimed.
+    pub scatter: Option<Value>,
+    /// It flies over everything, and hits only where it lands: at the place aimed at, unless its own `range` is less.
+    #[serde(default)]
+    pub lobbed: bool,
+    /// It turns toward the unit aimed at by so many degrees a tick, while its team sees that unit.
+    pub turn_rate: Option<crate::Steady>,
+    /// What happens where it ends, on the near side of any wall. The target is the unit that stopped it, if any.
+    #[serde(default)]
+    pub on_end: crate::Effects,
     /// Lua to run as it flies.
     #[serde(default)]
     pub hooks: Hooks<DeliveryHook>,
@@ -53,6 +63,9 @@ pub struct Ray {
     pub mount: Option<crate::Name>,
     /// How many units it passes through before the one that stops it.
     pub pierce: Option<Value>,
+    /// It is aimed afresh at a random place within this distance of where it was aimed.
+    pub scatter: Option<Value>,
+
     /// Whom it hits: enemies, by default. It passes through the others.
     #[serde(default = "Filter::enemies")]
     pub hits: Filter,
@@ -62,7 +75,37 @@ impl Delivery {
     /// Whether it goes along a line, so that its target only gives it a direction.
     #[inline]
     pub fn is_straight(&self) -> bool {
-        matches!(self, Self::Projectile(_) | Self::Ray(_))
+        match self {
+            Self::Projectile(projectile) => !projectile.lobbed,
+            Self::Area(area) => area.arc.is_some(),
+            Self::Ray(_) => true,
+            Self::Instant | Self::Homing(_) => false,
+        }
+    }
+
+    /// Whether it must be aimed away from its user.
+    #[inline]
+    pub fn needs_direction(&self) -> bool {
+        matches!(self, Self::Projectile(_) | Self::Ray(_) | Self::Area(Area { arc: Some(_), .. }))
+    }
+
+    #[inline]
+    pub fn scatter(&self) -> Option<&Value> {
+        match self {
+            Self::Projectile(Projectile { scatter, .. })
+            | Self::Ray(Ray { scatter, .. })
+            | Self::Area(Area { scatter, .. }) => scatter.as_ref(),
+            Self::Instant | Self::Homing(_) => None,
+        }
+    }
+
+    /// The effects where a projectile ends.
+    pub fn on_end(&self) -> impl Iterator<Item = &crate::Effect> {
+        let effects = match self {
+            Self::Projectile(projectile) => Some(projectile.on_end.values()),
+            _ => None,
+        };
+        effects.into_iter().flatten().map(|effect| &**effect)
     }
 
     /// The mount that gives it its direction instead.
@@ -94,6 +137,12 @@ pub struct Area {
     /// Its shape, if not that of the metric in `[rules]`: `chebyshev` is a square, `manhattan` a
     /// diamond and `euclidean` a circle.
     pub metric: Option<Metric>,
+    /// Makes it a cone of so many degrees, from the user toward the place aimed at. `radius` is its length.
+    pub arc: Option<crate::Fixed>,
+    /// The share of each effect's `amount` at its rim, in a straight line from all of it at the centre.
+    pub falloff: Option<crate::Fixed>,
+    /// It is aimed afresh at a random place within this distance of where it was aimed.
+    pub scatter: Option<Value>,
     /// Ticks until it first strikes. Without a fuse or a duration, it strikes at once and is gone.
     pub fuse: Option<Value>,
     /// Ticks between strikes after the first.
@@ -105,15 +154,27 @@ pub struct Area {
     /// It stays centred on the unit aimed at, and ends when that unit dies.
     #[serde(default)]
     pub follow: bool,
-    /// Whether terrain that blocks shots shields the cells behind it.
+    /// Whether terrain that blocks shots shields the cells behind it. An area that is aimed into such
+    /// terrain spreads from its near side.
     #[serde(default = "crate::yes")]
     pub shielded: bool,
+    /// It hides what is in it or behind it, from when its fuse has run out. It needs a `duration`.
+    #[serde(default)]
+    pub blocks_sight: bool,
     /// Whom it hits: enemies, by default.
     #[serde(default = "Filter::enemies")]
     pub hits: Filter,
     /// Lua to run while it lasts.
     #[serde(default)]
     pub hooks: Hooks<DeliveryHook>,
+}
+
+impl Projectile {
+    /// Whether it does nothing but fly along its line and hit.
+    #[inline]
+    pub fn is_plain(&self) -> bool {
+        self.hooks.is_empty() && !self.lobbed && self.turn_rate.is_none() && self.on_end.is_empty()
+    }
 }
 
 impl Area {

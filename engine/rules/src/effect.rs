@@ -17,7 +17,7 @@ pub type Effects = Table<Name, Arc<Effect>>;
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Effect {
-    /// Whom it acts on. The default is the user for `step` and `teleport`, and else the target.
+    /// Whom it acts on. The default is the user for `step`, `teleport` and `unload`, and else the target.
     pub to: Option<Who>,
     /// It is skipped for any other sort of unit.
     pub only: Option<Filter>,
@@ -158,8 +158,31 @@ pub enum EffectKind {
         /// is refused as `blocked`.
         within: Option<Value>,
     },
+    /// Changes the cell aimed at, or each cell and wall that an area reaches. With `to`, it is that
+    /// unit's cell. It fails where the new terrain would block a unit that stands there. Only on grids.
+    SetTerrain {
+        /// What it becomes.
+        terrain: Id<crate::Terrain>,
+    },
     /// Takes a unit out of the match. It does not count as killed.
     Remove,
+    /// Makes a unit another type. It keeps its name, statuses, items, orders and the fraction of each pool. It fails
+    /// if the new type has no room there.
+    Transform {
+        /// The new type.
+        unit: Pick<UnitType>,
+    },
+    /// The target leaves the map as a passenger of the user. With `to = "source"`, the user boards the target. The
+    /// order is refused with `no_capacity` if there is no place for it.
+    Load,
+    /// The user sets its passengers down, at the place aimed at or as near as there is room. Its outcome is how many
+    /// it set down. The order is refused with `no_passenger`, or as `blocked`.
+    Unload {
+        /// How many at most, in the order that they entered the match. Without it, all.
+        count: Option<crate::Steady>,
+        /// How far from that place to look for room. By default, just beside it.
+        within: Option<crate::Steady>,
+    },
     /// The user delivers another ability at the target.
     Use {
         /// Which.
@@ -212,6 +235,8 @@ pub enum EffectKind {
     },
     /// Ends the unit's standing orders and its wind-up.
     Cancel,
+    /// Ends the unit's turn, if it is its turn, once its side's paths, wind-ups and shots are done.
+    EndTurn,
 }
 
 /// Some of a pool, or a number of items.
@@ -231,7 +256,10 @@ impl Effect {
     /// Whom it acts on.
     #[inline]
     pub fn who(&self) -> Who {
-        let moves_user = matches!(self.kind, EffectKind::Step { .. } | EffectKind::Teleport);
+        let moves_user = matches!(
+            self.kind,
+            EffectKind::Step { .. } | EffectKind::Teleport | EffectKind::Unload { .. }
+        );
         self.to.unwrap_or(if moves_user { Who::Source } else { Who::Target })
     }
 
@@ -240,7 +268,8 @@ impl Effect {
         use EffectKind::*;
         self.delay.is_none()
             && match self.kind {
-                Step { .. } | Teleport => self.who() == Who::Source,
+                Step { .. } | Teleport | Unload { .. } => self.who() == Who::Source,
+                Load => matches!(self.who(), Who::Source | Who::Target),
                 Spawn { .. } | Equip { .. } | Unequip { .. } | Style { .. } | Select { .. } => true,
                 _ => false,
             }

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    About, Data, Either, Fixed, Function, Hooks, Id, Name, Round, Steady, SystemHook, Table, Tick,
+    About, Data, Either, Fixed, Function, Hooks, Id, Name, Round, Steady, SystemHook, Table, Ticks,
 };
 
 pub(crate) fn yes() -> bool {
@@ -24,16 +24,23 @@ pub struct Game {
     pub cut_corners: bool,
     /// What a diagonal step costs when the engine finds a path.
     pub diagonals: Diagonals,
+    /// On grids, gives every unit a heading, for scripts and viewers. They have one anyway if any filter or
+    /// adjustment asks for a `side`.
+    pub headings: bool,
     /// The width and height of the map, for scenarios that give none.
     pub size: Option<(u32, u32)>,
     /// The movement layers, which terrain blocks separately. At most 32.
     pub layers: Vec<Name>,
     /// The pace of a match in real time.
     pub ticks_per_second: Fixed,
-    /// The length of a turn.
-    pub ticks_per_turn: Tick,
+    /// Who takes each turn.
+    pub turns: Turns,
+    /// The length of a turn. Where sides take turns, the most that brains may take over one.
+    pub ticks_per_turn: Ticks,
     /// The length of a match, unless its scenario says otherwise.
-    pub ticks: Tick,
+    pub ticks: Ticks,
+    /// The match also runs out of time with the last turn of this round.
+    pub rounds: Option<u32>,
     /// Phases in the order that a tick runs them. Built-in ones that are left out follow in their
     /// usual order, except `prepare`, which comes first.
     pub phases: Vec<Id<Phase>>,
@@ -48,6 +55,8 @@ pub struct Game {
     /// the owner, `stat_changed` and `items_changed` to the team, `ended` to all, and the rest to
     /// those who see it.
     pub audiences: Table<Name, Audience>,
+    /// What teams are shown beyond what they perceive.
+    pub reveal: Reveal,
     /// How players' programs play.
     pub programs: crate::Programs,
     /// Messages of the pack's own, for players on a server.
@@ -64,23 +73,53 @@ impl Default for Game {
             space: Topology::Square,
             metric: Metric::default(),
             cut_corners: false,
+            headings: false,
             size: None,
             diagonals: Diagonals::default(),
             layers: vec!["ground".into()],
             ticks_per_second: Fixed::whole(10),
+            turns: Turns::Together,
             ticks_per_turn: 100,
+            rounds: None,
             ticks: 1000,
             phases: Vec::new(),
             sight: None,
             deaths: Deaths::AtOnce,
             ends: Ending::LastTeam,
             audiences: Table::default(),
+            reveal: Reveal::default(),
             programs: crate::Programs::default(),
             dialect: None,
             saves: Vec::new(),
             data: Data::new(),
         }
     }
+}
+
+/// Who takes each turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Turns {
+    /// Everyone at once, for `ticks_per_turn`.
+    Together,
+    /// One team at a time, in the order that they entered.
+    Teams,
+    /// One unit at a time, from the highest in this stat, with a coin for ties: `{ initiative = "speed" }`.
+    Initiative(Id<Stat>),
+}
+
+/// What teams are shown beyond what they perceive.
+#[derive(Clone, Copy, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reveal {
+    /// The cooldowns of the enemies that a team sees.
+    pub cooldowns: bool,
+    /// The names of all units that a player could sit at, in a server's `status.seats`.
+    pub roster: bool,
+    /// A team's own shots and areas, wherever they go. Where one ends can give a unit away.
+    pub own_shots: bool,
+    /// Where each projectile that a brain sees came from.
+    pub shot_origins: bool,
 }
 
 /// When a unit with no hp leaves.
@@ -97,7 +136,7 @@ pub enum Deaths {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Ending {
-    /// One team is left, and wins; or none is. A match that began with one team runs on.
+    /// One team or alliance is left, and wins; or none is. A match that began with one team runs on.
     LastTeam,
     /// Only a script.
     Script,
@@ -136,6 +175,12 @@ pub struct Stat {
     /// It also has a current value, between 0 and the stat.
     #[serde(default)]
     pub pool: bool,
+    /// Who has a value of it. A pool of a team or of the match starts at 0, and has no maximum unless
+    /// it has a `max` or a `default`.
+    #[serde(default)]
+    pub of: Holder,
+    /// With `"turn"`, the pool is filled as its owner's turn starts.
+    pub refill: Option<Refill>,
     /// What the pool starts at, if not full.
     pub start: Option<Steady>,
     /// What the pool gains each tick.
@@ -154,7 +199,36 @@ pub struct Stat {
     pub about: About,
 }
 
-/// A symbol on maps.
+/// Who has a value of a stat.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Holder {
+    /// Each unit.
+    #[default]
+    Unit,
+    /// Each team. Its units read, spend and change that one value.
+    Team,
+    /// The whole match. Every unit reads, spends and changes that one value.
+    Match,
+}
+
+/// When a pool is filled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Refill {
+    /// As its owner's turn starts.
+    Turn,
+}
+
+impl Stat {
+    /// Whether a team or the match has it, and not each unit.
+    #[inline(always)]
+    pub fn is_shared(&self) -> bool {
+        self.of != Holder::Unit
+    }
+}
+
+/// A symbol on maps. Whoever stands on it has what it grants.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Terrain {
@@ -168,20 +242,33 @@ pub struct Terrain {
     /// It cannot be seen through.
     #[serde(default)]
     pub blocks_sight: bool,
-    /// What paths pay to enter it, from 1 to 1,000. It also multiplies the `cooldown` of a step in.
-    pub cost: Option<u32>,
+    /// What a step into it costs, from 1 to 1,000, or a table of that by layer, in which one that is
+    /// left out pays 1. It multiplies the step's `cooldown`, unless the step pays it from a pool.
+    pub cost: Option<Either<u32, Table<Name, u32>>>,
+    /// How high its ground is, from -1,000 to 1,000. Ground above both ends of a line blocks it. Only
+    /// on grids.
+    #[serde(default)]
+    pub height: i32,
+    /// What a hard hit turns it into. Only on grids.
+    pub breaks: Option<crate::Breaks>,
+    /// More that it grants, by name, each to only some of those who stand there.
+    #[serde(default, rename = "grants")]
+    pub selective: crate::Table<Name, crate::SelectiveGrants>,
     #[serde(rename = "*")]
     #[schemars(flatten)]
-    pub about: About,
+    pub grants: crate::Grants,
 }
 
 /// A part of a tick. It resolves the abilities assigned to it, then runs its stage and its script.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Phase {
-    /// The order in which units act.
+    /// The order in which units act, and in which its stage takes their shots, statuses and timers.
     #[serde(default)]
     pub order: Sequence,
+    /// With `together`: uses land in the order that their units entered the match, and not by a toss.
+    #[serde(default)]
+    pub land_as_listed: bool,
     /// Only orders that could be carried out when the phase begins take part. So a cell that one
     /// unit leaves is not free for another until the next tick.
     #[serde(default)]
@@ -213,7 +300,8 @@ pub enum Sequence {
     CoinToss,
     /// The order in which they entered the match.
     Listed,
-    /// All are checked and aimed against the same state, and their steps are simultaneous.
+    /// All are checked and aimed against the same state, and their steps are simultaneous. Other
+    /// effects land in the order of a toss.
     Together,
 }
 
@@ -253,13 +341,14 @@ pub struct Brain {
     /// It is called once for the whole team, rather than once for each unit that has it.
     #[serde(default)]
     pub team: bool,
-    /// It thinks on tick 1, and then every so many ticks, or every `"turn"`.
+    /// It thinks on tick 1, and then every so many ticks, or every `"turn"`. Where sides take turns, it
+    /// thinks only in its own, and counts from the first tick of that.
     pub every: Option<crate::Literal>,
     #[serde(rename = "*")]
     #[schemars(flatten)]
     pub about: About,
     #[serde(skip)]
-    pub period: Tick,
+    pub period: Ticks,
 }
 
 /// Lua that belongs to the match rather than to a unit. `ctx.state` is its pack's.

@@ -94,6 +94,9 @@ pub enum AbilityHook {
     Hit,
     /// It missed `ctx.target`, for `ctx.reason`.
     Missed,
+    /// Somebody wants a forecast, and the engine has worked out `ctx.odds`. Return a table with other values for any
+    /// of its keys, and further keys of your own. What it queues is dropped.
+    Forecast,
 }
 
 /// A moment in the life of a projectile or an area, which is at `ctx.at`.
@@ -149,6 +152,14 @@ pub enum UnitHook {
     BeforePush,
     /// The bearer is about to die. Return `false` to leave it 1 hp, or a number for that much.
     BeforeDeath,
+    /// The bearer's turn has started, and its pools are refilled.
+    TurnStarted,
+    /// The bearer's turn is over. Statuses that end with it still hear this.
+    TurnEnded,
+    /// On grids, the bearer's step `ctx.from` one cell `ctx.to` the next would cost `ctx.amount`, of the
+    /// `ctx.left` that it would have there. Return another cost, or `false` to bar it. Paths and previews
+    /// ask too, so it changes nothing, and sees only what the asking team does.
+    StepCost,
 }
 
 /// A moment in a match.
@@ -159,6 +170,10 @@ pub enum SystemHook {
     MatchStart,
     /// On the first tick of each turn, before brains think.
     TurnStart,
+    /// A turn of `ctx.team`, or of `ctx.unit`, has started, and its units have heard of that.
+    TurnStarted,
+    /// A turn of `ctx.team`, or of `ctx.unit`, is over.
+    TurnEnded,
     /// The match is ending, for `ctx.reason`, and `ctx.winner` would win. Return a table to add to
     /// the `ended` event; its `winner` is a team, or `false` for a draw.
     Result,

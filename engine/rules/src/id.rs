@@ -1,10 +1,12 @@
 //! Dense indices that stand for names once content is linked.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
+use std::num::NonZeroU32;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
@@ -30,15 +32,22 @@ pub trait Definition: Named + Sized {
 }
 
 /// The index of a `T`. It means something only beside its [`Rules`](crate::Rules).
-pub struct Id<T>(u32, PhantomData<fn() -> T>);
+///
+/// It holds one more than the index, so that an `Option` of it is no larger.
+pub struct Id<T>(NonZeroU32, PhantomData<fn() -> T>);
 
 impl<T> Id<T> {
+    /// No other comes after it.
+    pub const LAST: Self = Self(NonZeroU32::MAX, PhantomData);
+
+    #[inline(always)]
     pub const fn new(index: usize) -> Self {
-        Self(index as u32, PhantomData)
+        Self(NonZeroU32::MIN.saturating_add(index as u32), PhantomData)
     }
 
+    #[inline(always)]
     pub const fn index(self) -> usize {
-        self.0 as usize
+        (self.0.get() - 1) as usize
     }
 }
 
@@ -84,13 +93,18 @@ impl<T> Hash for Id<T> {
 
 impl<T> fmt::Debug for Id<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "#{}", self.0)
+        write!(f, "#{}", self.index())
     }
 }
 
 impl<T: Named> Serialize for Id<T> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_newtype_struct(T::MARKER, &self.0)
+        if MENTIONS.is_set() {
+            MENTIONS.with(|(marker, found)| {
+                found.borrow_mut().extend((*marker == T::MARKER).then_some(self.index()));
+            });
+        }
+        serializer.serialize_newtype_struct(T::MARKER, &(self.index() as u32))
     }
 }
 
@@ -98,7 +112,7 @@ impl<'de, T: Named> Deserialize<'de> for Id<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let index = deserializer.deserialize_newtype_struct(T::MARKER, Index)?;
         if !TRANSLATION.is_set() {
-            return Ok(Self(index, PhantomData));
+            return Ok(Self::new(index as usize));
         }
         let translated = TRANSLATION.with(|translation| translation.of(T::MARKER, index));
         translated.map(Self::new).map_err(de::Error::custom)
@@ -106,6 +120,14 @@ impl<'de, T: Named> Deserialize<'de> for Id<T> {
 }
 
 scoped_tls::scoped_thread_local!(static TRANSLATION: Translation);
+scoped_tls::scoped_thread_local!(static MENTIONS: (&'static str, RefCell<Vec<usize>>));
+
+/// Every id of a `T` that is serialised during `write`.
+pub fn mentions<T: Named>(write: impl FnOnce()) -> impl Iterator<Item = Id<T>> {
+    let mentions = (T::MARKER, RefCell::default());
+    MENTIONS.set(&mentions, write);
+    mentions.1.into_inner().into_iter().map(Id::new)
+}
 
 /// What stored indices mean now. Every [`Id`] that is read within [`Translation::apply`] passes
 /// through it, so no field can be forgotten, and none can come out of bounds.

@@ -30,6 +30,7 @@ mod limits;
 mod link;
 mod modifier;
 mod names;
+mod plan;
 mod plane;
 mod programs;
 mod reach;
@@ -38,7 +39,9 @@ mod reference;
 mod scenario;
 mod shapes;
 mod tags;
+mod terrain;
 mod value;
+mod walking;
 
 pub use ability::*;
 pub use bearer::*;
@@ -55,19 +58,22 @@ pub use limits::*;
 pub use link::*;
 pub use modifier::*;
 pub use names::*;
+pub use plan::*;
 pub use plane::*;
 pub use programs::*;
 pub use reach::*;
 pub use scenario::*;
 pub use shapes::*;
 pub use tags::*;
+pub use terrain::*;
 pub use value::*;
+pub use walking::*;
 
 /// Shared text, cheap to clone.
 pub type Name = std::sync::Arc<str>;
 
-/// A point in match time. The first tick is 1.
-pub type Tick = u32;
+/// A number of ticks. A moment is the ticks since the match began, so the first tick is 1.
+pub type Ticks = u32;
 
 /// Named entries, in the order written.
 pub type Table<K, V> = indexmap::IndexMap<K, V>;

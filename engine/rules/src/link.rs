@@ -1,12 +1,13 @@
 //! Linked rules, and what linking works out ahead of a match.
 
+use crate::{Turns, UnitHook};
+use quarrel_space::Costs;
 use std::ops::Index;
 use std::sync::Arc;
 
 use crate::{
-    Ability, Arg, Definition, Definitions, Delivery, Effect, EffectKind, Effects, Either, Fixed,
-    Game, Hook, Id, Kind, Literal, Name, Names, Phase, Plan, Reach, Slot, Stat, Steady, System,
-    SystemHook, Terrain,
+    Ability, Arg, Definition, Definitions, Delivery, Effect, Effects, Either, Game, Hook, Id, Kind,
+    Literal, Name, Names, Phase, Plan, Stat, System, SystemHook, Terrain,
 };
 
 /// Everything that the loaded packs define. Index it with an [`Id`].
@@ -21,16 +22,21 @@ pub struct Rules {
     pub schedule: Vec<Id<Phase>>,
     /// Every effect, wherever it was written.
     pub effects: Vec<EffectEntry>,
-    /// The stats that are pools, apart from [`HP`].
+    /// The pools that each unit has, apart from [`HP`].
     pub pools: Vec<Id<Stat>>,
+    /// The stats of teams and of the match.
+    pub shared: Vec<Id<Stat>>,
+    /// Whether any pool is refilled by turns, or any unit has a hook for them.
+    pub units_follow_turns: bool,
     /// Each stat that has an upkeep, the pool that pays it, and how much.
     pub upkeeps: Vec<(Id<Stat>, Id<Stat>, crate::Fixed)>,
     /// By stat: whether anything that is worked out for a unit ahead of time depends on it.
     pub feeds_others: Vec<bool>,
-    /// Whether anything has a `touched` hook.
-    pub has_touch_hooks: bool,
-    /// Whether any status `ends_with_giver`.
-    pub has_bonds: bool,
+    pub landscape: crate::Landscape,
+    /// Whether any unit covers several cells.
+    pub has_footprints: bool,
+    /// Whether every unit has a heading.
+    pub has_headings: bool,
     /// The abilities that every unit has.
     pub innate: Vec<Id<Ability>>,
     /// The hooks of all enabled systems, in the order in which they run.
@@ -41,6 +47,9 @@ pub struct Rules {
 
 /// The built-in pool `hp`, which is the first stat that the built-in pack declares.
 pub const HP: Id<Stat> = Id::new(0);
+
+/// The built-in ability that every unit has where sides take turns.
+const END_TURN: &str = "std:end_turn";
 
 /// An effect, and a name for it that survives a reload.
 #[derive(Debug)]
@@ -79,12 +88,35 @@ impl Rules {
                     &mut effects,
                 );
             }
-            ability.plan = plan(ability, default_phase);
+            if let Delivery::Projectile(projectile) = &mut ability.delivery {
+                number(
+                    &mut projectile.on_end,
+                    (Kind::Ability, index),
+                    "effects.(on_end)",
+                    &mut effects,
+                );
+            }
+            ability.plan = Plan::of(ability, &game, default_phase);
             ability.hooks.sort(&names);
             match &mut ability.delivery {
                 Delivery::Projectile(projectile) => projectile.hooks.sort(&names),
                 Delivery::Area(area) => area.hooks.sort(&names),
                 Delivery::Instant | Delivery::Homing(_) | Delivery::Ray(_) => {}
+            }
+        }
+        if let (Turns::Together, Ok(id)) = (game.turns, names.resolve::<Ability>(END_TURN, None))
+            && let Some(ability) = definitions.abilities.get_mut(id.index())
+        {
+            ability.innate = false;
+        }
+        crate::plan::mark_attacks(&mut definitions.abilities);
+        let grants = (definitions.items.iter().map(|item| &item.grants))
+            .chain(definitions.styles.iter().map(|style| &style.grants))
+            .chain(definitions.statuses.iter().map(|status| &status.grants))
+            .chain(definitions.terrains.iter().flat_map(Terrain::all_grants));
+        for given in grants.flat_map(|grants| &grants.abilities) {
+            if let Some(ability) = definitions.abilities.get_mut(given.index()) {
+                ability.plan.can_be_gained = true;
             }
         }
         for (index, status) in definitions.statuses.iter_mut().enumerate() {
@@ -94,6 +126,15 @@ impl Rules {
             let layer = game.layers.iter().position(|layer| Some(layer) == unit.layer.as_ref());
             unit.layer_index = layer.unwrap_or(0).min(31) as u8;
         }
+        crate::walking::link_journeys(&mut definitions.abilities);
+        crate::walking::link_heights(&mut definitions);
+        let has_footprints = crate::walking::link_footprints(&game, &mut definitions);
+        let has_headings = game.headings
+            || game.space == quarrel_space::Topology::Plane
+            || crate::walking::filters_ask_for_sides(&definitions, &effects)
+            || all_grants(&definitions)
+                .flat_map(|it| it.adjust.values())
+                .any(|it| it.side.is_some());
         for brain in &mut definitions.brains {
             brain.period = match &brain.every {
                 None if brain.program.is_some() => game.programs.every.get(),
@@ -102,23 +143,30 @@ impl Rules {
                 Some(Literal(Arg::Text(_))) => game.ticks_per_turn,
             };
         }
-        let touched =
-            |grants: &crate::Grants| grants.hooks.at(crate::UnitHook::Touched).next().is_some();
-        let has_touch_hooks = all_grants(&definitions).any(touched);
-        let pools = ids(&definitions.stats, |stat| stat.pool).filter(|&id| id != HP).collect();
+        let pools = ids(&definitions.stats, |stat| stat.pool && !stat.is_shared())
+            .filter(|&id| id != HP)
+            .collect();
+        let hears_turns = |grants: &crate::Grants| {
+            let mut moments = grants.hooks.all().iter().map(|(moment, _)| moment);
+            moments.any(|moment| matches!(moment, UnitHook::TurnStarted | UnitHook::TurnEnded))
+        };
+        let has_refills = definitions.stats.iter().any(|stat| stat.refill.is_some());
         Self {
-            has_touch_hooks,
-            has_bonds: definitions.statuses.iter().any(|status| status.ends_with_giver),
             upkeeps: (definitions.stats.iter().enumerate())
                 .flat_map(|(index, stat)| {
                     stat.upkeep.iter().map(move |(&pool, &each)| (Id::new(index), pool, each))
                 })
                 .collect(),
+            landscape: crate::Landscape::of(&game, &definitions),
             feeds_others: feeds_others(&game, &definitions),
+            has_footprints,
+            has_headings,
             innate: ids(&definitions.abilities, |ability| ability.innate).collect(),
             match_hooks: system_hooks(&definitions, &names, |system| system.hooks.all()),
             event_hooks: system_hooks(&definitions, &names, |system| system.on.all()),
             pools,
+            shared: ids(&definitions.stats, Stat::is_shared).collect(),
+            units_follow_turns: has_refills || all_grants(&definitions).any(hears_turns),
             game,
             game_effective,
             names,
@@ -131,6 +179,11 @@ impl Rules {
     /// What output calls a definition.
     pub fn name<T: Definition>(&self, id: Id<T>) -> &Name {
         &self.names.label(id).shown
+    }
+
+    /// What events call an ability.
+    pub fn reported_name(&self, ability: Id<Ability>) -> &Name {
+        self.name(self[ability].report_as.unwrap_or(ability))
     }
 
     pub fn effect(&self, id: Id<Effect>) -> &Effect {
@@ -147,9 +200,16 @@ impl Rules {
                 .filter(|(layer, _)| blocked.contains(layer))
                 .fold(0, |mask, (_, bit)| mask | 1 << bit),
         };
-        let Terrain { blocks_shots, blocks_sight, cost, .. } = *terrain;
-        let cost = cost.unwrap_or(1).clamp(1, 1000);
-        quarrel_space::Terrain { blocks_layers, blocks_shots, blocks_sight, cost }
+        let Terrain { blocks_shots, blocks_sight, height, .. } = *terrain;
+        let cost = match &terrain.cost {
+            None => Costs::even(1),
+            Some(Either::Short(cost)) => Costs::even(*cost),
+            Some(Either::Long(costs)) => {
+                let cost_on = |layer| costs.get(layer).copied().unwrap_or(1);
+                Costs::by_layer(&Vec::from_iter(self.game.layers.iter().map(cost_on)))
+            }
+        };
+        quarrel_space::Terrain { blocks_layers, blocks_shots, blocks_sight, cost, height }
     }
 }
 
@@ -166,11 +226,12 @@ fn ids<T>(all: &[T], keep: impl Fn(&T) -> bool) -> impl Iterator<Item = Id<T>> {
     (0..all.len()).filter(move |&index| keep(&all[index])).map(Id::new)
 }
 
-fn all_grants(all: &Definitions) -> impl Iterator<Item = &crate::Grants> {
+pub(crate) fn all_grants(all: &Definitions) -> impl Iterator<Item = &crate::Grants> {
     (all.units.iter().map(|unit| &unit.grants))
         .chain(all.items.iter().map(|item| &item.grants))
         .chain(all.styles.iter().map(|style| &style.grants))
         .chain(all.statuses.iter().map(|status| &status.grants))
+        .chain(all.terrains.iter().flat_map(Terrain::all_grants))
 }
 
 fn feeds_others(game: &Game, all: &Definitions) -> Vec<bool> {
@@ -182,8 +243,9 @@ fn feeds_others(game: &Game, all: &Definitions) -> Vec<bool> {
         .chain(all.stats.iter().map(|stat| &stat.regen))
         .chain(all.abilities.iter().map(|ability| &ability.cadence.per_turn))
         .chain([&game.sight]);
-    let mut feeds: Vec<_> = all.stats.iter().map(|stat| stat.pool).collect();
-    for value in values.flatten() {
+    let radii = all_grants(all).filter_map(|grants| Some(&grants.aura.as_ref()?.radius));
+    let mut feeds: Vec<_> = all.stats.iter().map(|stat| stat.pool && !stat.is_shared()).collect();
+    for value in values.flatten().chain(radii) {
         if let Some(crate::Input::Stat(stat)) = value.value().input()
             && let Some(feeds) = feeds.get_mut(stat.index())
         {
@@ -219,65 +281,4 @@ fn number(effects: &mut Effects, holder: (Kind, usize), prefix: &str, all: &mut 
         effect.id = Id::new(all.len());
         all.push(EffectEntry { effect: shared.clone(), holder, path });
     }
-}
-
-fn plan(ability: &Ability, default_phase: Id<Phase>) -> Plan {
-    let always = |name| vec![Slot { name, moved: None, arrivals: true }];
-    let instant = matches!(ability.delivery, Delivery::Instant);
-    let waits = ability.windup.is_some()
-        || ability.cadence.burst.is_some()
-        || ability.deliver_in.is_some()
-        || ability.channel.is_some();
-    let effects = || ability.effects.values();
-    let plan = Plan {
-        bare_move: false,
-        slots: match &ability.phase {
-            None => always(default_phase),
-            Some(Either::Short(phase)) => always(*phase),
-            Some(Either::Long(slots)) => slots.clone(),
-        },
-        conditional: waits
-            || ability.about.disabled
-            || ability.cadence.is_timed()
-            || ability.cadence.timer.is_some()
-            || ability.group.is_some()
-            || ability.requires.is_some()
-            || !ability.params.is_empty()
-            || !ability.cost.is_free(),
-        immediate: instant
-            && !waits
-            && ability.accuracy.is_none()
-            && ability.hooks.is_empty()
-            && effects().len() == 1
-            && effects().all(|effect| effect.delay.is_none()),
-        gated: instant && effects().any(|effect| effect.gates()),
-        steps: instant && effects().any(|e| e.gates() && matches!(e.kind, EffectKind::Step { .. })),
-        needs_unit: ability.reach.as_ref().is_some_and(|reach| {
-            reach.target.is_some() || matches!(ability.delivery, Delivery::Homing(_))
-        }),
-    };
-    let bare_move = plan.immediate && !plan.conditional && !plan.needs_unit && only_moves(ability);
-    Plan { bare_move, ..plan }
-}
-
-fn only_moves(ability: &Ability) -> bool {
-    let effect = &ability.effects[0];
-    let written_out =
-        |limit: &Option<Steady>| limit.as_ref().is_none_or(|n| n.value().literal().is_some());
-    let by_range_alone = |reach: &Reach| {
-        let looks = reach.sight || reach.clear_shot || reach.seen || reach.open;
-        !looks && written_out(&reach.range) && written_out(&reach.min_range)
-    };
-    let moves = match &effect.kind {
-        EffectKind::Teleport => ability.reach.as_ref().is_some_and(by_range_alone),
-        EffectKind::Step { distance } => {
-            ability.reach.is_none() && distance.literal() == Some(Fixed::ONE)
-        }
-        _ => false,
-    };
-    let plain = effect.to.is_none()
-        && effect.only.is_none()
-        && effect.chance.is_none()
-        && effect.on.is_empty();
-    moves && plain && ability.route.is_empty() && ability.auto.is_none()
 }

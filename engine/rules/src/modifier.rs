@@ -32,6 +32,8 @@ pub struct Adjustment {
     /// It applies only to abilities or damage with all of these tags.
     #[serde(default)]
     pub tags: Tags,
+    /// For `damage_taken` and `accuracy`: it applies only if the attacker stands on this side of its target.
+    pub side: Option<crate::Side>,
     #[serde(rename = "*")]
     #[schemars(flatten)]
     pub modifier: Modifier,
@@ -95,9 +97,9 @@ impl Term {
     }
 }
 
-/// One move in working out a number.
+/// One step in working out a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Move {
+pub enum Operation {
     /// A stronger modifier of the same group counts instead.
     Outdone,
     Set,
@@ -108,15 +110,15 @@ pub enum Move {
 
 /// Applies `terms` to `base`.
 pub fn modify<'a>(base: Fixed, terms: impl IntoIterator<Item = &'a Term>) -> Fixed {
-    modify_aloud(base, terms, |_, _, _| {})
+    modify_traced(base, terms, |_, _, _| {})
 }
 
-/// Applies `terms` to `base`, and tells of each move: whose it is, and the number after it.
+/// Applies `terms` to `base`, and tells of each step: whose it is, and the number after it.
 #[inline]
-pub fn modify_aloud<'a>(
+pub fn modify_traced<'a>(
     base: Fixed,
     terms: impl IntoIterator<Item = &'a Term>,
-    mut tell: impl FnMut(&'a Term, Move, Fixed),
+    mut tell: impl FnMut(&'a Term, Operation, Fixed),
 ) -> Fixed {
     let mut terms: SmallVec<[&Term; 8]> = terms.into_iter().collect();
     // Products round and sums saturate, so only one fixed order gives one result.
@@ -124,26 +126,26 @@ pub fn modify_aloud<'a>(
     terms.dedup_by(|weaker, strongest| {
         let outdone = weaker.group.is_some() && weaker.group == strongest.group;
         if outdone {
-            tell(weaker, Move::Outdone, base);
+            tell(weaker, Operation::Outdone, base);
         }
         outdone
     });
     let mut value = base;
     if let Some((set, term)) = terms.iter().filter_map(|&term| Some((term.set?, term))).max() {
         value = set;
-        tell(term, Move::Set, value);
+        tell(term, Operation::Set, value);
     }
     for &term in &terms {
         value += term.add;
-        tell(term, Move::Add(term.add), value);
+        tell(term, Operation::Add(term.add), value);
     }
     for &term in &terms {
         value = value * term.mul;
-        tell(term, Move::Mul(term.mul), value);
+        tell(term, Operation::Mul(term.mul), value);
     }
     if let Some((round, term)) = terms.iter().filter_map(|&term| Some((term.round?, term))).min() {
         value = value.rounded(Some(round));
-        tell(term, Move::Round(round), value);
+        tell(term, Operation::Round(round), value);
     }
     value
 }

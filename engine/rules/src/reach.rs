@@ -19,12 +19,17 @@ pub struct Reach {
     /// No terrain that blocks sight may lie between. Else `not_visible`.
     #[serde(default)]
     pub sight: bool,
-    /// No terrain that blocks shots may lie between. Else `blocked`.
+    /// No terrain that blocks shots may lie between, nor hold the unit that a projectile, a ray or an
+    /// area is aimed at. Else `blocked`.
     #[serde(default)]
     pub clear_shot: bool,
     /// The user's team must see the place, by `rules.sight`. Else `not_visible`.
     #[serde(default)]
     pub seen: bool,
+    /// It may find, choose and follow units that the user's team does not see. That tells its player
+    /// where they are.
+    #[serde(default)]
+    pub unseen: bool,
     /// The place must not itself block shots. Else `blocked`.
     #[serde(default)]
     pub open: bool,
@@ -43,6 +48,7 @@ pub struct Filter {
     pub relation: Relation,
     pub tags: Tags,
     pub without: Tags,
+    pub side: Option<crate::Side>,
 }
 
 /// A sort of unit.
@@ -58,11 +64,13 @@ pub struct FilterTable {
     /// It has none of these tags.
     #[serde(default)]
     without: Tags,
+    /// The user stands on this side of it.
+    side: Option<crate::Side>,
 }
 
 impl From<Relation> for Filter {
     fn from(relation: Relation) -> Self {
-        Self { relation, tags: Tags::default(), without: Tags::default() }
+        Self { relation, tags: Tags::default(), without: Tags::default(), side: None }
     }
 }
 
@@ -70,14 +78,18 @@ impl From<Either<Relation, FilterTable>> for Filter {
     fn from(written: Either<Relation, FilterTable>) -> Self {
         match written {
             Either::Short(relation) => relation.into(),
-            Either::Long(FilterTable { relation, tags, without }) => {
-                Self { relation, tags, without }
+            Either::Long(FilterTable { relation, tags, without, side }) => {
+                Self { relation, tags, without, side }
             }
         }
     }
 }
 
 impl Filter {
+    pub(crate) fn allies() -> Self {
+        Relation::Ally.into()
+    }
+
     pub(crate) fn enemies() -> Self {
         Relation::Enemy.into()
     }
@@ -92,12 +104,14 @@ pub enum Relation {
     Any,
     /// Anyone but the user.
     Other,
-    /// Of another team. A unit with no team is nobody's enemy.
+    /// Of another alliance. A unit with no team is nobody's enemy.
     Enemy,
-    /// Of the user's team, the user included.
+    /// Of the user's own team, the user included.
     Team,
-    /// Of the user's team, but not the user.
+    /// Of the user's alliance, but not the user.
     Ally,
+    /// Of the user's alliance, the user included.
+    Friend,
 }
 
 /// How an ability chooses its own target: among units that its reach allows, and only enemies

@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::{
-    Ability, Brain, Data, Either, Fixed, Id, Item, Literal, Name, Stat, Table, Terrain, Tick,
+    Ability, Brain, Data, Either, Fixed, Id, Item, Literal, Name, Stat, Table, Terrain, Ticks,
     UnitType,
 };
 
@@ -25,7 +25,7 @@ pub struct Scenario {
     /// For `quarrel test`: how many matches to play, on the seeds from `seed` up. At most 10,000.
     pub seeds: Option<u32>,
     /// The match ends after this tick, or sooner by its rules.
-    pub ticks: Option<Tick>,
+    pub ticks: Option<Ticks>,
     /// Rows of terrain symbols, the name of a `.txt` or Tiled map in `maps/`, or the size of an empty map.
     /// Without one, an empty map of `rules.size`. On the plane, each cell is a square metre.
     pub map: Option<Either<String, BlankMap>>,
@@ -36,6 +36,9 @@ pub struct Scenario {
     /// contest: one that places a single team runs its full length.
     #[serde(default)]
     pub teams: Vec<Name>,
+    /// More about teams, by name. One that places no unit enters as those of `teams` do.
+    #[serde(default, rename = "team")]
+    pub team_setups: Table<Name, TeamSetup>,
     /// Units placed one by one.
     #[serde(default, rename = "unit")]
     pub units: Vec<Placed>,
@@ -59,6 +62,20 @@ pub struct Scenario {
     /// Where each expectation was written.
     #[serde(skip)]
     pub expectation_origins: Vec<crate::Origin>,
+}
+
+/// How a team starts.
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct TeamSetup {
+    /// Teams of one alliance are not enemies, and win together. Without one, the team is its own.
+    pub alliance: Option<Name>,
+    /// Whether it sees what its allies do, and they what it does.
+    #[serde(default = "crate::yes")]
+    pub shares_sight: bool,
+    /// What it starts with, of the stats that are `of = "team"`.
+    #[serde(default)]
+    pub stats: Table<Id<Stat>, Fixed>,
 }
 
 /// A map of floor.
@@ -121,9 +138,8 @@ pub struct Outfit {
     /// Its type.
     #[serde(rename = "type")]
     pub kind: Id<UnitType>,
-    /// On the plane: the compass bearing that it faces. 0 by default.
-    #[serde(default)]
-    pub heading: Fixed,
+    /// The compass bearing that it faces. 0 by default, where units have headings.
+    pub heading: Option<Fixed>,
     /// Replaces base stats.
     #[serde(default)]
     pub stats: Table<Id<Stat>, Fixed>,
@@ -148,7 +164,7 @@ pub struct Outfit {
 #[serde(deny_unknown_fields)]
 pub struct ScriptedOrder {
     /// When it is given.
-    pub tick: Tick,
+    pub tick: Ticks,
     /// To whom.
     pub unit: Name,
     /// The ability.
@@ -168,6 +184,14 @@ pub struct ScriptedOrder {
     pub repeat: bool,
 }
 
+impl Scenario {
+    /// How many units it places.
+    pub fn placed(&self) -> usize {
+        let in_blocks = self.blocks.iter().map(|it| it.size.0 as usize * it.size.1 as usize);
+        self.units.len() + in_blocks.sum::<usize>()
+    }
+}
+
 impl Block {
     /// Each unit's position and team, row by row.
     pub fn places(&self) -> impl Iterator<Item = (Position, &Name)> {
@@ -185,6 +209,11 @@ impl Block {
 }
 
 impl Ground {
+    /// The terrain of a cell, counted row by row.
+    pub fn terrain_of(&self, index: usize) -> Option<Id<Terrain>> {
+        self.palette.get(usize::from(*self.tiles.get(index)?)).copied()
+    }
+
     /// The cells of this map under `rules`. The plane has none.
     pub fn grid(&self, rules: &crate::Rules) -> quarrel_space::Grid {
         let kinds = self.palette.iter().map(|&id| rules.geometry(id)).collect();

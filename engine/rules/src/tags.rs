@@ -35,6 +35,16 @@ impl Tags {
         self.0[tag.index() / 64] |= 1 << (tag.index() % 64);
     }
 
+    pub fn remove(&mut self, tag: Id<Tag>) {
+        if let Some(word) = self.0.get_mut(tag.index() / 64) {
+            *word &= !(1 << (tag.index() % 64));
+        }
+        // No set ends in an empty word, so that equal sets have equal words.
+        while self.0.last() == Some(&0) {
+            self.0.pop();
+        }
+    }
+
     pub fn add(&mut self, other: &Self) {
         self.0.resize(self.0.len().max(other.0.len()), 0);
         self.0.iter_mut().zip(&other.0).for_each(|(word, more)| *word |= more);

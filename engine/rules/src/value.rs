@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::{Either, Fixed, Function, Id, Move, Name, Round, Stat};
+use crate::{Either, Fixed, Function, Id, Name, Operation, Round, Stat};
 
 /// A number, or a table that says where to get one.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
@@ -39,6 +39,8 @@ pub enum Input {
     Context(Measure),
     Roll(Value, Value),
     Lua(Id<Function>),
+    /// A time that counts turns.
+    Turns(Value),
 }
 
 /// A number that the engine has at hand.
@@ -49,9 +51,11 @@ pub enum Measure {
     Amount,
     /// From the user to where it aims.
     Distance,
+    /// What the cell that a step enters costs on its user's layer.
+    Terrain,
 }
 
-/// Exactly one of `stat`, `target_stat`, `arg`, `from`, `roll` and `lua`, and any scaling.
+/// Exactly one of `stat`, `target_stat`, `arg`, `from`, `roll`, `lua` and `turns`, and any scaling.
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct ValueTable {
@@ -67,6 +71,8 @@ pub struct ValueTable {
     roll: Option<(Value, Value)>,
     /// What a Lua function returns.
     lua: Option<Id<Function>>,
+    /// Only where a time goes: so many of its owner's turns, in place of ticks.
+    turns: Option<Value>,
     /// Multiplies the number.
     mul: Option<Fixed>,
     /// Is added after multiplying.
@@ -90,11 +96,12 @@ impl TryFrom<Either<Fixed, ValueTable>> for Value {
             table.from.map(Input::Context),
             table.roll.map(|(low, high)| Input::Roll(low, high)),
             table.lua.map(Input::Lua),
+            table.turns.map(Input::Turns),
         ];
         let mut inputs = inputs.into_iter().flatten();
         let (Some(input), None) = (inputs.next(), inputs.next()) else {
             return Err(
-                "a value needs exactly one of `stat`, `target_stat`, `arg`, `from`, `roll` and `lua`",
+                "a value needs exactly one of `stat`, `target_stat`, `arg`, `from`, `roll`, `lua` and `turns`",
             );
         };
         if matches!(&input, Input::Roll(Value::Literal(low), Value::Literal(high)) if low > high) {
@@ -108,17 +115,17 @@ impl TryFrom<Either<Fixed, ValueTable>> for Value {
 impl Computed {
     #[inline]
     pub fn scale(&self, input: Fixed) -> Fixed {
-        self.scale_aloud(input, |_, _| {})
+        self.scale_traced(input, |_, _| {})
     }
 
-    /// Scales a number, and tells of each move and the number after it.
+    /// Scales a number, and tells of each step and the number after it.
     #[inline]
-    pub fn scale_aloud(&self, input: Fixed, mut tell: impl FnMut(Move, Fixed)) -> Fixed {
+    pub fn scale_traced(&self, input: Fixed, mut tell: impl FnMut(Operation, Fixed)) -> Fixed {
         let product = if self.mul == Fixed::ONE { input } else { input * self.mul };
-        tell(Move::Mul(self.mul), product);
-        tell(Move::Add(self.add), product + self.add);
+        tell(Operation::Mul(self.mul), product);
+        tell(Operation::Add(self.add), product + self.add);
         let value = (product + self.add).rounded(self.round);
-        self.round.inspect(|&round| tell(Move::Round(round), value));
+        self.round.inspect(|&round| tell(Operation::Round(round), value));
         value
     }
 }
@@ -146,7 +153,16 @@ impl Value {
 
     /// Whether reading it needs neither chance nor a script.
     pub fn is_steady(&self) -> bool {
-        !matches!(self.input(), Some(Input::Roll(..) | Input::Lua(_)))
+        match self.input() {
+            Some(Input::Turns(count)) => count.is_steady(),
+            input => !matches!(input, Some(Input::Roll(..) | Input::Lua(_))),
+        }
+    }
+
+    /// Whether it is a time that counts turns.
+    #[inline]
+    pub fn is_in_turns(&self) -> bool {
+        matches!(self.input(), Some(Input::Turns(_)))
     }
 }
 

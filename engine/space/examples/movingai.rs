@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use quarrel_space::{Diagonals, Grid, Layer, Point, Terrain, Topology};
+use quarrel_space::{Coin, Costs, Diagonals, Grid, Layer, Point, Terrain, Topology, Walker};
 
 /// The files give lengths to six significant digits.
 const TOLERANCE: f64 = 1e-5;
@@ -77,7 +77,13 @@ fn read_map(file: &Path) -> Result<Grid, String> {
     }
     let symbols = rows.iter().flat_map(|(_, row)| row.bytes());
     let tiles = symbols.map(|symbol| u8::from(!b".GS".contains(&symbol))).collect();
-    let open = Terrain { blocks_layers: 0, blocks_shots: false, blocks_sight: false, cost: 1 };
+    let open = Terrain {
+        blocks_layers: 0,
+        blocks_shots: false,
+        blocks_sight: false,
+        cost: Costs::even(1),
+        height: 0,
+    };
     let kinds = vec![open, Terrain { blocks_layers: 1, ..open }];
     Ok(Grid::new(Topology::Square, width as u32, rows.len() as u32, tiles, kinds, false))
 }
@@ -91,7 +97,12 @@ fn parse_query(line: &str) -> Option<(Point, Point, f64)> {
 
 fn length(grid: &Grid, from: Point, to: Point) -> Option<f64> {
     let mut budget = u64::MAX;
-    let path = grid.path(from, to, Layer(0), Diagonals::RootTwo, |_| false, &mut budget)?;
+    let path = Walker::new(grid, Layer(0), Diagonals::RootTwo, Coin::default()).path(
+        from,
+        to,
+        |_| false,
+        &mut budget,
+    )?;
     let steps = std::iter::once(&from).chain(&path).zip(&path);
     Some(steps.map(|(a, b)| if a.x != b.x && a.y != b.y { SQRT_2 } else { 1.0 }).sum())
 }

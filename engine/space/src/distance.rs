@@ -45,6 +45,8 @@ impl Topology {
     pub fn within(self, metric: Metric, a: Point, b: Point, range_millionths: i64) -> bool {
         if (self, metric) == (Self::Square, Metric::Chebyshev) {
             self.steps(self.vector(a, b)) * CELL <= range_millionths
+        } else if (self, metric) == (Self::Square, Metric::Manhattan) {
+            self.remoteness(metric, a, b) as i64 * CELL <= range_millionths
         } else if (self, metric) == (Self::Square, Metric::Euclidean) {
             range_millionths >= 0 && squared_length(self.vector(a, b)) <= square(range_millionths)
         } else if self == Self::Plane {
@@ -52,6 +54,46 @@ impl Topology {
         } else {
             self.distance(metric, a, b) <= range_millionths
         }
+    }
+
+    /// A whole number that grows with the distance, and takes no root to work out.
+    #[inline(always)]
+    pub fn remoteness(self, metric: Metric, a: Point, b: Point) -> u64 {
+        let line = self.vector(a, b);
+        let (x, y) = (line.x.unsigned_abs(), line.y.unsigned_abs());
+        match (self, metric) {
+            (Self::Hex, _) => self.steps(line) as u64,
+            (Self::Plane, _) | (_, Metric::Euclidean) => (x * x).saturating_add(y * y),
+            (_, Metric::Chebyshev) => x.max(y),
+            (_, Metric::Manhattan) => x + y,
+        }
+    }
+
+    /// A [remoteness](Self::remoteness) from `a` that no point between two corners is below.
+    #[inline(always)]
+    pub fn least_remoteness(self, metric: Metric, a: Point, min: Point, max: Point) -> u64 {
+        let nearest = Point::new(a.x.max(min.x).min(max.x), a.y.max(min.y).min(max.y));
+        if self != Self::Hex {
+            return self.remoteness(metric, a, nearest);
+        }
+        // Another row may be shifted half a column nearer.
+        let (columns, rows) = (a.x.abs_diff(nearest.x), a.y.abs_diff(nearest.y));
+        u64::from(rows).max(u64::from(columns) + u64::from(rows / 2))
+    }
+
+    /// The greatest [remoteness](Self::remoteness) within a range, or `None` if that is below 0.
+    #[inline]
+    pub fn remoteness_within(self, metric: Metric, range_millionths: i64) -> Option<u64> {
+        let range = u64::try_from(range_millionths.min(MAX_RANGE)).ok()?;
+        let squared = |unit: i64| match range.checked_mul(range) {
+            Some(squared) => squared / (unit * unit) as u64,
+            None => (square(range as i64) / square(unit)).try_into().unwrap_or(u64::MAX),
+        };
+        Some(match (self, metric) {
+            (Self::Plane, _) => squared(CELL / i64::from(crate::PER_METRE)),
+            (Self::Square, Metric::Euclidean) => squared(CELL),
+            _ => range / CELL as u64,
+        })
     }
 
     /// Every cell within the range of `centre`, row by row. The caller bounds the range.

@@ -1,9 +1,9 @@
 //! A map's terrain, and what it lets through.
 
+use crate::Costs;
 use crate::{Metric, Point, Topology};
 
 const MAX_SIDE: u32 = 4096;
-const MAX_COST: u32 = 1000;
 
 /// A cell's flags hold a bit for each kind of [`Blocks`], then one for each of the first layers.
 const FIRST_LAYER_BIT: u8 = 2;
@@ -18,8 +18,18 @@ pub struct Terrain {
     pub blocks_shots: bool,
     /// Whether it hides what lies behind it.
     pub blocks_sight: bool,
-    /// What entering costs a path, from 1 to 1000.
-    pub cost: u32,
+    /// What entering it costs.
+    pub cost: Costs,
+    /// How high its ground is.
+    pub height: i32,
+}
+
+impl Terrain {
+    fn flags(&self) -> u8 {
+        u8::from(self.blocks_sight) << Blocks::Sight as u8
+            | u8::from(self.blocks_shots) << Blocks::Shots as u8
+            | (self.blocks_layers as u8) << FIRST_LAYER_BIT
+    }
 }
 
 /// What a line carries, which decides the terrain that stops it.
@@ -35,7 +45,7 @@ pub enum Blocks {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Layer(pub u8);
 
-/// An immutable map. Everything outside it is wall.
+/// A map. Everything outside it is wall.
 #[derive(Clone, Debug)]
 pub struct Grid {
     topology: Topology,
@@ -45,6 +55,10 @@ pub struct Grid {
     /// Repeats what each cell's terrain blocks, so that the hot questions take one load.
     flags: Vec<u8>,
     kinds: Vec<Terrain>,
+    /// How many cells there are of each kind.
+    counts: Vec<u32>,
+    /// Whether every cell is at the same height.
+    is_flat: bool,
     pub(crate) cut_corners: bool,
     /// The least cost of any cell, by which a search may scale its estimate.
     pub(crate) least_cost: u32,
@@ -54,7 +68,7 @@ pub struct Grid {
 
 impl Grid {
     /// A map from its `tiles`, row by row, each an index into `kinds`. With `cut_corners`, a
-    /// diagonal step may brush past walls. Costs are clamped to their range.
+    /// diagonal step may brush past walls.
     ///
     /// # Panics
     ///
@@ -65,27 +79,59 @@ impl Grid {
         width: u32,
         height: u32,
         tiles: Vec<u8>,
-        mut kinds: Vec<Terrain>,
+        kinds: Vec<Terrain>,
         cut_corners: bool,
     ) -> Self {
         assert!(width <= MAX_SIDE && height <= MAX_SIDE, "a map of {width}x{height} is too big");
         assert_eq!(tiles.len(), (width * height) as usize, "the tiles must fill the map");
-        for kind in &mut kinds {
-            kind.cost = kind.cost.clamp(1, MAX_COST);
+        let mut counts = vec![0; kinds.len()];
+        tiles.iter().for_each(|&tile| counts[usize::from(tile)] += 1);
+        let flags = tiles.iter().map(|&tile| kinds[usize::from(tile)].flags()).collect();
+        let mut grid = Self {
+            topology,
+            width,
+            height,
+            tiles,
+            flags,
+            kinds,
+            counts,
+            cut_corners,
+            is_flat: true,
+            least_cost: 1,
+            even_cost: true,
+        };
+        grid.survey();
+        grid
+    }
+
+    /// Changes one cell, unless it is off the map or the map has had 256 other kinds. Returns whether
+    /// it did.
+    pub fn set(&mut self, cell: Point, kind: Terrain) -> bool {
+        let place = self.kinds.iter().position(|known| *known == kind).unwrap_or(self.kinds.len());
+        let (Some(index), Ok(tile)) = (self.index(cell), u8::try_from(place)) else { return false };
+        self.flags[index] = kind.flags();
+        if place == self.kinds.len() {
+            self.kinds.push(kind);
+            self.counts.push(0);
         }
-        let (mut least_cost, mut most_cost) = (MAX_COST, 0);
-        let mut flags = Vec::with_capacity(tiles.len());
-        for &tile in &tiles {
-            let kind = &kinds[usize::from(tile)];
-            (least_cost, most_cost) = (least_cost.min(kind.cost), most_cost.max(kind.cost));
-            flags.push(
-                u8::from(kind.blocks_sight) << Blocks::Sight as u8
-                    | u8::from(kind.blocks_shots) << Blocks::Shots as u8
-                    | (kind.blocks_layers as u8) << FIRST_LAYER_BIT,
-            );
-        }
-        let even_cost = least_cost == most_cost;
-        Self { topology, width, height, tiles, flags, kinds, cut_corners, least_cost, even_cost }
+        self.counts[usize::from(std::mem::replace(&mut self.tiles[index], tile))] -= 1;
+        self.counts[place] += 1;
+        self.survey();
+        true
+    }
+
+    /// Works out what holds for all cells, from the kinds that are in use.
+    fn survey(&mut self) {
+        let used = || self.kinds.iter().zip(&self.counts).filter(|it| *it.1 > 0).map(|it| it.0);
+        self.is_flat = used().map(|kind| kind.height).min() == used().map(|kind| kind.height).max();
+        self.least_cost = used().map(|kind| kind.cost.bounds().0).min().unwrap_or(1);
+        self.even_cost = used().all(|kind| kind.cost.bounds().1 == self.least_cost);
+    }
+
+    /// Whether every cell is at the same height.
+    #[inline]
+    pub fn is_flat(&self) -> bool {
+        self.is_flat
     }
 
     /// The shape of the cells.
@@ -124,12 +170,6 @@ impl Grid {
         (cell.y as usize).wrapping_mul(self.width as usize).wrapping_add(cell.x as usize)
     }
 
-    /// Starts to fetch what a cell blocks, by its index.
-    #[inline(always)]
-    pub fn fetch(&self, index: usize) {
-        crate::prefetch(self.flags.as_ptr().wrapping_add(index));
-    }
-
     /// The index of the cell's kind of terrain.
     #[inline]
     pub fn tile(&self, cell: Point) -> Option<u8> {
@@ -138,8 +178,14 @@ impl Grid {
 
     /// What entering `cell` costs. It is 1 off the map, where nothing can enter.
     #[inline]
-    pub fn cost(&self, cell: Point) -> u32 {
-        self.index(cell).map_or(1, |index| self.terrain(index).cost)
+    pub fn cost(&self, cell: Point, layer: Layer) -> u32 {
+        self.index(cell).map_or(1, |index| self.terrain(index).cost.on(layer))
+    }
+
+    /// How high the ground of `cell` is. It is 0 off the map.
+    #[inline]
+    pub fn height_at(&self, cell: Point) -> i32 {
+        self.index(cell).map_or(0, |index| self.terrain(index).height)
     }
 
     /// Whether `cell` stops sight or shots.
@@ -166,7 +212,7 @@ impl Grid {
 
     /// Whether terrain allows the step from `from` to its neighbour `to`. Unless the map cuts
     /// corners, a diagonal between squares needs the cells on both sides passable too.
-    #[inline]
+    #[inline(always)]
     pub fn can_step(&self, from: Point, to: Point, layer: Layer) -> bool {
         let diagonal = self.topology == Topology::Square && from.x != to.x && from.y != to.y;
         self.passable(to, layer)
@@ -189,12 +235,13 @@ impl Grid {
 
     /// Every cell's flags, and the bit in them that bars a layer, if it has one.
     #[inline]
-    pub(crate) fn flags_for(&self, layer: Layer) -> Option<(&[u8], u8)> {
+    pub fn flags_for(&self, layer: Layer) -> Option<(&[u8], u8)> {
         (layer.0 < FLAGGED_LAYERS).then(|| (&self.flags[..], 1 << FIRST_LAYER_BIT << layer.0))
     }
 
+    /// As [`Grid::blocks`], for the cell that has an [index](Grid::index).
     #[inline]
-    pub(crate) fn blocks_at(&self, index: usize, what: Blocks) -> bool {
+    pub fn blocks_at(&self, index: usize, what: Blocks) -> bool {
         self.flags[index] & (1 << what as u8) != 0
     }
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use self::frontier::Frontier;
 use crate::distance::CELL;
-use crate::{Grid, Layer, Point, Topology, bits};
+use crate::{Grid, Layer, Point, Topology, Walker, bits};
 
 /// The price of a straight step, and of a diagonal at the root of 2. Their ratio is a convergent
 /// of that root, so no fraction this small lies between the two. The dearest path that fits on a
@@ -18,11 +18,13 @@ const STRAIGHT: u64 = 38_613_965;
 const ROOT_TWO: u64 = 54_608_393;
 
 /// Steps as columns and rows. On squares, diagonal `4 + i` passes between steps `i` and `i + 1`.
-const SQUARE_MOVES: [(i32, i32); 8] =
+pub(crate) const SQUARE_MOVES: [(i32, i32); 8] =
     [(0, -1), (1, 0), (0, 1), (-1, 0), (1, -1), (1, 1), (-1, 1), (-1, -1)];
-const STRAIGHT_MOVES: [(i32, i32); 4] = *SQUARE_MOVES.first_chunk().unwrap();
-const EVEN_ROW_MOVES: [(i32, i32); 6] = [(0, -1), (1, 0), (0, 1), (-1, 1), (-1, 0), (-1, -1)];
-const ODD_ROW_MOVES: [(i32, i32); 6] = [(1, -1), (1, 0), (1, 1), (0, 1), (-1, 0), (0, -1)];
+pub(crate) const STRAIGHT_MOVES: [(i32, i32); 4] = *SQUARE_MOVES.first_chunk().unwrap();
+pub(crate) const EVEN_ROW_MOVES: [(i32, i32); 6] =
+    [(0, -1), (1, 0), (0, 1), (-1, 1), (-1, 0), (-1, -1)];
+pub(crate) const ODD_ROW_MOVES: [(i32, i32); 6] =
+    [(1, -1), (1, 0), (1, 1), (0, 1), (-1, 0), (0, -1)];
 
 /// What a diagonal step costs a path on squares. Hexes have no diagonals.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -37,52 +39,52 @@ pub enum Diagonals {
     Never,
 }
 
-impl Grid {
+impl Walker<'_> {
     /// The cheapest path to `to`, as the cells to enter. It is empty if `from` is already there.
     ///
     /// `occupied` cells cannot be entered, but a diagonal may pass beside them. Each cell that is
     /// expanded takes 1 from `budget`, and the search gives up when it has none to take.
     pub fn path(
-        &self,
+        self,
         from: Point,
         to: Point,
-        layer: Layer,
-        diagonals: Diagonals,
         occupied: impl Fn(Point) -> bool,
         budget: &mut u64,
     ) -> Option<Vec<Point>> {
         // The search would flood all that it can reach to learn this.
-        if from != to && (!self.passable(to, layer) || occupied(to)) {
+        if from != to && (!self.grid.fits(to, self.mobility) || occupied(to)) {
             return None;
         }
-        self.path_to_any(from, to, 0, layer, diagonals, occupied, |cell| cell == to, budget)
+        self.path_to_any(from, to, 0, occupied, |cell| cell == to, budget)
     }
 
-    /// As [`Grid::path`], to whichever cell that satisfies `goal` is the cheapest to reach. All
-    /// such cells must lie within the slack of `near`, counted in steps with diagonals.
-    #[expect(clippy::too_many_arguments, reason = "callers vary each of them")]
+    /// As [`Walker::path`], to whichever cell that satisfies `goal` is the cheapest to reach. All
+    /// such cells must lie within the slack of `near`, counted in steps with diagonals. `goal` is
+    /// asked once about each cell that the search gets to, the most promising first.
     pub fn path_to_any(
-        &self,
+        self,
         from: Point,
         near: Point,
         slack_millionths: i64,
-        layer: Layer,
-        diagonals: Diagonals,
         occupied: impl Fn(Point) -> bool,
-        goal: impl Fn(Point) -> bool,
+        mut goal: impl FnMut(Point) -> bool,
         budget: &mut u64,
     ) -> Option<Vec<Point>> {
-        let start = self.index(from)?;
-        let slack = slack_millionths.max(0) / CELL;
-        let search = Search::new(self, near, slack, layer, diagonals);
-        Frontier::with(self.width() as usize * self.height() as usize, |frontier| {
+        let Self { grid, mobility, diagonals, coin } = self;
+        let (start, width) = (grid.index(from)?, grid.width() as usize);
+        let search =
+            Search::new(grid, near, slack_millionths.max(0) / CELL, mobility.layer, diagonals);
+        Frontier::with(width * grid.height() as usize, coin, |frontier| {
             frontier.reach(start, from, from, 0, search.estimate(from));
-            while let Some((cell, paid)) = frontier.pop(self.width() as usize) {
+            while let Some((cell, paid)) = frontier.pop(width) {
                 if goal(cell) {
-                    return Some(frontier.trace(self.width() as usize, from, cell));
+                    return Some(frontier.trace(width, from, cell));
                 }
                 *budget = budget.checked_sub(1)?;
-                search.expand(frontier, cell, paid, &occupied);
+                frontier.with_fair_ties(|frontier| match mobility.is_plain() {
+                    true => search.expand(frontier, cell, paid, &occupied),
+                    false => search.expand_for(self, frontier, (cell, paid), &occupied),
+                });
             }
             None
         })
@@ -142,6 +144,25 @@ impl<'a> Search<'a> {
         }
     }
 
+    /// [`Search::expand`] for a walker that is large, or that heights can stop.
+    #[inline(never)]
+    fn expand_for(
+        &self,
+        walker: Walker<'_>,
+        frontier: &mut Frontier,
+        (cell, paid): (Point, u64),
+        occupied: &dyn Fn(Point) -> bool,
+    ) {
+        for to in walker.steps_from(cell) {
+            let index = self.grid.rough_index(to);
+            let total =
+                paid + price(self.diagonals, walker.is_diagonal(cell, to), walker.cost(cell, to));
+            if frontier.improves(index, total) && !occupied(to) {
+                frontier.reach(index, to, cell, total, self.estimate(to));
+            }
+        }
+    }
+
     #[inline(always)]
     fn try_moves<const N: usize>(
         &self,
@@ -156,7 +177,7 @@ impl<'a> Search<'a> {
             let diagonal = squares && choice >= 4;
             paid + match grid.even_cost {
                 true => select_unpredictable(diagonal, self.least.1, self.least.0),
-                false => price(self.diagonals, diagonal, grid.terrain(index).cost),
+                false => price(self.diagonals, diagonal, grid.terrain(index).cost.on(self.layer)),
             }
         };
         // Which moves are worth making is hard to guess, so no branch depends on it.

@@ -105,6 +105,21 @@ impl Ray {
         Some(Crossing { from, cell: self.cell, face: FACES[(3 * by.y + by.x + 4) as usize] })
     }
 
+    /// Takes back its last crossing, for a shot that something stops there.
+    #[inline(always)]
+    pub fn undo(&mut self, crossing: Crossing) {
+        self.cell = crossing.from;
+    }
+
+    /// Whether another ray leads more than a right angle away from this one.
+    pub fn is_against(&self, other: &Self) -> bool {
+        let (own, other) = (self.aim(), other.aim());
+        match self.topology {
+            Topology::Hex => own.hex_dot(other) < 0,
+            Topology::Square | Topology::Plane => own.x * other.x + own.y * other.y < 0,
+        }
+    }
+
     /// Advances as far as the limit allows, unless `open` refuses its present cell or one that it
     /// would enter. Then it stays, and gives that cell. `open` must refuse a cell that is off the
     /// map. `None` unless the ray is aimed at a neighbouring square.

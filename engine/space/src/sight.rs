@@ -4,26 +4,83 @@ mod near;
 
 use crate::distance::CELL;
 use crate::topology::{HEX_STEPS, Vector};
-use crate::{Blocks, Grid, Metric, Point, Ray, Topology};
+use crate::{Blocks, Crossing, Face, Grid, Metric, Point, Ray, Topology};
 
 /// No two cells of a map are more steps apart, even from just outside it.
 const MAX_DEPTH: i64 = 8192;
 
 impl Grid {
-    /// Whether the exact segment between two centres is free. Only crossing the inside of a
-    /// blocking cell between them blocks it: the two ends, a touched corner and a hex edge that it
-    /// runs along do not. It is the same in both directions.
+    /// Whether the exact segment between two centres is free. It is blocked by crossing the inside
+    /// of a blocking cell between them, or by running along the edge between two. The two ends and a
+    /// touched corner do not block it. It is the same in both directions. A cell also blocks if its
+    /// ground is above both ends.
     #[inline]
     pub fn clear(&self, a: Point, b: Point, what: Blocks) -> bool {
-        match self.topology() {
-            Topology::Square | Topology::Plane => self.clear_on_squares(a, b, what),
-            Topology::Hex => self.clear_on_hexes(a, b, what),
+        match self.is_flat() {
+            true => self.passes(a, b, |cell| self.blocks(cell, what)),
+            false => self.passes(a, b, self.barrier(a, b, what)),
         }
+    }
+
+    /// Tells which cells block the line through two others.
+    #[inline]
+    pub fn barrier(&self, a: Point, b: Point, what: Blocks) -> impl Fn(Point) -> bool {
+        let height = |end| self.contains(end).then(|| self.height_at(end));
+        let level = height(a).max(height(b)).unwrap_or(i32::MAX);
+        move |cell| self.blocks(cell, what) || self.height_at(cell) > level
+    }
+
+    /// As [`Grid::clear`], where `blocks` tells which cells block. Those off the map must.
+    #[inline]
+    pub fn passes(&self, a: Point, b: Point, blocks: impl Fn(Point) -> bool) -> bool {
+        match self.topology() {
+            Topology::Square | Topology::Plane => Self::passes_on_squares(a, b, blocks),
+            Topology::Hex => self.passes_on_hexes(a, b, blocks),
+        }
+    }
+
+    /// Whether a line is stopped before it is inside the cell that it crosses into.
+    #[inline(always)]
+    pub fn stops(&self, crossing: Crossing, blocks: impl Fn(Point) -> bool) -> bool {
+        blocks(crossing.cell) || self.seals(crossing, blocks)
+    }
+
+    /// Whether a crossing runs along the edge between two blocking hexes. It is inside neither, but
+    /// would pass through an unbroken wall.
+    #[inline(always)]
+    fn seals(&self, crossing: Crossing, blocks: impl Fn(Point) -> bool) -> bool {
+        crossing.face == Face::Corner
+            && self.topology() == Topology::Hex
+            && hexes_between(crossing.from, crossing.cell)
+                .is_some_and(|sides| sides.into_iter().all(blocks))
+    }
+
+    /// The first cell that does not block on the way from `inside` to `toward`, within so many steps.
+    pub fn way_out(&self, inside: Point, toward: Point, steps: u32, what: Blocks) -> Option<Point> {
+        let mut ray = Ray::new(self.topology(), inside, toward)?;
+        let length = self.topology().steps(self.topology().vector(inside, toward));
+        let limit = length.min(steps.into()).min(MAX_DEPTH) * CELL;
+        let mut cells = std::iter::from_fn(|| Some(ray.advance(limit)?.cell));
+        cells.find(|&cell| !self.blocks(cell, what))
     }
 
     /// Replaces `out` with the map's cells in range to which sight from `origin` is
     /// [clear](Grid::clear), row by row. Walls that are seen are among them.
     pub fn field_of_view(
+        &self,
+        origin: Point,
+        metric: Metric,
+        range_millionths: i64,
+        out: &mut Vec<Point>,
+    ) {
+        self.view_past_walls(origin, metric, range_millionths, out);
+        if !self.is_flat() {
+            out.retain(|&cell| self.clear(origin, cell, Blocks::Sight));
+        }
+    }
+
+    /// The field of view as it would be on flat ground.
+    fn view_past_walls(
         &self,
         origin: Point,
         metric: Metric,
@@ -56,7 +113,7 @@ impl Grid {
     }
 
     /// Visits the cells of a [`Ray`] by additions alone, since this is the hottest query.
-    fn clear_on_squares(&self, a: Point, b: Point, what: Blocks) -> bool {
+    fn passes_on_squares(a: Point, b: Point, blocks: impl Fn(Point) -> bool) -> bool {
         let line = Topology::Square.vector(a, b);
         let (step_x, step_y) = (line.x.signum() as i32, line.y.signum() as i32);
         let (wide, tall) = (line.x.abs(), line.y.abs());
@@ -71,17 +128,22 @@ impl Grid {
             if cell == b {
                 return true;
             }
-            if self.blocks(cell, what) {
+            if blocks(cell) {
                 return false;
             }
         }
     }
 
-    fn clear_on_hexes(&self, a: Point, b: Point, what: Blocks) -> bool {
+    fn passes_on_hexes(&self, a: Point, b: Point, blocks: impl Fn(Point) -> bool) -> bool {
         let Some(mut ray) = Ray::new(Topology::Hex, a, b) else { return true };
-        std::iter::from_fn(|| ray.advance(i64::MAX))
-            .take_while(|crossing| crossing.cell != b)
-            .all(|crossing| !self.blocks(crossing.cell, what))
+        while let Some(crossing) = ray.advance(i64::MAX) {
+            if crossing.cell == b {
+                return !self.seals(crossing, &blocks);
+            } else if self.stops(crossing, &blocks) {
+                return false;
+            }
+        }
+        true
     }
 
     /// Shadowcasting, exact because slopes are fractions and shadows leave out their own edges.
@@ -106,6 +168,7 @@ impl Grid {
                 }
                 let row = Vector::new(0, 0).plus(depth.into(), outward);
                 let ((first, first_lit), (last_lit, last)) = (low.at(depth), high.at(depth));
+                let mut last_wall = None;
                 for column in first..last + 1 {
                     let cell = topology.offset(origin, row.plus(column.into(), sideways));
                     if let Some(index) = self.index(cell) {
@@ -119,7 +182,9 @@ impl Grid {
                     let (start, end) =
                         if HEX { hex_shadow(depth, column) } else { square_shadow(depth, column) };
                     let lit_to = if start.at_most(high) { start } else { high };
-                    if low.at_most(lit_to) {
+                    // No line slips between two hexes that lie side by side.
+                    let is_sealed = HEX && last_wall.replace(column) == Some(column - 1);
+                    if low.at_most(lit_to) && !is_sealed {
                         beams.push(Beam { depth: depth + 1, low, high: lit_to });
                     }
                     if low.at_most(end) {
@@ -132,6 +197,14 @@ impl Grid {
             }
         }
     }
+}
+
+/// The two hexes whose shared edge leads straight from one hex to another, if any does.
+fn hexes_between(from: Point, to: Point) -> Option<[Point; 2]> {
+    let way = Topology::Hex.vector(from, to);
+    let mut pairs = (0..6).map(|side| [side, (side + 1) % 6].map(|side| HEX_STEPS[side].1));
+    let steps = pairs.find(|&[left, right]| left.plus(1, right) == way)?;
+    Some(steps.map(|step| Topology::Hex.offset(from, step)))
 }
 
 /// The slopes from `low` to `high` that are still lit at `depth`. Both ends are included, so a

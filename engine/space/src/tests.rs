@@ -1,11 +1,13 @@
 //! Maps and seeded generators that the tests share.
 
 mod cells;
+mod indexes;
 mod oracle;
 mod paths;
 mod rays;
 mod sight;
 
+use crate::Costs;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -20,11 +22,23 @@ const TOPOLOGIES: [Topology; 2] = [Topology::Square, Topology::Hex];
 const SYMBOLS: &str = ".#~=*_";
 
 fn kinds() -> Vec<Terrain> {
-    let floor = Terrain { blocks_layers: 0, blocks_shots: false, blocks_sight: false, cost: 1 };
+    let floor = Terrain {
+        blocks_layers: 0,
+        blocks_shots: false,
+        blocks_sight: false,
+        cost: Costs::even(1),
+        height: 0,
+    };
     vec![
         floor,
-        Terrain { blocks_layers: u32::MAX, blocks_shots: true, blocks_sight: true, cost: 1 },
-        Terrain { cost: 3, ..floor },
+        Terrain {
+            blocks_layers: u32::MAX,
+            blocks_shots: true,
+            blocks_sight: true,
+            cost: Costs::even(1),
+            height: 0,
+        },
+        Terrain { cost: Costs::even(3), ..floor },
         Terrain { blocks_shots: true, ..floor },
         Terrain { blocks_sight: true, ..floor },
         Terrain { blocks_layers: 1 | 1 << 5 | 1 << 6 | 1 << 31, ..floor },

@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Dir, Point, Vec2};
+use crate::{Coin, Dir, Point, Vec2};
 
 /// The shape of a map's cells, if it has any.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
@@ -88,16 +88,26 @@ impl Topology {
         Some(self.offset(from, unit))
     }
 
+    /// Whether one step leads from one cell to the other.
+    #[inline]
+    pub fn are_neighbours(self, a: Point, b: Point) -> bool {
+        self.steps(self.vector(a, b)) == 1
+    }
+
     /// The direction nearest in angle to the line from `from` to `to`, or `None` if they are
-    /// equal. Only hexes have ties, which go to the earlier of [`Topology::dirs`].
-    pub fn direction(self, from: Point, to: Point) -> Option<Dir> {
+    /// equal. Only hexes have ties, which a coin breaks. It is tossed only then.
+    pub fn direction(self, from: Point, to: Point, coin: impl FnOnce() -> Coin) -> Option<Dir> {
         if from == to {
             return None;
         }
         let line = self.vector(from, to);
         if self == Self::Hex {
-            let nearest = HEX_STEPS.iter().min_by_key(|(_, step)| -step.hex_dot(line));
-            return nearest.map(|&(dir, _)| dir);
+            let most = HEX_STEPS.iter().map(|(_, step)| step.hex_dot(line)).max()?;
+            let mut nearest = HEX_STEPS.iter().filter(|(_, step)| step.hex_dot(line) == most);
+            let (first, _) = *nearest.next()?;
+            return Some(
+                nearest.next().map_or(first, |&(second, _)| [first, second][coin().below(2)]),
+            );
         }
         if self.steps(line) == 1 {
             const AROUND: [Dir; 9] =
@@ -122,6 +132,18 @@ impl Topology {
                 Point::new(along(point.x, from.x, to.x), along(point.y, from.y, to.y))
             }
             Self::Hex => self.offset(point, self.vector(from, to)),
+        }
+    }
+
+    /// A place of the map, moved as far and in the same way as `by` lies from `[0, 0]`. That is no
+    /// further than a map's side can be.
+    #[inline(always)]
+    pub fn shift(self, at: Point, by: Point) -> Point {
+        match self {
+            Self::Hex => self.translate(at, Point::default(), by),
+            Self::Square | Self::Plane => {
+                Point::new(at.x.wrapping_add(by.x), at.y.wrapping_add(by.y))
+            }
         }
     }
 

@@ -96,7 +96,7 @@ fn the_past_can_be_seen_explained_and_played_on_from() {
     let name = branch["match"].as_str().unwrap();
     assert_eq!(hp(&server.viewer(&format!("{ADMIN}&match={name}")).next("frame")), 92.0);
 
-    let file = server.bytes_as(&server.spectator, "GET /api/matches/main/replay", b"").1;
+    let file = server.bytes_as(ADMIN, "GET /api/matches/main/replay", b"").1;
     let (_, opened) = server.api("POST /api/replays", &file);
     assert_eq!((&opened["state"], &opened["tick"]), (&json!("ended"), &json!(5)));
     let mut viewer = server.viewer(&format!("{ADMIN}&match={}", opened["match"].as_str().unwrap()));

@@ -102,3 +102,55 @@ fn a_rotation_goes_round_and_each_match_takes_the_bundles_that_fit_it() {
     let third = admin.until(|message| message["round"] == 3);
     assert_eq!((&third["scenario"], &third["bundles"]), (&json!("arena/duel"), &json!([])));
 }
+
+#[test]
+fn bundles_and_rollbacks_outlast_the_server() {
+    let folder = camp();
+    write(folder.path().join("etc/server.toml"), "");
+    write(folder.path().join("etc/own.toml"), "bundles = 'kept'");
+    let [nine, six, failing] =
+        [(9, 9), (6, 6), (8, 7)].map(|(is, test)| bundle(&folder, is, test, &[]));
+    for (flags, place) in [
+        (&[][..], ".quarrel.bundles"),
+        (&["--characters", "saves.db"], "saves.db.bundles"),
+        (&["--config", "etc/server.toml"], "etc/server.toml.bundles"),
+        (&["--config", "etc/own.toml"], "etc/kept"),
+    ] {
+        let start = |jab: u32| {
+            let server = Server::start(&folder, &[&[SCENARIO, "--paused"], flags].concat());
+            assert_eq!(jab_in(&server.connect(ADMIN).next("content")), jab, "{place}");
+            server
+        };
+        let server = start(4);
+        for (bytes, status) in [(&nine, 200), (&six, 200), (&failing, 422)] {
+            assert_eq!(server.api("POST /api/matches/main/bundle", bytes).0, status);
+        }
+        drop(server);
+        assert!(folder.path().join(place).join("main/2.zip").is_file(), "{place}");
+        for jab in [6, 9] {
+            assert_eq!(start(jab).api("POST /api/matches/main/rollback", "").0, 200);
+        }
+        start(4);
+    }
+}
+
+#[test]
+fn a_bundle_that_cannot_be_kept_or_is_not_trusted_any_more_is_not_on() {
+    let folder = camp();
+    let unsigned = bundle(&folder, 9, 9, &[]);
+    let server = Server::start(&folder, &[SCENARIO, "--paused", "--bundles", "kept"]);
+    write(folder.path().join("kept"), "a file is in the way");
+    let (status, refusal) = server.api("POST /api/matches/main/bundle?apply=now", &unsigned);
+    assert!(status == 422 && refusal["message"].as_str().unwrap().contains("cannot keep"));
+    assert_eq!(server.status()["bundles"], json!([]));
+    std::fs::remove_file(folder.path().join("kept")).unwrap();
+    assert_eq!(server.api("POST /api/matches/main/bundle", &unsigned).0, 200);
+    drop(server);
+
+    let key = quarrel(&folder, &["keygen", "own.key"]).stdout;
+    let config = format!("bundles = 'kept'\ntrusted_keys = ['{}']", key.trim());
+    write(folder.path().join("server.toml"), &config);
+    let server = Server::start(&folder, &[SCENARIO, "--paused", "--config", "server.toml"]);
+    assert_eq!(server.status()["bundles"], json!([]));
+    assert!(server.log().contains("a live bundle is left off"));
+}

@@ -10,12 +10,9 @@ use crate::support::{ROOT, quarrel, write};
 
 const KEPT: [&str; 4] = [SCENARIO, "--characters", "saves.db", "--paused"];
 
-/// Takes the seat of `ash`, and waits for its character.
+/// Takes the seat of `ash`.
 fn ash(server: &Server) -> (Client, Value) {
     let mut client = server.player("ash");
-    // Saves and loads are done in order, so the first answer comes after the load.
-    client.send(json!({ "type": "save" }));
-    client.next("saved");
     client.send(json!({ "type": "inspect", "unit": "ash" }));
     let frame = client.until(|message| message["inspected"].is_object());
     (client, frame)
@@ -92,8 +89,6 @@ fn a_character_plays_one_match_at_a_time_and_its_name_stays_text() {
         let (_, status) = server.api("POST /api/matches", spec.to_string());
         let mut client = server.connect(status["tokens"]["birch"].as_str().unwrap());
         if is_free {
-            client.send(json!({ "type": "save" }));
-            client.next("saved");
             save(&mut client, odd);
         } else {
             assert_eq!(client.last_words(), "unavailable");
@@ -102,10 +97,14 @@ fn a_character_plays_one_match_at_a_time_and_its_name_stays_text() {
 }
 
 #[test]
-fn the_sample_database_opens_whole_and_a_newer_one_is_left_alone() {
+fn the_sample_databases_open_whole_and_a_newer_one_is_left_alone() {
+    ["v1.characters", "v2.characters"].into_iter().for_each(check_sample);
+}
+
+fn check_sample(name: &str) {
     let folder = crate::support::folder(&[]);
     let file = folder.path().join("saves.db");
-    std::fs::copy(Path::new(ROOT).join("tests/formats/v1.characters"), &file).unwrap();
+    std::fs::copy(Path::new(ROOT).join("tests/formats").join(name), &file).unwrap();
     let server = Server::start(&folder, &["runes/hunt", "--characters", "saves.db", "--paused"]);
     let mut mage = server.player("mage");
     mage.send(json!({ "type": "inspect", "unit": "mage" }));

@@ -13,16 +13,17 @@ fn malformed_oversized_and_flooding_clients_are_cut_off_and_the_match_goes_on() 
     let folder = camp();
     let server = Server::start(&folder, &[SCENARIO, "--speed", "0.2"]);
     let padded = |length: usize| format!("{{\"type\":\"ready\"{}}}", " ".repeat(length - 16));
-    for (messages, code) in [
-        (vec!["{".into()], "malformed"),
-        (vec!["[1]".into()], "malformed"),
-        (vec![format!("{{\"a\":{}", "[".repeat(10_000))], "malformed"),
-        (vec![padded(65_537)], "too_large"),
-        (vec![padded(16); 2000], "too_fast"),
+    for (messages, code, close_code) in [
+        (vec!["{".into()], "malformed", 1007),
+        (vec!["[1]".into()], "malformed", 1007),
+        (vec![format!("{{\"a\":{}", "[".repeat(10_000))], "malformed", 1007),
+        (vec![padded(65_537)], "too_large", 1009),
+        (vec![padded(16); 2000], "too_fast", 1008),
     ] {
         let mut client = server.player("red");
         messages.into_iter().for_each(|text| _ = client.socket.send(Message::text(text)));
         assert_eq!(client.last_words(), code);
+        assert_eq!(client.close_code, Some(close_code));
         assert!(server.metric(&format!("clients_cut_off_total{{reason=\"{code}\"}}")) >= 1.0);
     }
     let mut client = server.player("red");
@@ -89,4 +90,19 @@ fn matches_and_clients_are_limited() {
     let _first = server.viewer("");
     assert_eq!(server.http("GET /ws?protocol=1", &[], b"").0, 503);
     server.viewer(ADMIN);
+}
+
+#[test]
+fn a_client_that_answers_no_ping_is_dropped_and_holds_up_no_turn() {
+    let folder = camp();
+    write(folder.path().join("server.toml"), "limits.silence_seconds = 3");
+    let flags = ["--config", "server.toml", "--mode", "turns", "--seat", "red", "--seat", "blue"];
+    let server = Server::start(&folder, &[&[SCENARIO][..], &flags].concat());
+    let (mut red, mut blue) = (server.player("red"), server.player("blue"));
+    red.send(json!({ "type": "ready" }));
+    // Reading answers pings, so `red` outlasts the limit without another word.
+    red.frame(1);
+    red.settle();
+    assert_eq!(server.metric("clients_cut_off_total{reason=\"too_slow\"}"), 1.0);
+    while blue.read().is_some() {}
 }

@@ -7,7 +7,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 use tungstenite::{Message, WebSocket};
 
 use crate::support::{command, folder};
@@ -68,18 +68,28 @@ pub struct Server {
     pub child: Child,
     pub address: String,
     pub spectator: String,
+    log: NamedTempFile,
 }
 
 impl Server {
     pub fn start(folder: impl AsRef<Path>, args: &[&str]) -> Self {
-        let mut serve = command(folder);
+        Self::start_as(command(folder), args)
+    }
+
+    /// `serve` is the binary, or something that runs it.
+    pub fn start_as(mut serve: Command, args: &[&str]) -> Self {
+        let log = NamedTempFile::new().unwrap();
         serve.args(["serve", "--port", "0"]).args(args).env("QUARREL_ADMIN_TOKEN", ADMIN);
-        let mut child = serve.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
+        let mut child = serve.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
-        let first = lines.next().expect("the server starts");
+        let first = lines.next().unwrap_or_else(|| panic!("{:?}", std::fs::read_to_string(&log)));
         let address = first.strip_prefix("Listening on http://").unwrap().replace('/', "");
         let spectator = lines.nth(1).unwrap().split_once("#token=").unwrap().1.to_owned();
-        Self { child, address, spectator }
+        Self { child, address, spectator, log }
+    }
+
+    pub fn log(&self) -> String {
+        std::fs::read_to_string(&self.log).unwrap()
     }
 
     /// The status and the body.
@@ -130,7 +140,11 @@ impl Server {
         stream.set_read_timeout(Some(PATIENCE)).unwrap();
         stream.set_nodelay(true).unwrap();
         let address = format!("ws://{}/ws?protocol=1&token={rest}", self.address);
-        Client { socket: tungstenite::client(address, stream).unwrap().0, heard: Vec::new() }
+        Client {
+            socket: tungstenite::client(address, stream).unwrap().0,
+            heard: Vec::new(),
+            close_code: None,
+        }
     }
 
     /// Connected, and past its first frame.
@@ -146,8 +160,13 @@ impl Server {
 
     /// Sends SIGTERM, and returns the exit code.
     pub fn stop(&mut self) -> Option<i32> {
-        assert!(Command::new("kill").arg(self.child.id().to_string()).status().unwrap().success());
+        self.signal("TERM");
         self.child.wait().unwrap().code()
+    }
+
+    pub fn signal(&self, name: &str) {
+        let pid = self.child.id().to_string();
+        assert!(Command::new("kill").args(["-s", name, &pid]).status().unwrap().success());
     }
 }
 
@@ -162,6 +181,7 @@ pub struct Client {
     pub socket: WebSocket<TcpStream>,
     /// Everything that it has read.
     pub heard: Vec<Value>,
+    pub close_code: Option<u16>,
 }
 
 impl Client {
@@ -179,7 +199,11 @@ impl Client {
                     self.heard.push(serde_json::from_str(&text).unwrap());
                     return self.heard.last().cloned();
                 }
-                Ok(Message::Close(_)) | Err(_) => return None,
+                Ok(Message::Close(frame)) => {
+                    self.close_code = frame.map(|frame| frame.code.into());
+                    return None;
+                }
+                Err(_) => return None,
                 Ok(_) => {}
             }
         }

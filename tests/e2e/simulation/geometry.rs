@@ -33,7 +33,14 @@ impl Ground {
                 _ => ground.polygons.push(wall.corners),
             }
         }
+        game.view().terrain.iter().for_each(|cell| ground.clear(cell.at));
         ground
+    }
+
+    /// Notes that a cell is no wall any more.
+    pub fn clear(&mut self, cell: At) {
+        let centre = self.centre(cell);
+        self.discs.retain(|disc| disc.0 != centre);
     }
 
     fn centre(&self, [x, y]: At) -> At {

@@ -13,7 +13,12 @@ use rand_core::{Rng, SeedableRng};
 use rand_pcg::Pcg64;
 use toml::{Table, Value};
 
-static RULES: LazyLock<Table> = LazyLock::new(|| include_str!("grammar.toml").parse().unwrap());
+static RULES: LazyLock<Table> = LazyLock::new(|| {
+    [include_str!("grammar.toml"), include_str!("ground.toml"), include_str!("arms.toml")]
+        .concat()
+        .parse()
+        .unwrap()
+});
 
 pub struct Dice {
     rng: Pcg64,

@@ -14,6 +14,7 @@ const DEFINITIONS: &[(&str, &str)] = &[
     ("terrain.marsh", "symbol = '~'\n<terrain>"),
     ("stat.hp", "<health>"),
     ("stat.mana", "<pool>"),
+    ("stat.gold", "<purse>"),
     ("stat.might", "<plain_stat>"),
     ("stat.pace", "<plain_stat>"),
     ("stat.spin", ""),
@@ -22,7 +23,7 @@ const DEFINITIONS: &[(&str, &str)] = &[
     ("stat.secret", "<secret>"),
     ("unit.t0", "<unit>"),
     ("unit.t1", "<unit>"),
-    ("unit.t2", "extends = 't0'\nstats.hp = <1..9>"),
+    ("unit.t2", "extends = <'t0'|['t1', 't0']>\nstats.hp = <1..9>"),
     ("item.i0", "<item>"),
     ("item.i1", "<item>"),
     ("item.i2", "<trinket>"),
@@ -65,6 +66,10 @@ impl Pack {
             scenario: scenario(dice),
             renamed: None,
         }
+    }
+
+    pub fn with_scenario(&self, scenario: String) -> Self {
+        Self { scenario, ..self.clone() }
     }
 
     /// Some edits leave it broken, or unfit for the match in progress.
@@ -110,6 +115,7 @@ impl Pack {
 
     pub fn loader(&self) -> Loader {
         let mut library = Library::default();
+        library.add_std_scripts(crate::support::std_scripts());
         self.files().into_iter().for_each(|files| library.add_pack(files));
         Loader::new(library).with_limits(limits()).with_packs(["mod"])
     }
@@ -163,5 +169,10 @@ fn scenario(dice: &mut Dice) -> String {
         );
     }
     let rows: Vec<_> = cells.chunks(width).map(<[_]>::concat).collect();
-    format!("ticks = {}\nmap = '''\n{}'''\nunit = [\n{parts}", 8 + dice.below(20), rows.join("\n"))
+    let pacts = dice.expand("<pacts>");
+    format!(
+        "{pacts}\nticks = {}\nmap = '''\n{}'''\nunit = [\n{parts}",
+        8 + dice.below(20),
+        rows.join("\n")
+    )
 }

@@ -15,11 +15,27 @@ pub struct Referee {
     ground: Ground,
     /// The units that scripts have revealed to red.
     revealed: BTreeSet<String>,
+    /// A team that saw one of these die remembers it. The test of secrecy covers the other teams.
+    dead: BTreeSet<String>,
+    /// The units that others have walked into.
+    found: BTreeSet<String>,
+    /// How far a unit may perceive, whatever its sight.
+    detection: f64,
 }
 
 impl Referee {
     pub fn new(game: &Match, metric: &str) -> Self {
-        Self { ground: Ground::of(game, metric), revealed: BTreeSet::new() }
+        Self {
+            ground: Ground::of(game, metric),
+            revealed: BTreeSet::new(),
+            dead: BTreeSet::new(),
+            found: BTreeSet::new(),
+            detection: 0.0,
+        }
+    }
+
+    pub fn allow_detection(&mut self, within: f64) {
+        self.detection = within;
     }
 
     pub fn note_reload(&mut self, game: &Match, metric: &str) {
@@ -30,8 +46,22 @@ impl Referee {
     pub fn check(&mut self, game: &Match, events: &[Event], teams: &[&str]) {
         let reveals = events.iter().filter(|event| event.name() == "revealed");
         self.revealed.extend(reveals.filter_map(|event| event["who"].as_str().map(Into::into)));
+        let deaths = events.iter().filter(|event| ["died", "removed"].contains(&event.name()));
+        self.dead.extend(deaths.filter_map(|event| event["unit"].as_str().map(Into::into)));
+        for event in events {
+            match event.name() {
+                "stopped" => self.found.extend(event["other"].as_str().map(Into::into)),
+                "terrain_changed" => {
+                    self.ground.clear(serde_json::from_value(event["at"].clone()).unwrap())
+                }
+                _ => {}
+            }
+        }
         let view = game.view();
-        assert_eq!(view.units.len(), game.alive());
+        assert_eq!(
+            view.units.iter().map(|unit| 1 + unit.passengers.len()).sum::<usize>(),
+            game.alive()
+        );
         self.check_units(game, &view);
         events.iter().for_each(|event| self.check_event(event));
         teams.iter().for_each(|team| self.check_secrecy(game, &view, team));
@@ -82,11 +112,14 @@ impl Referee {
 
     fn may_see(&self, team: &str, eyes: &[(At, f64)], name: &str, at: At) -> bool {
         let sees = |&(from, sight): &(At, f64)| {
-            self.ground.distance(from, at) <= sight.max(0.0) + SLACK
+            self.ground.distance(from, at) <= sight.max(self.detection) + SLACK
                 // A reload may build a wall over the dead, and a wall can be seen.
                 && (self.ground.is_wall(at) || !self.ground.wall_between(from, at))
         };
-        team == "red" && self.revealed.contains(name) || eyes.iter().any(sees)
+        team == "red" && self.revealed.contains(name)
+            || self.dead.contains(name)
+            || self.found.contains(name)
+            || eyes.iter().any(sees)
     }
 
     fn check_secrecy(&self, game: &Match, all: &View, team: &str) {

@@ -4,7 +4,9 @@ use std::hint::black_box;
 
 use criterion::{BatchSize, Criterion, Throughput, criterion_group, criterion_main};
 use quarrel_host::{Content, Library, Loader, Match, Options};
-use quarrel_space::{Blocks, Diagonals, Grid, Layer, Metric, Point, Terrain, Topology};
+use quarrel_space::{
+    Blocks, Coin, Costs, Diagonals, Grid, Layer, Metric, Point, Terrain, Topology, Walker,
+};
 
 const SIDE: u32 = 256;
 /// The units of the packs below, which stand in a square.
@@ -15,7 +17,13 @@ fn rubble(topology: Topology) -> Grid {
     let is_wall =
         |cell: u32| (cell.wrapping_mul(0x9e37_79b9) ^ cell << 7).wrapping_mul(0x85eb_ca6b);
     let tiles = (0..SIDE * SIDE).map(|cell| u8::from(is_wall(cell) < u32::MAX / 5)).collect();
-    let floor = Terrain { blocks_layers: 0, blocks_shots: false, blocks_sight: false, cost: 1 };
+    let floor = Terrain {
+        blocks_layers: 0,
+        blocks_shots: false,
+        blocks_sight: false,
+        cost: Costs::even(1),
+        height: 0,
+    };
     let kinds = vec![floor, Terrain { blocks_layers: 1, blocks_sight: true, ..floor }];
     Grid::new(topology, SIDE, SIDE, tiles, kinds, false)
 }
@@ -55,7 +63,12 @@ fn paths(criterion: &mut Criterion) {
         criterion.bench_function(&format!("paths/{}", topology.name()), |bench| {
             bench.iter(|| {
                 let (from, to, mut budget) = (place(), place(), u64::MAX);
-                grid.path(from, to, Layer(0), Diagonals::RootTwo, |_| false, &mut budget)
+                Walker::new(&grid, Layer(0), Diagonals::RootTwo, Coin::default()).path(
+                    from,
+                    to,
+                    |_| false,
+                    &mut budget,
+                )
             });
         });
     }

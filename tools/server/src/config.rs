@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::net::{Ipv4Addr, SocketAddr};
+use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
+use axum::http::uri::Authority;
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::Problem;
@@ -14,11 +17,13 @@ use crate::Problem;
 pub struct Config {
     pub listen: SocketAddr,
     /// The names that it is reached by, other than those of loopback.
-    pub hosts: Vec<String>,
+    pub hosts: Vec<Host>,
     /// A folder for a replay of each match.
     pub record: Option<PathBuf>,
     /// An SQLite file.
     pub characters: Option<PathBuf>,
+    /// A folder for the live bundles of its own matches.
+    pub bundles: Option<PathBuf>,
     /// With any, a bundle must be signed by one of them.
     pub trusted_keys: Vec<String>,
     /// Saved files reload the matches that use them.
@@ -26,6 +31,14 @@ pub struct Config {
     pub limits: Limits,
     #[serde(rename = "match")]
     pub matches: Vec<Spec>,
+}
+
+/// A name that the server is reached by. Without a port, it stands for any.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Host {
+    pub name: String,
+    pub port: Option<u16>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -37,6 +50,8 @@ pub struct Limits {
     pub backlog_bytes: usize,
     /// A bundle or a replay.
     pub upload_bytes: usize,
+    /// How long a client may go without answering a ping.
+    pub silence_seconds: NonZeroU16,
     pub clients: usize,
     pub matches: usize,
 }
@@ -75,9 +90,9 @@ pub struct Spec {
     pub stays: bool,
 }
 
-/// Where the matches stand in a file.
+/// The matches of a file with their positions, so that an error can give its line.
 #[derive(Deserialize)]
-struct Places {
+struct SpannedMatches {
     #[serde(default)]
     r#match: Vec<toml::Spanned<Spec>>,
 }
@@ -96,15 +111,32 @@ pub struct Entry {
 }
 
 /// What a tick waits for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
     /// Only the clock.
+    #[default]
     RealTime,
     /// Every player, before each turn.
     Turns,
     /// Every player, before each tick, and not the clock.
     Lockstep,
+}
+
+impl TryFrom<String> for Host {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        let is_whole = |it: &Authority| {
+            !text.contains('@')
+                && !it.host().is_empty()
+                && (it.port().is_some() || it.host() == text)
+        };
+        match text.parse().ok().filter(is_whole) {
+            Some(parts) => Ok(Self { name: parts.host().into(), port: parts.port_u16() }),
+            None => Err(format!("`{text}` is no host; write `example.org` or `example.org:8443`")),
+        }
+    }
 }
 
 impl Default for Config {
@@ -114,6 +146,7 @@ impl Default for Config {
             hosts: Vec::new(),
             record: None,
             characters: None,
+            bundles: None,
             trusted_keys: Vec::new(),
             watch: false,
             limits: Limits::default(),
@@ -129,6 +162,7 @@ impl Default for Limits {
             messages_per_second: 100,
             backlog_bytes: 32 << 20,
             upload_bytes: 64 << 20,
+            silence_seconds: const { NonZeroU16::new(20).unwrap() },
             clients: 2000,
             matches: 1000,
         }
@@ -148,7 +182,7 @@ impl Config {
         let located =
             |error: toml::de::Error| at(error.span().map_or(0, |span| span.start), error.message());
         let mut config: Self = toml::from_str(&text).map_err(located)?;
-        for spec in toml::from_str::<Places>(&text).map_err(located)?.r#match {
+        for spec in toml::from_str::<SpannedMatches>(&text).map_err(located)?.r#match {
             spec.get_ref().entries().map_err(|problem| at(spec.span().start, &problem.message))?;
         }
         let folder = path.parent().unwrap_or(Path::new(""));
@@ -159,7 +193,12 @@ impl Config {
                 *name = folder.join(&name).display().to_string();
             }
         };
-        config.record.iter_mut().chain(&mut config.characters).for_each(beside);
+        config
+            .record
+            .iter_mut()
+            .chain(&mut config.characters)
+            .chain(&mut config.bundles)
+            .for_each(beside);
         for spec in &mut config.matches {
             spec.scenario.iter_mut().chain(&mut spec.packs).for_each(if_beside);
             for entry in &mut spec.rotation {

@@ -1,5 +1,6 @@
 //! What every match and connection shares.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
@@ -9,12 +10,13 @@ use tokio::sync::Notify;
 
 use crate::characters::Store;
 use crate::metrics::Metrics;
-use crate::room::{self, Door, Opening};
+use crate::room::{self, Opening, RoomHandle};
+use crate::shelf::Shelf;
 use crate::tokens::Tokens;
 use crate::{Config, Problem, Spec};
 
 /// What the binary has built in.
-pub struct Shelf {
+pub struct BuiltIns {
     /// Loads the scenarios that admins ask for.
     pub loader: Loader,
     /// The names of those on offer, with their descriptions.
@@ -25,12 +27,12 @@ pub struct Shelf {
 
 pub struct Hub {
     pub config: Config,
-    pub shelf: Shelf,
+    pub built_ins: BuiltIns,
     pub tokens: Tokens,
     pub metrics: Metrics,
     pub characters: Option<Store>,
     pub runtime: Handle,
-    /// Told when a match that is played once has ended.
+    /// Notified when a match that is played once has ended.
     pub done: Notify,
     result: OnceLock<Result<String, Problem>>,
     rooms: Mutex<Rooms>,
@@ -39,17 +41,26 @@ pub struct Hub {
 #[derive(Default)]
 struct Rooms {
     /// Oldest first.
-    open: Vec<Arc<Door>>,
+    open: Vec<Arc<RoomHandle>>,
     threads: Vec<std::thread::JoinHandle<()>>,
     /// How many have been opened. It numbers those that have no name.
     opened: u64,
     closing: bool,
 }
 
+impl Rooms {
+    fn next_name(&self) -> String {
+        match self.opened {
+            0 => "main".into(),
+            count => format!("match-{}", count + 1),
+        }
+    }
+}
+
 impl Hub {
     pub fn new(
         config: Config,
-        shelf: Shelf,
+        built_ins: BuiltIns,
         admin_token: Option<String>,
         runtime: Handle,
     ) -> Result<Arc<Self>, Problem> {
@@ -58,12 +69,14 @@ impl Hub {
                 Problem::refused(format!("cannot record to {}: {error}", folder.display()))
             })?;
         }
+        let (tokens, metrics) = (Tokens::new(admin_token)?, Metrics::new());
+        let open = |path| Store::open(path, metrics.save_failures.clone());
         Ok(Arc::new(Self {
-            tokens: Tokens::new(admin_token)?,
-            metrics: Metrics::new(),
-            characters: config.characters.as_deref().map(Store::open).transpose()?,
+            characters: config.characters.as_deref().map(open).transpose()?,
+            tokens,
+            metrics,
             config,
-            shelf,
+            built_ins,
             runtime,
             done: Notify::new(),
             result: OnceLock::new(),
@@ -72,46 +85,52 @@ impl Hub {
     }
 
     /// Loads a match and starts it. Every entry of a rotation must load.
-    pub fn host(self: &Arc<Self>, spec: Spec, loader: Loader) -> Result<Arc<Door>, Problem> {
-        self.open(Opening::new(spec, loader)?)
+    pub fn host(self: &Arc<Self>, spec: Spec, loader: Loader) -> Result<Arc<RoomHandle>, Problem> {
+        self.open(Opening::new(spec, loader, None)?)
     }
 
-    pub fn open(self: &Arc<Self>, opening: Opening) -> Result<Arc<Door>, Problem> {
+    /// Likewise for one of the server's own, which each start hosts again with its live bundles.
+    pub fn host_lasting(self: &Arc<Self>, spec: Spec, loader: Loader) -> Result<String, Problem> {
+        let name = spec.name.clone().unwrap_or_else(|| self.rooms().next_name());
+        let open = |folder: &PathBuf| Shelf::open(folder.join(&name), &self.config.trusted_keys);
+        let shelf = self.config.bundles.as_ref().map(open).transpose()?;
+        let spec = Spec { name: Some(name.clone()), stays: true, ..spec };
+        self.open(Opening::new(spec, loader, shelf)?).map(|_| name)
+    }
+
+    pub fn open(self: &Arc<Self>, opening: Opening) -> Result<Arc<RoomHandle>, Problem> {
         let mut rooms = self.rooms();
         let most = self.config.limits.matches;
         if rooms.closing || rooms.open.len() >= most {
             return Err(Problem::refused(format!("the server hosts no more than {most} matches")));
         }
-        let name = opening.spec.name.clone().unwrap_or_else(|| match rooms.opened {
-            0 => "main".into(),
-            count => format!("match-{}", count + 1),
-        });
+        let name = opening.spec.name.clone().unwrap_or_else(|| rooms.next_name());
         rooms.opened += 1;
-        if rooms.open.iter().any(|door| door.name == name) {
+        if rooms.open.iter().any(|handle| handle.name == name) {
             return Err(Problem::refused(format!("a match is already named `{name}`")));
         }
-        let (door, thread) = room::spawn(self.clone(), name, opening)?;
-        rooms.open.push(door.clone());
+        let (handle, thread) = room::spawn(self.clone(), name, opening)?;
+        rooms.open.push(handle.clone());
         rooms.threads.retain(|thread| !thread.is_finished());
         rooms.threads.push(thread);
         self.metrics.matches.set(rooms.open.len() as i64);
-        Ok(door)
+        Ok(handle)
     }
 
-    pub fn all(&self) -> Vec<Arc<Door>> {
+    pub fn all(&self) -> Vec<Arc<RoomHandle>> {
         self.rooms().open.clone()
     }
 
     /// Without a name, the first.
-    pub fn find(&self, name: Option<&str>) -> Result<Arc<Door>, Problem> {
+    pub fn find(&self, name: Option<&str>) -> Result<Arc<RoomHandle>, Problem> {
         let rooms = self.rooms();
-        let found = rooms.open.iter().find(|door| name.is_none_or(|name| door.name == name));
+        let found = rooms.open.iter().find(|handle| name.is_none_or(|name| handle.name == name));
         found.cloned().ok_or_else(|| Problem::unknown("there is no such match"))
     }
 
-    pub fn forget(&self, door: &Arc<Door>) {
+    pub fn forget(&self, handle: &Arc<RoomHandle>) {
         let mut rooms = self.rooms();
-        rooms.open.retain(|other| !Arc::ptr_eq(other, door));
+        rooms.open.retain(|other| !Arc::ptr_eq(other, handle));
         self.metrics.matches.set(rooms.open.len() as i64);
     }
 
@@ -125,16 +144,17 @@ impl Hub {
         self.result.get().cloned().transpose()
     }
 
-    /// Ends every match, and waits until its replay and characters are on disk.
-    pub fn close(&self) {
+    /// Ends every match, and waits until its replay and characters are on disk. It is an error
+    /// if a character is not.
+    pub fn close(&self) -> Result<(), Problem> {
         let (open, threads) = {
             let mut rooms = self.rooms();
             rooms.closing = true;
             (rooms.open.clone(), std::mem::take(&mut rooms.threads))
         };
-        open.iter().for_each(|door| door.close());
+        open.iter().for_each(|handle| handle.close());
         threads.into_iter().for_each(|thread| _ = thread.join());
-        self.characters.iter().for_each(Store::finish);
+        self.characters.as_ref().map_or(Ok(()), Store::close)
     }
 
     /// Gives clients a moment to take their last messages.

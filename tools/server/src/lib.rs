@@ -2,19 +2,21 @@
 //! protocol and the configuration file.
 //!
 //! Each match is a `room` with a thread of its own, which alone touches the match and never waits
-//! for a socket or a disk. `net` carries messages to and from it.
+//! for a socket or a write. `net` carries messages to and from it, and `protocol` has their types.
 
 mod characters;
 mod config;
+mod content_source;
+mod disk;
+mod fuzz_harness;
 mod hub;
 mod metrics;
 mod net;
-mod past;
 mod problem;
-mod recipe;
-mod rehearsal;
+mod protocol;
+mod recording;
 mod room;
-mod tape;
+mod shelf;
 mod tokens;
 
 use std::net::SocketAddr;
@@ -22,17 +24,22 @@ use std::sync::Arc;
 
 use quarrel_host::Loader;
 use tokio::net::TcpListener;
-use tokio::runtime::Runtime;
+use tokio::runtime::{Builder, Runtime};
 
+pub use self::characters::Backup;
 pub use self::config::{Config, Entry, Mode, Spec};
-use self::hub::Hub;
-pub use self::hub::Shelf;
-pub use self::problem::Problem;
 #[doc(hidden)]
-pub use self::rehearsal::rehearse;
+pub use self::fuzz_harness::exchange;
+pub use self::hub::BuiltIns;
+use self::hub::Hub;
+pub use self::problem::{ErrorCode, Problem};
 
 /// The environment variable that fixes the tokens.
 pub const ADMIN_TOKEN: &str = "QUARREL_ADMIN_TOKEN";
+/// For each thread that loads or plays content. Running out of stack would end the whole process,
+/// so they get what a main thread has, on which `quarrel test` has tried that content.
+const STACK_BYTES: usize = 8 << 20;
+const OPEN_FILES: u64 = 65_536;
 
 /// A server that is listening, and has yet to answer.
 pub struct Server {
@@ -46,22 +53,27 @@ impl Server {
     /// Opens the port and the database. Without an `admin_token`, it makes one up.
     pub fn bind(
         config: Config,
-        shelf: Shelf,
+        built_ins: BuiltIns,
         admin_token: Option<String>,
     ) -> Result<Self, Problem> {
-        let runtime = Runtime::new()?;
+        // Each match and each client takes a file, and a shell usually allows only 1,024.
+        if let Err(error) = rlimit::increase_nofile_limit(OPEN_FILES) {
+            tracing::warn!(%error, "cannot raise the limit on open files");
+        }
+        let runtime =
+            Builder::new_multi_thread().thread_stack_size(STACK_BYTES).enable_all().build()?;
         let listener = runtime.block_on(TcpListener::bind(config.listen)).map_err(|error| {
             let help = "choose another port with --port";
             Problem::refused(format!("cannot listen on {}: {error}; {help}", config.listen))
         })?;
         let stop = runtime.block_on(async { net::Stop::listen() })?;
-        let hub = Hub::new(config, shelf, admin_token, runtime.handle().clone())?;
+        let hub = Hub::new(config, built_ins, admin_token, runtime.handle().clone())?;
         Ok(Self { hub, listener, stop, runtime })
     }
 
     /// Starts a match, whose scenarios `loader` loads, and returns its name.
     pub fn host(&self, spec: Spec, loader: Loader) -> Result<String, Problem> {
-        Ok(self.hub.host(Spec { stays: true, ..spec }, loader)?.name.clone())
+        self.hub.host_lasting(spec, loader)
     }
 
     pub fn address(&self) -> std::io::Result<SocketAddr> {
@@ -81,14 +93,15 @@ impl Server {
     }
 
     /// Serves until a signal comes or a match that is played `once` ends, and returns that match's
-    /// `ended` event. By then every replay and character is on disk.
+    /// `ended` event. By then every replay and character is on disk, or it is an error.
     pub fn run(self) -> Result<Option<String>, Problem> {
         let Self { hub, listener, stop, runtime } = self;
         let served = runtime.block_on(net::serve(hub.clone(), listener, stop));
         tracing::info!("stopping");
-        hub.close();
+        let closed = hub.close();
         runtime.block_on(hub.drained());
         runtime.shutdown_background();
+        closed?;
         served?;
         hub.result()
     }

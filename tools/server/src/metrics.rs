@@ -15,6 +15,7 @@ pub struct Metrics {
     pub messages: Counter,
     pub faults: Counter,
     pub failures: Counter,
+    pub save_failures: Counter,
     pub cut_off: Family<[(&'static str, &'static str); 1], Counter>,
     registry: Registry,
 }
@@ -36,6 +37,12 @@ impl Metrics {
             messages: add(all, "messages", "Messages from clients", Counter::default()),
             faults: add(all, "script_faults", "Scripts that failed", Counter::default()),
             failures: add(all, "match_failures", "Matches that a bug ended", Counter::default()),
+            save_failures: add(
+                all,
+                "save_failures",
+                "Writes of characters that failed",
+                Counter::default(),
+            ),
             cut_off: add(
                 all,
                 "clients_cut_off",

@@ -1,6 +1,7 @@
 //! Tokens. The others follow from the admin's, so one secret keeps them all through a restart.
 
 use crate::Problem;
+use crate::protocol::RoleName;
 
 const SHORTEST: usize = 16;
 
@@ -14,12 +15,12 @@ pub enum Role {
 }
 
 impl Role {
-    pub fn name(&self) -> &'static str {
+    pub fn name(&self) -> RoleName {
         match self {
-            Self::Player { .. } => "player",
-            Self::Guest => "guest",
-            Self::Spectator => "spectator",
-            Self::Admin => "admin",
+            Self::Player { .. } => RoleName::Player,
+            Self::Guest => RoleName::Guest,
+            Self::Spectator => RoleName::Spectator,
+            Self::Admin => RoleName::Admin,
         }
     }
 

@@ -6,6 +6,10 @@
 import { shade } from "./colour.js";
 import { polar } from "./space.js";
 
+/** @type {import("./colour.js").Colour} */
+const SMOKE = [200, 205, 215];
+const MOST_PUFFS = 400;
+
 /**
  * Paints its footprint, and counts down to its next strike.
  * @param {Brush} brush
@@ -29,6 +33,16 @@ export function paintArea(brush, { catalogue, tick }, area, now) {
   } else {
     brush.begin().cells(cells).fill(colour, alpha);
     brush.begin().outline(cells).neon(colour, 1.5, 0.9);
+  }
+  // What hides things is drawn thick, once its fuse has burnt.
+  if (catalogue.get("ability", area.ability).delivery?.blocks_sight && left <= 1) {
+    const cloud = look.colour ? colour : SMOKE;
+    const puffs =
+      cells.length > 0
+        ? cells.slice(0, MOST_PUFFS).map((cell) => brush.space.place(cell))
+        : [centre];
+    const size = (cells.length > 0 ? 1.3 : reach * 1.5) * brush.scale;
+    for (const puff of puffs) brush.glow(puff, size, cloud, 0.85);
   }
   if (brush.grain < 14) return;
   const pale = shade(colour, 0.6);

@@ -9,7 +9,7 @@ const LUNGE_MS = 220;
 
 /**
  * A wind-up or a channel. `until` is its last tick, if that is known.
- * @typedef {{from: number, until?: number, target?: string, colour: Colour, channel: boolean}} Effort
+ * @typedef {{from: number, until?: number, target?: string | null, colour: Colour, channel: boolean}} Effort
  */
 
 export class Body {

@@ -1,10 +1,11 @@
 // What each event looks like.
 
-/** @import { GameEvent, Look, Point } from "../match/protocol.js" */
+/** @import { Events, GameEvent, Look, Point } from "../match/protocol.js" */
 /** @import { Colour } from "./colour.js" */
 /** @import { Flourish } from "./flourishes.js" */
 /** @import { Scene } from "./scene.js" */
 import { plainValue } from "../match/catalogue.js";
+import { is, isListed, lacksPlace, textOf } from "../match/events.js";
 import { figure, words } from "../panels/words.js";
 import { beamRim } from "./beam.js";
 import { GOLD, WHITE, shade } from "./colour.js";
@@ -18,29 +19,32 @@ const HEALING = [110, 240, 160];
 /** @type {Colour} */
 const QUIET = [190, 200, 218];
 
-/** One event, with what is needed to show it. */
+/**
+ * One event, with what is needed to show it.
+ * @template {GameEvent} Event
+ */
 class Cue {
   /**
    * @param {Scene} scene
-   * @param {GameEvent} event
+   * @param {Event} event
    * @param {number} now
    */
   constructor(scene, event, now) {
     this.scene = scene;
     this.event = event;
     this.now = now;
-    this.actor = scene.bodies.get(event.source ?? event.unit);
-    this.target = scene.bodies.get(event.target);
-    this.ability = scene.catalogue.get("ability", event.ability);
+    this.actor = scene.bodies.get(textOf(event, "source") || textOf(event, "unit"));
+    this.target = scene.bodies.get(textOf(event, "target"));
+    this.ability = scene.catalogue.get("ability", textOf(event, "ability"));
     /** @type {Look} */
     this.look = this.ability.look ?? {};
     this.colour = scene.catalogue.colour(this.look, this.actor?.unit.team);
     this.grain = scene.catalogue.space.grain;
   }
 
-  /** @param {"at" | "from" | "to"} field */
-  place(field) {
-    return this.scene.catalogue.space.place(this.event[field]);
+  /** @param {Point} point */
+  place(point) {
+    return this.scene.catalogue.space.place(point);
   }
 
   /** @type {(paint: Flourish, duration: number, delay?: number, onFloor?: boolean) => void} */
@@ -89,14 +93,15 @@ class Cue {
     const { scene, event, ability, look } = this;
     const isInstant = (ability.delivery?.type ?? "instant") === "instant" && !ability.channel;
     // A look with `art` is drawn only when an event names that art.
-    if (event.ability && isInstant && !scene.landing.has(event.target)) {
+    const target = textOf(event, "target");
+    if (textOf(event, "ability") && isInstant && !scene.landing.has(target)) {
       this.strike(look.art ? {} : look);
     }
-    return scene.landing.get(event.target) ?? 0;
+    return scene.landing.get(target) ?? 0;
   }
 }
 
-/** @type {Record<string, (cue: Cue) => void>} */
+/** @type {{[Name in keyof Events]?: (cue: Cue<Events[Name]>) => void}} */
 const CUES = {
   used(cue) {
     const { actor, event, ability, scene, colour } = cue;
@@ -104,7 +109,7 @@ const CUES = {
     const hasTurret = Boolean(
       shapeNamed(scene.catalogue.look("unit", actor.unit.type).shape).turret,
     );
-    if (ability.reach && event.at) actor.face(cue.place("at"), hasTurret);
+    if (ability.reach && event.at) actor.face(cue.place(event.at), hasTurret);
     const channel = Boolean(ability.channel);
     if (channel || ability.windup) {
       const ticks = plainValue(channel ? ability.channel.duration : ability.windup, actor.unit);
@@ -129,7 +134,7 @@ const CUES = {
   moved(cue) {
     const { event, grain } = cue;
     if (event.reason === "drive" || cue.scene.isCrowded) return;
-    const [from, to] = [cue.place("from"), cue.place("to")];
+    const [from, to] = [cue.place(event.from), cue.place(event.to)];
     if (event.reason === "push") cue.play(draw.skid(from, to, cue.colour), 2600, 0, true);
     else if (event.reason === "teleport") {
       for (const end of [from, to]) cue.play(draw.ripple(end, cue.colour, 0.8 * grain), 400);
@@ -139,31 +144,31 @@ const CUES = {
   },
   stopped(cue) {
     if (cue.event.reason === "step") return;
-    cue.play(draw.sparks(cue.place("at"), GOLD, 10, 0.9), 380, cue.scene.tickMs);
+    cue.play(draw.sparks(cue.place(cue.event.at), GOLD, 10, 0.9), 380, cue.scene.tickMs);
   },
 
   launched(cue) {
     const { event, colour } = cue;
-    cue.play(draw.sparks(cue.place("from"), colour, 0, 0.8), 200);
+    cue.play(draw.sparks(cue.place(event.from), colour, 0, 0.8), 200);
     if (event.id != null || !event.to) return;
-    const [from, to] = [cue.place("from"), cue.place("to")];
+    const [from, to] = [cue.place(event.from), cue.place(event.to)];
     const isJagged = cue.look.shape === "lightning";
     cue.play(isJagged ? draw.lightning(from, to, colour) : draw.streak(from, to, colour, 0.1), 320);
   },
   bounced(cue) {
-    cue.play(draw.sparks(cue.place("at"), cue.colour, 8, 0.7), 320, cue.scene.tickMs);
+    cue.play(draw.sparks(cue.place(cue.event.at), cue.colour, 8, 0.7), 320, cue.scene.tickMs);
   },
   spent(cue) {
     if (cue.event.reason !== "wall") return;
-    cue.play(draw.sparks(cue.place("at"), cue.colour, 6, 0.6), 300, cue.scene.tickMs);
+    cue.play(draw.sparks(cue.place(cue.event.at), cue.colour, 6, 0.6), 300, cue.scene.tickMs);
   },
   area_added(cue) {
     const { actor, colour } = cue;
-    if (actor) cue.play(draw.lob(actor.destination, cue.place("at"), colour), 420);
+    if (actor) cue.play(draw.lob(actor.destination, cue.place(cue.event.at), colour), 420);
   },
   area_struck(cue) {
     const { event, colour, ability, scene } = cue;
-    const at = cue.place("at");
+    const at = cue.place(event.at);
     const radius = plainValue(ability.delivery?.radius, cue.actor?.unit) ?? cue.grain;
     if (ability.delivery?.interval < 3) return;
     if (cue.look.shape === "ring" || !event.cells?.length) {
@@ -180,6 +185,7 @@ const CUES = {
     const { target, event } = cue;
     if (!target) return;
     const delay = cue.blow();
+    if (event.amount === null) return void (target.struckAt = cue.now + delay);
     const share = event.amount / (target.unit.max?.hp ?? 100);
     const colour = event.amount > 0 ? shade(GOLD, 0.55 - clamp(share * 3) * 0.55) : QUIET;
     cue.say(figure(event.amount), target.destination, colour, 0.9 + clamp(share) * 0.6, delay);
@@ -200,9 +206,20 @@ const CUES = {
     cue.play(draw.ripple(target.destination, HEALING, 0.7 * cue.grain), 450);
     cue.say(`+${figure(event.amount)}`, target.destination, HEALING, 0.9);
   },
+  transformed(cue) {
+    const { actor, event, grain } = cue;
+    if (!actor?.unit.team) return;
+    cue.play(draw.ripple(actor.destination, GOLD, grain), 600);
+    cue.say(words(event.to), actor.destination, GOLD, 0.7);
+  },
+
+  terrain_changed(cue) {
+    cue.play(draw.flash([cue.event.at], QUIET), 480, 0, true);
+  },
+
   spawned(cue) {
     const colour = cue.scene.catalogue.teamColour(cue.event.team);
-    cue.play(draw.ripple(cue.place("at"), colour, cue.grain), 600);
+    cue.play(draw.ripple(cue.place(cue.event.at), colour, cue.grain), 600);
   },
   died(cue) {
     const { scene, event } = cue;
@@ -218,6 +235,9 @@ const CUES = {
   },
 };
 
+/** @type {<Name extends keyof Events>(name: Name, cue: Cue<Events[Name]>) => void} */
+const playCue = (name, cue) => CUES[name]?.(cue);
+
 /**
  * @param {Scene} scene
  * @param {GameEvent[]} events One tick's.
@@ -226,12 +246,14 @@ const CUES = {
 export function playCues(scene, events, now) {
   // These go first, so that the damage which they carry waits for them to land.
   for (const event of events) {
-    const look = typeof event.art === "string" && scene.catalogue.lookOfArt(event.art);
+    const art = textOf(event, "art");
+    const look = art && scene.catalogue.lookOfArt(art);
     if (look) new Cue(scene, event, now).strike({ shape: "orb", ...look });
-    else if (event.art) scene.landing.set(event.target, 0);
+    else if (art) scene.landing.set(textOf(event, "target"), 0);
   }
   for (const event of events) {
-    if (scene.isCrowded && (event.event === "used" || event.event === "moved")) continue;
-    if (Object.hasOwn(CUES, event.event)) CUES[event.event](new Cue(scene, event, now));
+    if (scene.isCrowded && (is(event, "used") || is(event, "moved"))) continue;
+    if (lacksPlace(event)) continue;
+    if (isListed(event, CUES)) playCue(event.event, new Cue(scene, event, now));
   }
 }

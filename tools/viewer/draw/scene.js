@@ -2,6 +2,7 @@
 
 /** @import { Catalogue } from "../match/catalogue.js" */
 /** @import { Frame, GameEvent, Point, Unit } from "../match/protocol.js" */
+import { is, lacksPlace } from "../match/events.js";
 import { Body } from "./body.js";
 import { playCues } from "./cues.js";
 import { Effects } from "./effects.js";
@@ -93,7 +94,7 @@ export class Scene {
       : Math.max(this.tickMs, Math.min(240, this.tickMs * 1.9 + 60));
     const present = new Map();
     for (const unit of units) {
-      const place = space.place(unit.at);
+      const place = space.middle(unit);
       const body =
         this.bodies.get(unit.name) ??
         new Body(unit, place, angleTo(place, [space.width / 2, place[1]]));
@@ -125,13 +126,14 @@ export class Scene {
     /** @type {(id: number, at: Point) => void} */
     const pass = (id, at) => void stops.set(id, [...(stops.get(id) ?? []), space.place(at)]);
 
-    for (const { event, id, ability, source, target, from, at } of events) {
-      if (event === "launched" && id != null) {
-        const team = this.bodies.get(source)?.unit.team;
+    for (const event of events.filter((event) => !lacksPlace(event))) {
+      if (is(event, "launched") && event.id != null) {
+        const { id, ability, source, target, from } = event;
+        const team = source ? this.bodies.get(source)?.unit.team : null;
         const shot = newShot(flying.get(id)?.ability ?? ability, team, from);
         shots.set(id, Object.assign(shot, { target }));
       }
-      if (event === "bounced" || event === "spent") pass(id, at);
+      if (is(event, "bounced") || is(event, "spent")) pass(event.id, event.at);
     }
     for (const { id, ability, team, at } of projectiles) {
       if (shots.get(id)?.isOver ?? true) shots.set(id, newShot(ability, team, at));
@@ -146,8 +148,7 @@ export class Scene {
       if (places && (now === this.#arrivedAt || shot.isOver)) shot.fly(places, now, duration);
       if (target) this.landing.set(target.unit.name, duration);
     }
-    for (const { event, ability, target } of events) {
-      if (event !== "damage") continue;
+    for (const { ability, target } of events.filter((event) => is(event, "damage"))) {
       const isShot = catalogue.get("ability", ability).delivery?.type === "projectile";
       if (isShot) this.landing.set(target, this.tickMs);
     }

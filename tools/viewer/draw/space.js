@@ -52,6 +52,25 @@ export class Space {
     return distance(this.place(a), [x, y]) < distance(this.place(b), [x, y]) ? a : b;
   }
 
+  /**
+   * @param {Point} at A large unit's top left cell.
+   * @param {Point} footprint Its columns and rows.
+   * @returns {Point[]} Its cells. On hexes, they keep the shape that they have at the origin.
+   */
+  covered([x, y], [columns, rows]) {
+    return Array.from({ length: columns * rows }, (_, index) => {
+      const down = Math.floor(index / columns);
+      return [x + (index % columns) + (this.isHex ? y & down & 1 : 0), y + down];
+    });
+  }
+
+  /** @type {(unit: {at: Point, footprint?: Point | null}) => Point} The place of its middle. */
+  middle({ at, footprint }) {
+    if (!footprint || this.isPlane) return this.place(at);
+    const places = this.covered(at, footprint).map((cell) => this.place(cell));
+    return places.reduce((mean, place, index) => between(mean, place, 1 / (index + 1)));
+  }
+
   /** @param {Point} position */
   contains([x, y]) {
     return x >= 0 && y >= 0 && x < this.columns && y < this.rows;

@@ -1,6 +1,7 @@
 // The picture of the match: three canvases, each painted only when what it shows has changed.
 
 /** @import { Orders } from "../input/orders.js" */
+/** @import { Previews } from "../input/previews.js" */
 /** @import { Playback } from "../match/playback.js" */
 /** @import { Frame, Point } from "../match/protocol.js" */
 /** @import { Session } from "../match/session.js" */
@@ -10,6 +11,7 @@ import { Camera } from "./camera.js";
 import { paintFog } from "./fog.js";
 import { paintMarkers } from "./markers.js";
 import { paintPlans } from "./plans.js";
+import { paintCellsInReach, paintChances } from "./previews.js";
 import { Scene } from "./scene.js";
 import { distance } from "./space.js";
 import { Terrain } from "./terrain.js";
@@ -34,18 +36,21 @@ export class Stage {
   #session;
   #playback;
   #orders;
+  #previews;
 
   /**
    * @param {HTMLElement} element It holds the canvases: ground, fog and action.
    * @param {Session} session
    * @param {Playback} playback
    * @param {Orders} orders
+   * @param {Previews} previews
    */
-  constructor(element, session, playback, orders) {
+  constructor(element, session, playback, orders, previews) {
     this.#layers = [...element.querySelectorAll("canvas")];
     this.#session = session;
     this.#playback = playback;
     this.#orders = orders;
+    this.#previews = previews;
     new ResizeObserver(() => {
       this.camera.resize(element.clientWidth, element.clientHeight);
       this.wake();
@@ -109,6 +114,7 @@ export class Stage {
       this.#terrain = new Terrain(catalogue);
       this.#painted.ground = -1;
     }
+    if (this.#terrain?.change(frame.view.terrain ?? [])) this.#painted.ground = -1;
     this.scene ??= new Scene(catalogue, (unit) => session.owns(unit));
     this.scene.catalogue = catalogue;
     this.scene.show(frame, performance.now(), this.#playback.tickMs);
@@ -164,8 +170,12 @@ export class Stage {
     paintMarkers(brush, scene, frame.view.published ?? {});
     scene.effects.paint(brush, now, true);
     for (const area of frame.view.areas ?? []) paintArea(brush, scene, area, now);
-    paintPlans(brush, scene, this.#session, this.#orders);
+    const { reach, odds } = this.#previews;
+    const { armed, mover } = this.#orders;
+    if (reach && (!armed || armed === mover)) paintCellsInReach(brush, reach);
+    paintPlans(brush, scene, this.#session, this.#orders, reach);
     paintUnits(brush, scene, now, selected);
+    paintChances(brush, scene, odds);
     for (const shot of scene.shots.values()) shot.paint(brush, now);
     scene.effects.paint(brush, now, false);
     scene.effects.paintWords(brush, now);

@@ -1,20 +1,22 @@
-// The ground. It is painted again only when the camera or the rules change.
+// The ground. It is painted again only when it, the camera or the rules change.
 
 /** @import { Catalogue } from "../match/catalogue.js" */
-/** @import { Point } from "../match/protocol.js" */
+/** @import { ChangedCell, Point } from "../match/protocol.js" */
 /** @import { Brush } from "./brush.js" */
 /** @import { Colour } from "./colour.js" */
 import { contextOf, newCanvas } from "./brush.js";
 import { INK, WHITE, css, parse, shade } from "./colour.js";
-import { between, clamp, scatter } from "./space.js";
+import { between, clamp, same, scatter } from "./space.js";
 import { RAISED, TEXTURES } from "./textures.js";
 
 /** With fewer pixels to a cell than this, each is a flat patch of colour. */
 const DETAIL_FROM = 13;
+/** With fewer than this, its height could not be read. */
+const HEIGHTS_FROM = 22;
 /** How high a raised terrain stands, in grains. */
 const LIFT = 0.2;
 
-/** @typedef {{colour: Colour, shape: string, raised: boolean}} Surface */
+/** @typedef {{colour: Colour, shape: string, raised: boolean, height: number, icon?: string}} Surface */
 
 export class Terrain {
   #catalogue;
@@ -22,6 +24,10 @@ export class Terrain {
   #cells;
   /** @type {HTMLCanvasElement | undefined} A pixel for each cell. */
   #overview;
+  /** @type {Map<string, Surface>} By the terrain's name. */
+  #surfaces = new Map();
+  /** @type {(ChangedCell & {was: Surface})[]} */
+  #changes = [];
 
   /** @param {Catalogue} catalogue */
   constructor(catalogue) {
@@ -31,6 +37,25 @@ export class Terrain {
       Object.entries(legend).map(([symbol, name]) => [symbol, this.#surface(name)]),
     );
     this.#cells = rows.map((row) => Array.from(row, (symbol) => surfaces[symbol]));
+  }
+
+  /**
+   * @param {ChangedCell[]} changes Every cell that differs from the map.
+   * @returns {boolean} Whether they are other than before.
+   */
+  change(changes) {
+    const old = this.#changes;
+    const isKept = (/** @type {ChangedCell} */ { at, terrain }, /** @type {number} */ index) =>
+      same(at, old[index].at) && terrain === old[index].terrain;
+    if (changes.length === old.length && changes.every(isKept)) return false;
+    for (const { at, was } of old) this.#cells[at[1]][at[0]] = was;
+    this.#changes = changes.flatMap(({ at, terrain }) => {
+      const was = this.#cells[at[1]]?.[at[0]];
+      if (was) this.#cells[at[1]][at[0]] = this.#surface(terrain);
+      return was ? { at, terrain, was } : [];
+    });
+    this.#overview = undefined;
+    return true;
   }
 
   /** @param {Brush} brush */
@@ -50,10 +75,14 @@ export class Terrain {
    * @returns {Surface}
    */
   #surface(name) {
-    const { look = {}, blocks_movement: blocks } = this.#catalogue.get("terrain", name);
+    const known = this.#surfaces.get(name);
+    if (known) return known;
+    const { look = {}, blocks_movement: blocks, height = 0 } = this.#catalogue.get("terrain", name);
     const shape = look.shape ?? (blocks === true ? "block" : "tiles");
     const colour = parse(look.colour ?? (blocks ? "#566175" : "#1b2230"));
-    return { colour, shape, raised: RAISED.includes(shape) };
+    const surface = { colour, shape, raised: RAISED.includes(shape), height, icon: look.icon };
+    this.#surfaces.set(name, surface);
+    return surface;
   }
 
   /** @param {Brush} brush */
@@ -94,7 +123,14 @@ export class Terrain {
       if (surface.raised) continue;
       if (surface.shape === "water") this.#rim(brush, at, 0).stroke(WHITE, brush.scale / 20, 0.3);
       TEXTURES.get(surface.shape)?.(brush, centre, surface.colour, chance);
+      if (surface.icon && surface.shape === "tiles") {
+        const pixel = camera.screen(centre);
+        brush.text(surface.icon, pixel, brush.scale * 0.6, shade(surface.colour, -0.55), {
+          edge: false,
+        });
+      }
     }
+    for (const { at, surface } of cells) if (!surface.raised) this.#paintHeight(brush, at, surface);
     const raised = cells.filter(({ surface }) => surface.raised);
     for (const reach of [0.08, 0.18]) {
       brush.begin();
@@ -110,6 +146,31 @@ export class Terrain {
       TEXTURES.get(shape)?.(brush, roof, colour, chance);
       this.#rim(brush, at, LIFT).stroke(shade(colour, 0.3), 1.25);
     }
+  }
+
+  /**
+   * A ledge on each side that drops, and the height in a corner.
+   * @param {Brush} brush
+   * @param {Point} cell
+   * @param {Surface} surface
+   */
+  #paintHeight(brush, cell, { colour, height }) {
+    if (height === 0) return;
+    const differs = (/** @type {Point} */ [x, y]) => {
+      const other = this.#cells[y]?.[x]?.height ?? height;
+      return other < height || other === 0;
+    };
+    brush.begin();
+    for (const side of brush.space.edges(cell, differs)) brush.line(side);
+    brush.stroke(INK, brush.scale / 6, 0.5).stroke(shade(colour, 0.5), 1.5);
+    if (brush.scale < HEIGHTS_FROM) return;
+    const [x, y] = brush.space.place(cell);
+    const label = `${height > 0 ? "▴" : "▾"}${Math.abs(height)}`;
+    const pixel = brush.camera.screen([x - 0.2, y - 0.26]);
+    brush.text(label, pixel, Math.max(9, brush.scale * 0.24), shade(colour, 0.7), {
+      alpha: 0.7,
+      edge: false,
+    });
   }
 
   /**

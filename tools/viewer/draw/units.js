@@ -42,7 +42,7 @@ export function lookOf(catalogue, unit) {
 export function radiusOf(catalogue, unit, scale) {
   const { size } = lookOf(catalogue, unit);
   const { space } = catalogue;
-  if (!space.isPlane) return Math.abs(size ?? 0.8) / 2;
+  if (!space.isPlane) return Math.abs(size ?? Math.min(...(unit.footprint ?? [1])) - 0.2) / 2;
   const radius = size ? Math.abs(size) / 2 : (catalogue.get("unit", unit.type).body?.radius ?? 0.5);
   return Math.max(radius, Math.min(radius * 1.6, 12 / scale));
 }
@@ -93,7 +93,12 @@ export function paintUnits(brush, scene, now, selected) {
     if (isSolid(body)) paintEffort(brush, scene, body, radius, now);
     else paintStation(brush, scene, body, radius, now);
   }
-  for (const [body, radius] of solid) paintBody(brush, scene, body, radius, now);
+  for (const [body, radius] of solid) {
+    paintStance(brush, scene, body, radius, now);
+    brush.ctx.globalAlpha = body.unit.concealed ? 0.7 : 1;
+    paintBody(brush, scene, body, radius, now);
+    brush.ctx.globalAlpha = 1;
+  }
   for (const [body, radius] of solid) {
     paintLabels(brush, catalogue, body, radius, bodies.size <= CROWD);
     if (body.unit.name === selected || (solid.length <= MOST_NAMED && brush.grain > 16)) {
@@ -120,6 +125,31 @@ function paintStation(brush, scene, body, radius, now) {
   brush.ctx.globalAlpha = waiting ? 0.3 : 1;
   paintBody(brush, scene, body, radius, now);
   brush.ctx.globalAlpha = 1;
+}
+
+/** @type {Painter} The cells that it fills, the way that it faces on a grid, and its concealment. */
+function paintStance(brush, { catalogue }, { unit, place, facing }, radius) {
+  const { space } = brush;
+  const colour = catalogue.colour(lookOf(catalogue, unit), unit.team);
+  if (unit.concealed)
+    brush
+      .begin()
+      .arc(place, radius * 1.2)
+      .stroke(WHITE, 1.5, 0.8, [3, 5]);
+  if (space.isPlane) return;
+  if (unit.footprint || unit.blocks_sight) {
+    const cells = space.covered(unit.at, unit.footprint ?? [1, 1]);
+    brush
+      .begin()
+      .cells(cells)
+      .fill(shade(colour, -0.3), unit.blocks_sight ? 0.9 : 0.25);
+    brush.begin().outline(cells).stroke(colour, 1.5, 0.8);
+  }
+  if (unit.heading == null || !unit.team) return;
+  const base = (/** @type {number} */ side) =>
+    polar(polar(place, facing, radius), facing + (side * Math.PI) / 2, 0.13);
+  brush.begin().polygon([base(-1), polar(place, facing, radius + 0.17), base(1)]);
+  brush.stroke(INK, 2, 0.6).fill(shade(catalogue.teamColour(unit.team), 0.6));
 }
 
 /** @type {Painter} */
@@ -153,7 +183,7 @@ function paintBody(brush, { catalogue, bodies }, body, radius, now) {
   }
   paintRings(brush, catalogue, body, radius, now);
 
-  const facing = shape.turns || unit.heading != null ? body.facing : 0;
+  const facing = shape.turns || (unit.heading != null && brush.space.isPlane) ? body.facing : 0;
   brush.stamp(picture(shape.parts, colour, pixels), place, pixels, facing);
   for (const item of Object.values(unit.equipped ?? {})) {
     const own = catalogue.look("item", item);
@@ -232,6 +262,10 @@ function paintLabels(brush, catalogue, body, radius, always) {
   if (health !== undefined && (always || health < 1)) {
     const team = catalogue.teamColour(unit.team);
     bar(always ? 4 : 2, [body.shownHealth, shade(GOLD, 0.6)], [health, team]);
+  }
+  if (unit.passengers) {
+    const offset = radius * brush.scale;
+    brush.text(`+${unit.passengers.length}`, [x + offset, y + offset * 0.7], 12, GOLD);
   }
   const badges = [...new Set(unit.statuses)]
     .map((status) => catalogue.look("status", status))

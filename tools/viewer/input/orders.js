@@ -1,8 +1,9 @@
 // What a seated person asks of their units, as orders. Whether one is allowed is the server's call.
 
-/** @import { Frame, Offered, Point, Unit } from "../match/protocol.js" */
+/** @import { Frame, GameEvent, Offered, OrderRequest, Point, Unit } from "../match/protocol.js" */
 /** @import { Session } from "../match/session.js" */
 import { angleTo, same } from "../draw/space.js";
+import { is } from "../match/events.js";
 
 /** Abilities with these effects are worked by a panel or a key, and are left out of the grid. */
 const CHORES = ["equip", "unequip", "style", "select", "cancel"];
@@ -13,6 +14,8 @@ export class Orders {
   paths = new Map();
   /** @type {Point | null} The position under the pointer. */
   hover = null;
+  /** @type {string | undefined} The name of the unit there. */
+  #hovered;
   /** @type {Point[] | null} The path that a click, or the end of a drag, would order. */
   preview = null;
   /** @type {Record<string, unknown>} The arguments of the armed ability. */
@@ -50,7 +53,27 @@ export class Orders {
 
   /** The selected unit's abilities, as the grid and the number keys have them. */
   get offered() {
-    return this.#abilities.filter((ability) => !this.#effect(ability, ...CHORES));
+    return this.#abilities.filter((ability) => {
+      const { look, effects = {} } = this.#definition(ability);
+      // The banner has a button for it.
+      const onlyEndsTurn = Object.keys(effects).length === 1 && this.#effect(ability, "end_turn");
+      return !look?.hidden && !onlyEndsTurn && !this.#effect(ability, ...CHORES);
+    });
+  }
+
+  /** The unit under the pointer. */
+  get hovered() {
+    return this.#session.units.get(this.#hovered ?? "");
+  }
+
+  /** Whether the selected unit could carry out an order now, as far as turns go. */
+  get mayAct() {
+    const { hasTurn, frame } = this.#session;
+    const turn = frame?.view.turn;
+    return (
+      Boolean(this.unit) &&
+      (!turn || (hasTurn && (turn.unit ?? this.unit?.name) === this.unit?.name))
+    );
   }
 
   /** The ability that the next click aims. */
@@ -73,8 +96,16 @@ export class Orders {
     return status?.state === "waiting" && Boolean(status.waiting_for?.includes(hello?.seat ?? ""));
   }
 
+  /** Whether this seat has a turn that it has yet to end. */
+  get canEndTurn() {
+    const { hasTurn, status } = this.#session;
+    return this.isAwaited || (hasTurn && status?.state === "playing");
+  }
+
   endTurn() {
-    if (this.isAwaited) this.#session.send({ type: "ready" });
+    if (!this.canEndTurn) return;
+    this.arm(null);
+    this.#session.send({ type: "ready" });
   }
 
   /** @param {Offered} ability Selects it, if it is of the sort that is selected, or arms it. */
@@ -130,16 +161,13 @@ export class Orders {
     const { unit, armed, mover } = this;
     const { catalogue } = this.#session;
     if (!unit || !catalogue) return false;
-    const isEnemy = other?.team && other.team !== unit.team;
     if (armed && armed !== mover) {
       const aim = this.#aim(armed, unit, position, other);
       if (aim) this.fire({ ...aim, repeat });
-    } else if (isEnemy) {
-      const attack = this.offered.find((own) => this.#isAttack(own));
-      if (!attack) return false;
-      const aim = this.#aim(attack, unit, position, other);
-      this.#order({ use: attack.name, ...aim, repeat: repeat || attack.aim === "unit" });
-      if (this.#definition(attack).approach) this.paths.delete(unit.name);
+    } else if (other && this.#session.areEnemies(unit, other)) {
+      const [order] = this.attacksOn(other);
+      if (!order) return false;
+      this.attack(order, repeat);
     } else if (other?.team || !mover || !catalogue.space.contains(position)) {
       return false;
     } else {
@@ -153,6 +181,45 @@ export class Orders {
     return true;
   }
 
+  /**
+   * @param {Unit} enemy
+   * @returns {OrderRequest[]} An order for each attack that the unit has, and each choice of argument.
+   */
+  attacksOn(enemy) {
+    const { takesTurns } = this.#session.catalogue ?? {};
+    const attacks = this.offered.filter((own) => this.#isAttack(own));
+    const usable = attacks.filter(({ refusal }) => !refusal);
+    return (takesTurns && usable.length > 0 ? usable : attacks).flatMap((attack) => {
+      const [param, own] = Object.entries(this.#definition(attack).params ?? {})[0] ?? [];
+      /** @type {Record<string, unknown>[]} */
+      const choices = (takesTurns &&
+        own?.choices?.map((/** @type {string} */ word) => ({ [String(param)]: word }))) || [{}];
+      return choices.flatMap((args) => this.aimed(attack, enemy.at, enemy, args) ?? []);
+    });
+  }
+
+  /**
+   * @param {OrderRequest} order One of `attacksOn`.
+   * @param {boolean} repeat
+   */
+  attack(order, repeat) {
+    const { catalogue } = this.#session;
+    // Where sides take turns, a standing order would spend the next turn before its player could.
+    const keepsOn = typeof order.target === "string" && !catalogue?.takesTurns;
+    this.#order({ ...order, repeat: repeat || keepsOn });
+    if (catalogue?.get("ability", order.use).approach) this.paths.delete(order.unit ?? "");
+  }
+
+  /**
+   * The order that would aim an ability at a position, or at the unit there.
+   * @type {(ability: Offered, position: Point, other: Unit | undefined, args: object) => OrderRequest | null}
+   */
+  aimed(ability, position, other, args) {
+    const { unit } = this;
+    const aim = unit && this.#aim(ability, unit, position, other);
+    return aim ? { unit: unit.name, use: ability.name, args: { ...args }, ...aim } : null;
+  }
+
   /** @param {Point[]} path */
   walk(path) {
     const { unit, mover } = this;
@@ -164,12 +231,18 @@ export class Orders {
     this.#session.changed();
   }
 
-  /** @param {Point | null} position Asks for the way there, if the pointer rests on it. */
-  point(position) {
-    if (String(position) === String(this.hover)) return;
+  /**
+   * Asks for the way to a position, if the pointer rests on it.
+   * @param {Point | null} position
+   * @param {string} [unit] The name of the unit there.
+   */
+  point(position, unit) {
+    if (String(position) === String(this.hover) && unit === this.#hovered) return;
+    this.#hovered = unit;
     [this.hover, this.preview] = [position, null];
     clearTimeout(this.#hoverTimer);
     this.#hoverTimer = setTimeout(() => this.#askWay(), HOVER_MS);
+    this.#session.changed();
   }
 
   /** @param {Point[]} path One that is being drawn by hand. */
@@ -196,7 +269,8 @@ export class Orders {
   /** @param {Offered} ability */
   #isAttack(ability) {
     const isAimed = ability.aim === "unit" || ability.aim === "place";
-    return isAimed && !this.#definition(ability).auto && this.#effect(ability, "damage");
+    const harms = Boolean(this.#session.catalogue?.harms(ability.name));
+    return isAimed && !this.#definition(ability).auto && harms;
   }
 
   /** @type {(ability: Offered, unit: Unit, position: Point, other?: Unit) => object | null} */
@@ -209,14 +283,14 @@ export class Orders {
     return { dir: space.direction(angleTo(space.place(unit.at), space.place(position))) };
   }
 
-  /** @param {Record<string, unknown>} order */
+  /** @param {OrderRequest} order */
   #order(order) {
     if (this.unit) this.#session.send({ type: "order", unit: this.unit.name, ...order });
   }
 
   #askWay() {
     const { unit, hover: to, armed, mover } = this;
-    const walks = mover?.aim === "step" && (!armed || armed === mover);
+    const walks = this.mayAct && mover?.aim === "step" && (!armed || armed === mover);
     if (unit && to && walks && this.#session.catalogue?.space.contains(to)) {
       this.#session.send({ type: "path", unit: unit.name, to });
     }
@@ -224,16 +298,21 @@ export class Orders {
 
   /** @param {Frame} frame Shortens each path by what has been walked. */
   #follow({ events }) {
+    const moves = events.filter((event) => is(event, "moved"));
     for (const [name, path] of this.paths) {
       const unit = this.#session.units.get(name);
-      const moves = events.filter(({ event, unit: own }) => event === "moved" && own === name);
       const reached = unit ? path.findIndex((cell) => same(cell, unit.at)) : -1;
-      const hasStrayed = moves.length > 0 && reached < 0;
-      if (!unit || hasStrayed || reached === path.length - 1) this.paths.delete(name);
+      const hasStrayed = reached < 0 && moves.some((move) => move.unit === name);
+      const isCutShort =
+        this.#session.catalogue?.takesTurns && events.some((event) => endsPath(event, name));
+      if (!unit || hasStrayed || isCutShort || reached === path.length - 1) this.paths.delete(name);
       else this.paths.set(name, path.slice(reached + 1));
     }
-    if (events.some(({ event, unit }) => event === "moved" && unit === this.unit?.name)) {
-      this.#askWay();
-    }
+    if (moves.some((move) => move.unit === this.unit?.name)) this.#askWay();
   }
 }
+
+/** @type {(event: GameEvent, unit: string) => boolean} Where sides take turns, none is taken up again. */
+const endsPath = (event, unit) =>
+  is(event, "turn_ended") ||
+  ((is(event, "refused") || is(event, "stopped")) && event.unit === unit);

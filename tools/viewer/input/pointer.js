@@ -2,8 +2,11 @@
 
 /** @import { Space } from "../draw/space.js" */
 /** @import { Parts } from "../main.js" */
-/** @import { Point } from "../match/protocol.js" */
+/** @import { Point, Unit } from "../match/protocol.js" */
+/** @import { Child } from "../panels/dom.js" */
 import { angleTo, distance, same } from "../draw/space.js";
+import { oddsRow, orderName } from "../panels/outlook.js";
+import { isMenuOpen, openMenu } from "../panels/popups.js";
 
 /** A press that moves fewer pixels than this is a click. */
 const SLACK = 6;
@@ -12,7 +15,7 @@ const SLACK = 6;
  * @param {HTMLElement} element
  * @param {Parts} parts
  */
-export function bindPointer(element, { session, orders, stage, why }) {
+export function bindPointer(element, { session, orders, previews, stage, why }) {
   /** @type {{from: Point, isDrag: boolean, trail: Point[] | null} | null} */
   let press = null;
 
@@ -23,6 +26,8 @@ export function bindPointer(element, { session, orders, stage, why }) {
   };
 
   element.onpointerdown = (event) => {
+    // A click beside a menu only closes it.
+    if (isMenuOpen()) return;
     const { unit, armed, mover } = orders;
     const from = pixelOf(event);
     const isOnUnit = event.button === 0 && !armed && stage.unitAt(from) === unit?.name;
@@ -37,7 +42,7 @@ export function bindPointer(element, { session, orders, stage, why }) {
     const pixel = pixelOf(event);
     const position = space.position(stage.camera.place(pixel));
     if (press) press.isDrag ||= distance(press.from, pixel) > SLACK;
-    if (!press?.isDrag) orders.point(position);
+    if (!press?.isDrag) orders.point(position, stage.unitAt(pixel));
     else if (press.trail) {
       const isWellInside = distance(stage.camera.place(pixel), space.place(position)) < 0.45;
       if (isWellInside && space.contains(position)) extend(space, press.trail, position);
@@ -81,7 +86,38 @@ export function bindPointer(element, { session, orders, stage, why }) {
     if (hit && why.explains(hit) && !isFighting) return why.ask(hit);
     const other = session.units.get(stage.unitAt(pixel) ?? "");
     const position = space.position(stage.camera.place(pixel));
+    // Where sides take turns, an order is played at once, so there has to be a way just to look.
+    if (event.button === 2 && session.catalogue?.takesTurns)
+      return other && session.select(other.name);
+    if (other && offerAttacks(event, other)) return;
     if (!orders.click(position, other, event.shiftKey) && other) session.select(other.name);
+  }
+
+  /**
+   * Where there is time to think, a unit with several attacks is asked which.
+   * @param {MouseEvent} event
+   * @param {Unit} other
+   * @returns {boolean} Whether it was.
+   */
+  function offerAttacks(event, other) {
+    const { catalogue } = session;
+    const { unit, armed } = orders;
+    if (!catalogue?.takesTurns || !unit || armed || !session.areEnemies(unit, other)) return false;
+    const attacks = orders.attacksOn(other);
+    if (attacks.length < 2) return false;
+    orders.point(other.at, other.name);
+    previews.whenAnswered(() => {
+      if (orders.unit?.name !== unit.name) return;
+      const known = new Map(previews.odds.map((odds) => [JSON.stringify(odds.order), odds]));
+      /** @type {[Child, () => void][]} */
+      const entries = attacks.map((order) => {
+        const odds = known.get(JSON.stringify(order));
+        const label = odds ? oddsRow({ catalogue }, odds, false) : orderName(order);
+        return [label, () => orders.attack(order, event.shiftKey)];
+      });
+      openMenu(event, entries);
+    });
+    return true;
   }
 }
 

@@ -18,7 +18,7 @@ const TEAM_COLOURS = new Map([
   ["pink", "#ff85c8"],
 ]);
 
-/** @typedef {{name: string, left: number | null, part: number}} Dial */
+/** @typedef {{name: string, left: number | null, part: number, inTurns?: boolean}} Dial */
 
 export class Catalogue {
   /** @type {Map<string | null | undefined, Colour>} */
@@ -64,6 +64,42 @@ export class Catalogue {
     return this.look(kind, name).icon ?? [...name.replace(/^.*:/, "")][0]?.toUpperCase() ?? "?";
   }
 
+  /** @type {(kind: Kind, name: string | null | undefined) => boolean} It is for bookkeeping. */
+  hides(kind, name) {
+    return Boolean(this.look(kind, name).hidden) && !(kind === "stat" && name === "hp");
+  }
+
+  /** Whether sides or units take turns, rather than all play together. */
+  get takesTurns() {
+    return (this.content.rules.turns ?? "together") !== "together";
+  }
+
+  /** @param {string} ability Whether it, or one that it uses, deals damage or has its own forecast. */
+  harms(ability) {
+    return this.#chain(ability).some(
+      (own) => own.hooks?.forecast || effectsOf(own).some(({ type }) => type === "damage"),
+    );
+  }
+
+  /**
+   * @param {string} ability
+   * @returns {{radius?: unknown, arc?: unknown, metric?: string} | undefined} Its area, or that of one that it uses.
+   */
+  areaOf(ability) {
+    return this.#chain(ability).find(({ delivery }) => delivery?.type === "area")?.delivery;
+  }
+
+  /** @param {string} ability Its definition, and those of the abilities that it leads to. */
+  #chain(ability) {
+    const names = new Set([ability]);
+    for (const name of names) {
+      for (const effect of effectsOf(this.get("ability", name))) {
+        if (effect.type === "use") names.add(effect.ability);
+      }
+    }
+    return [...names].map((name) => this.get("ability", name));
+  }
+
   /**
    * @param {string} art
    * @returns {Look | undefined} The look that has that picture.
@@ -95,6 +131,11 @@ export class Catalogue {
    * @returns {Dial} `part` runs from 0 to 1, when it can be ordered.
    */
   timer(unit, name, ticks) {
+    const turns = unit?.cooldown_turns?.[name];
+    if (turns) {
+      const period = this.get("ability", name).cadence?.cooldown?.turns ?? 0;
+      return { name, left: turns, part: 1 - turns / Math.max(period, turns), inTurns: true };
+    }
     if (ticks === null) return { name, left: null, part: 0 };
     // An order is for the next tick.
     const left = Math.max(0, (ticks ?? 0) - 1);
@@ -115,6 +156,7 @@ export class Catalogue {
     const names = new Set(this.get("unit", unit.type).abilities);
     for (const name of Object.keys(unit.cooldowns ?? {})) names.add(name);
     for (const name of names) {
+      if (this.hides("ability", name)) continue;
       const { cooldown, per_turn: uses, timer = name } = this.get("ability", name).cadence ?? {};
       if ((uses || (cooldown && cooldown !== 1)) && !timers.has(timer)) timers.set(timer, name);
     }
@@ -130,3 +172,7 @@ export class Catalogue {
 export function plainValue(value, unit) {
   return typeof value === "number" ? value : unit?.stats?.[value?.stat];
 }
+
+/** @type {(ability: Definition) => Definition[]} Its own, and those where its shot ends. */
+const effectsOf = ({ effects, delivery }) =>
+  [effects, delivery?.on_end].flatMap((table) => Object.values(table ?? {}));

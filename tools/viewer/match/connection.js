@@ -1,6 +1,6 @@
 // A WebSocket that comes back by itself, and never sends faster than the server allows.
 
-/** @import { Message, Status } from "./protocol.js" */
+/** @import { ClientMessage, Message, Status } from "./protocol.js" */
 import { Refusal, ask, socketAddress } from "./server.js";
 
 // The server cuts off a client that sends 100 messages in a second.
@@ -26,7 +26,7 @@ export class Connection {
   /** @type {Worker | null} */
   #reader = null;
   #isOpen = false;
-  /** @type {Message[]} */
+  /** @type {ClientMessage[]} */
   #queue = [];
   /** @type {string[]} */
   #inbox = [];
@@ -47,7 +47,7 @@ export class Connection {
     this.#open();
   }
 
-  /** @param {Message} message Is dropped if there is no connection. */
+  /** @param {ClientMessage} message Is dropped if there is no connection. */
   send(message) {
     if (this.#queue.length < LONGEST_QUEUE) this.#queue.push(message);
     this.#flush();

@@ -2,6 +2,7 @@
 
 /** @import { GameEvent } from "./protocol.js" */
 /** @import { Session } from "./session.js" */
+import { fieldOf } from "./events.js";
 
 const MOST_EVENTS = 30_000;
 
@@ -45,7 +46,8 @@ export class Journal {
    */
   twin(event, others) {
     const keys = ["event", "source", "target", "unit", "ability", "amount", "hp", "reason"];
-    const alike = (/** @type {GameEvent} */ other) => keys.every((k) => other[k] === event[k]);
+    const alike = (/** @type {GameEvent} */ other) =>
+      keys.every((k) => fieldOf(other, k) === fieldOf(event, k));
     const earlier = this.#ticks.get(event.tick)?.filter(alike).indexOf(event) ?? 0;
     return others.filter(alike)[Math.max(0, earlier)];
   }

@@ -1,6 +1,6 @@
 // What this page knows of one match: the latest of each thing that the server has sent.
 
-/** @import { Frame, Hello, Mark, Message, Messages, Status, Unit } from "./protocol.js" */
+/** @import { ClientMessage, Frame, Hello, Mark, Messages, Point, Status, Unit } from "./protocol.js" */
 import { Catalogue } from "./catalogue.js";
 import { Connection } from "./connection.js";
 
@@ -61,7 +61,7 @@ export class Session {
     this.#forget();
   }
 
-  /** @param {Message} message */
+  /** @param {ClientMessage} message */
   send(message) {
     this.#connection?.send(message);
   }
@@ -106,6 +106,34 @@ export class Session {
     return seat.kind === "unit" ? unit.name === seat.name : unit.team === seat.team;
   }
 
+  /** Where sides take turns, whether the one that is being played is this seat's. */
+  get hasTurn() {
+    const turn = this.frame?.view.turn;
+    if (!turn || turn.is_over || this.frame?.past || !this.hello?.seat) return false;
+    return turn.unit ? this.owns(this.units.get(turn.unit)) : turn.team === this.hello.team;
+  }
+
+  /** @param {string | null | undefined} team */
+  allianceOf(team) {
+    const teams = this.frame?.view.teams ?? {};
+    return team && Object.hasOwn(teams, team) ? teams[team].alliance : team;
+  }
+
+  /** @type {(unit: Unit, other: Unit | undefined) => boolean} */
+  areEnemies(unit, other) {
+    return Boolean(other?.team) && this.allianceOf(other?.team) !== this.allianceOf(unit.team);
+  }
+
+  /**
+   * @param {Point} cell
+   * @returns {string | undefined} Its terrain, as it was last seen.
+   */
+  terrainAt([x, y]) {
+    const changed = this.frame?.view.terrain?.find(({ at }) => at[0] === x && at[1] === y);
+    const map = this.catalogue?.content.map;
+    return changed?.terrain ?? map?.legend[[...(map.rows[y] ?? "")][x]];
+  }
+
   /** @param {string | null} name */
   select(name) {
     this.selected = name;
@@ -147,10 +175,13 @@ export class Session {
   /** @param {Frame} frame */
   #show(frame) {
     const isFirst = this.frame === null;
+    const hadTurn = this.hasTurn && this.frame?.view.turn?.unit === frame.view.turn?.unit;
     this.frame = frame;
     this.head = Math.max(this.head, frame.tick);
     this.units = new Map(frame.view.units?.map((unit) => [unit.name, unit]));
-    if (!isFirst) return;
+    if (this.hasTurn && !hadTurn && frame.view.turn?.unit) return this.select(frame.view.turn.unit);
+    // A person whose turn comes has a unit of their own to hand.
+    if (!isFirst && (hadTurn || !this.hasTurn || this.owns(this.unit))) return;
     const units = [...this.units.values()];
     const own = units.filter((unit) => this.owns(unit));
     const choices = own.length > 0 ? own : units.filter((unit) => unit.team);

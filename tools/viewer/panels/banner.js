@@ -8,7 +8,23 @@ import { teamVars } from "./pieces.js";
 export function banner({ session, catalogue, playback, orders }) {
   const { status, frame } = session;
   if (!session.connected) return h("b", {}, "The connection is lost. Trying again…");
-  if (!status || !frame || frame.past) return null;
+  if (!status || !frame) return null;
+  const { turn } = frame.view;
+  const endTurn = () =>
+    button("End turn", () => orders.endTurn(), { class: "primary", title: "Key: Enter" });
+  if (turn && (frame.past || status.state !== "ended")) {
+    const { rounds } = catalogue.content.rules;
+    const whose = session.hasTurn ? "Your turn" : `${turn.team ?? "Nobody"}’s turn`;
+    const others = status.waiting_for.filter((seat) => seat !== turn.team && seat !== turn.unit);
+    return [
+      h("span.faint", {}, `Round ${turn.round}`, rounds && ` of ${rounds}`),
+      h("b.turn", { vars: teamVars(catalogue, turn.team) }, whose, turn.unit && `: ${turn.unit}`),
+      orders.canEndTurn
+        ? endTurn()
+        : status.state === "waiting" && others.length > 0 && `Waiting for ${others.join(", ")}`,
+    ];
+  }
+  if (frame.past) return null;
   if (status.state === "ended") {
     const { winner, replay } = status;
     const restart = () => session.send({ type: "restart" });
@@ -19,11 +35,8 @@ export function banner({ session, catalogue, playback, orders }) {
     ];
   }
   if (orders.isAwaited) {
-    const turn = Math.floor(session.head / catalogue.content.ticks_per_turn) + 1;
-    return [
-      h("b", {}, `Turn ${turn}: give your orders`),
-      button("End turn", () => orders.endTurn(), { class: "primary", title: "Key: Enter" }),
-    ];
+    const number = Math.floor(session.head / catalogue.content.ticks_per_turn) + 1;
+    return [h("b", {}, `Turn ${number}: give your orders`), endTurn()];
   }
   if (status.state === "waiting" && status.waiting_for?.length) {
     return h("b", {}, `Waiting for ${status.waiting_for.join(", ")}`);

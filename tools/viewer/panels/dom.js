@@ -40,14 +40,15 @@ export const button = (label, onclick, props = {}) =>
   h("button", { type: "button", onclick, ...props }, label);
 
 /**
+ * @template {string} T
  * @param {string} label
- * @param {[string, string][]} options Each value, and its text.
+ * @param {[T, string][]} options Each value, and its text.
  * @param {string} value
- * @param {(value: string) => void} choose
+ * @param {(value: T) => void} choose
  */
 export function select(label, options, value, choose) {
   const onchange = (/** @type {{target: HTMLSelectElement}} */ { target }) => {
-    choose(target.value);
+    choose(/** @type {T} */ (target.value));
     // The keys go back to the match.
     target.blur();
   };

@@ -22,7 +22,7 @@ export function heading(page) {
   if (!status) return null;
   const state = frame?.past ? "past" : status.state;
   const isOpen = session.isAdmin && !status.replay;
-  const ask = (/** @type {string} */ type) => () => session.send({ type });
+  const ask = (/** @type {"reload" | "restart"} */ type) => () => session.send({ type });
   return [
     h("h1.name", { title: status.scenario }, scenarioName(status.scenario)),
     h("span.state", { "data-state": state }, status.replay ? "replay" : state),

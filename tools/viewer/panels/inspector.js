@@ -5,7 +5,7 @@
 /** @import { Child } from "./dom.js" */
 import { h } from "./dom.js";
 import { card, icon, portrait, teamVars, title } from "./pieces.js";
-import { change, figure, plainly, words } from "./words.js";
+import { change, figure, plainly, turns, words } from "./words.js";
 
 /** @typedef {Pick<Inspected, "name" | "type" | "team" | "stats" | "statuses">} Account */
 
@@ -17,6 +17,7 @@ export function inspector(page) {
   const where = session.unit ? plainly(session.unit.at) : "gone";
   // Every unit has every stat, and those that it has nothing of would bury the rest.
   const stats = unit.stats.filter(({ name, value, max, base, modifiers }) => {
+    if (catalogue.hides("stat", name)) return false;
     const isOwn = Object.hasOwn(catalogue.get("unit", unit.type).stats ?? {}, name);
     return isOwn || value || max || base || modifiers.length > 0;
   });
@@ -38,7 +39,7 @@ export function inspector(page) {
       ),
     ),
     h("p.faint", {}, catalogue.get("unit", unit.type).description),
-    h("div.chips", {}, statuses(page, unit)),
+    h("div.chips", {}, statuses(page, unit), circumstances(page)),
     h("div.stats", { key: unit.name }, rows),
   ];
 }
@@ -49,19 +50,33 @@ function fromOutside({ session: { unit } }) {
   const stats = Object.entries(unit.stats ?? {}).map(([name, value]) => {
     return { name, value, max: unit.max?.[name] ?? null, base: value, modifiers: [] };
   });
-  const statuses = (unit.statuses ?? []).map((name) => ({ name, until: null, giver: null }));
+  const statuses = (unit.statuses ?? []).map((name) => ({
+    name,
+    until: null,
+    turns: null,
+    giver: null,
+  }));
   return { name: unit.name, type: unit.type, team: unit.team ?? null, stats, statuses };
+}
+
+/** @type {Panel} What is so of the unit without being a status. */
+function circumstances({ session: { unit } }) {
+  const riders = (unit?.passengers ?? []).map((name) => `carries ${name}`);
+  const facts = [unit?.concealed && "concealed", unit?.blocks_sight && "blocks sight", ...riders];
+  return facts.map((fact) => fact && h("span.chip", {}, fact));
 }
 
 /** @type {(page: Page, unit: Account) => Child} */
 function statuses({ session, catalogue }, unit) {
-  return unit.statuses.map(({ name, until, giver }) =>
+  const shown = unit.statuses.filter(({ name }) => !catalogue.hides("status", name));
+  return shown.map(({ name, until, turns: left, giver }) =>
     h(
       "span.chip",
       { tip: () => card(catalogue, "status", name, { from: giver, "last tick": until }) },
       icon(catalogue, "status", name, unit.team),
       words(name),
       until !== null && h("span.faint", {}, until - (session.frame?.tick ?? 0)),
+      left !== null && h("span.faint", {}, turns(left)),
     ),
   );
 }

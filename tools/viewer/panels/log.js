@@ -4,6 +4,7 @@
 /** @import { Journal } from "../match/journal.js" */
 /** @import { GameEvent } from "../match/protocol.js" */
 /** @import { Child } from "./dom.js" */
+import { is, textOf } from "../match/events.js";
 import { button, h } from "./dom.js";
 import { title } from "./pieces.js";
 import { sentence } from "./words.js";
@@ -11,12 +12,12 @@ import { sentence } from "./words.js";
 const MOST_ROWS = 60;
 /** Any other event, content's included, is in `other`. */
 const GROUPS = {
-  hits: ["damage", "healed", "missed", "died", "spawned", "ended"],
+  hits: ["damage", "healed", "missed", "died", "spawned", "transformed", "turn_started", "ended"],
   statuses: ["status_added", "status_ended"],
   refusals: ["refused", "interrupted"],
   scripts: ["log", "fault", "reloaded", "reload_failed"],
   orders: ["used", "selected", "equipped", "unequipped", "channel_ended", "admin"],
-  moves: ["moved", "stopped", "coin_toss"],
+  moves: ["moved", "stopped", "coin_toss", "loaded", "unloaded"],
   other: [],
 };
 const GROUP_OF = new Map(
@@ -39,11 +40,14 @@ export class Log {
 
   /** @param {Page} page */
   panel(page) {
-    const { session, playback } = page;
+    const { session, catalogue, playback } = page;
     if (!this.#isHeld || !playback.running) {
       const search = this.#search.toLowerCase();
       const wanted = (/** @type {GameEvent} */ event) =>
         this.#groups.has(GROUP_OF.get(event.event) ?? "other") &&
+        !catalogue.hides("status", textOf(event, "status")) &&
+        !catalogue.hides("stat", textOf(event, "stat")) &&
+        !(is(event, "used") && catalogue.hides("ability", event.ability)) &&
         (!search || `${event.event} ${sentence(event)}`.toLowerCase().includes(search));
       this.#rows = this.#journal.latest(session.frame?.tick ?? 0, MOST_ROWS, wanted);
     }

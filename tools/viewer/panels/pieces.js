@@ -8,7 +8,7 @@ import { css } from "../draw/colour.js";
 import { picture, shapeNamed } from "../draw/shapes.js";
 import { clamp } from "../draw/space.js";
 import { h } from "./dom.js";
-import { change, figure, plainly, words } from "./words.js";
+import { change, figure, plainly, turns, words } from "./words.js";
 
 const PORTRAIT_PIXELS = 96;
 
@@ -49,9 +49,10 @@ export function meter(catalogue, unit, pool) {
 }
 
 /** @type {(catalogue: Catalogue, unit: Unit, dial: Dial) => Child} */
-function dial(catalogue, unit, { name, left, part }) {
+function dial(catalogue, unit, { name, left, part, inTurns }) {
   const colour = css(catalogue.colour(catalogue.look("ability", name), unit.team));
-  const label = `${words(name)}: ${left === 0 ? "ready" : `${left ?? "∞"} ticks to wait`}`;
+  const wait = inTurns && left ? turns(left) : `${left ?? "∞"} ticks`;
+  const label = `${words(name)}: ${left === 0 ? "ready" : `${wait} to wait`}`;
   const props = { class: left === 0 && "ready", vars: { colour, part }, title: label };
   return h("span.dial", props, catalogue.icon("ability", name));
 }
@@ -62,9 +63,18 @@ export function dials(catalogue, unit) {
   return h("span.dials", {}, own);
 }
 
-/** @type {(table: object | undefined) => string[]} Each count, and then its name in words. */
-const amounts = (table) =>
-  Object.entries(table ?? {}).map(([name, count]) => `${plainly(count)} ${words(name)}`);
+/** @type {(name: string, count: any) => string} A count as content writes it, and of what. */
+function amount(name, count) {
+  if (typeof count === "number") return `${figure(count)} ${words(name)}`;
+  if (count.stat === name && Object.keys(count).length === 1) return `all ${words(name)}`;
+  return `${words(name)} by ${words(count.from ?? count.stat ?? "a formula")}`;
+}
+
+/** @type {(table: object | undefined) => string[]} */
+const amounts = (table) => Object.entries(table ?? {}).map(([name, count]) => amount(name, count));
+
+/** @type {(cost: Record<string, object> | undefined) => string} An ability's, in words. */
+export const costs = (cost) => [cost?.pools, cost?.items, cost?.slots].flatMap(amounts).join(", ");
 
 /** @type {(modifiers: object | undefined) => [string, string][]} */
 export const changes = (modifiers) =>
@@ -87,7 +97,7 @@ export function card(catalogue, kind, name, present = {}) {
     ...Object.entries(present),
     ["cooldown", cadence?.cooldown?.stat ? words(cadence.cooldown.stat) : cadence?.cooldown],
     ["needs", plainly(requires?.stats ?? {})],
-    ["costs", [cost?.pools, cost?.items, cost?.slots].flatMap(amounts).join(", ")],
+    ["costs", costs(cost)],
     ...changes(modifiers),
     ...changes(adjust),
     ...Object.entries(data ?? {}).filter(([, value]) => typeof value !== "object"),

@@ -18,7 +18,7 @@ function pointAt(target) {
 }
 
 export function refreshTooltip() {
-  const tip = subject?.isConnected && !menu.matches(":popover-open") && propsOf(subject).tip;
+  const tip = subject?.isConnected && !isMenuOpen() && propsOf(subject).tip;
   tooltip.hidden = !tip;
   if (!subject || !tip) return;
   render(tooltip, tip());
@@ -42,6 +42,8 @@ export function openMenu(event, entries) {
   menu.querySelector("button")?.focus();
   refreshTooltip();
 }
+
+export const isMenuOpen = () => menu.matches(":popover-open");
 
 export const closeMenu = () => menu.hidePopover();
 

@@ -4,8 +4,8 @@
 /** @import { Unit } from "../match/protocol.js" */
 /** @import { Child } from "./dom.js" */
 import { button, h } from "./dom.js";
-import { dials, meter, portrait, teamVars, title } from "./pieces.js";
-import { words } from "./words.js";
+import { card, dials, meter, portrait, teamVars, title } from "./pieces.js";
+import { figure, words } from "./words.js";
 
 const MOST_LISTED = 10;
 const CORNERS = 4;
@@ -15,17 +15,37 @@ export function roster(page) {
   const { session, catalogue } = page;
   const all = [...session.units.values()];
   const own = session.hello?.team;
-  const teams = catalogue.content.teams.toSorted((a, b) => Number(b === own) - Number(a === own));
+  const isAlly = (/** @type {string} */ team) =>
+    session.allianceOf(team) === session.allianceOf(own);
+  const nearness = (/** @type {string} */ team) => Number(team === own) + Number(isAlly(team));
+  const teams = catalogue.content.teams.toSorted((a, b) => nearness(b) - nearness(a));
   return teams.map((team) => {
     const units = all.filter((unit) => unit.team === team);
+    const alliance = session.allianceOf(team);
+    const side = team === own ? "your side" : isAlly(team) ? "ally" : alliance !== team && alliance;
     return h(
       "div.team",
       { vars: teamVars(catalogue, team) },
-      title([team, team === own && " · your side"], h("span.faint", {}, units.length)),
+      title([team, side && ` · ${side}`], h("span.faint", {}, units.length)),
+      teamStats(page, team),
       units.slice(0, MOST_LISTED).map((unit) => row(page, unit)),
       units.length > MOST_LISTED && h("p.faint", {}, `and ${units.length - MOST_LISTED} more`),
     );
   });
+}
+
+/** @type {(page: Page, team: string) => Child} Those that the viewer may read. */
+function teamStats({ session, catalogue }, team) {
+  const chips = Object.entries(session.frame?.view.teams?.[team]?.stats ?? {}).map(
+    ([name, value]) =>
+      h(
+        "span.chip",
+        { "data-team-stat": name, tip: () => card(catalogue, "stat", name) },
+        `${words(name)} `,
+        h("b", {}, figure(value)),
+      ),
+  );
+  return chips.length > 0 && h("div.chips", {}, chips);
 }
 
 /** @type {(page: Page, unit: Unit) => Child} */
@@ -39,13 +59,28 @@ function row({ session, catalogue, stage }, unit) {
     h("span.who", {}, h("span.name", {}, unit.name), meter(catalogue, unit, "hp")),
     dials(catalogue, unit),
   ];
-  return button(content, choose, { class: "unit", "aria-pressed": unit.name === session.selected });
+  const refilled = Object.keys(unit.max).filter(
+    (pool) => catalogue.get("stat", pool).refill === "turn",
+  );
+  const isSpent =
+    unit.team === session.frame?.view.turn?.team &&
+    refilled.length > 0 &&
+    refilled.every((pool) => unit.stats[pool] <= 0);
+  return button(content, choose, {
+    class: ["unit", isSpent && "spent"],
+    "aria-pressed": unit.name === session.selected,
+  });
 }
 
-/** @type {Panel} A few fighters have a corner each. Among many, only the selected one does. */
+/** @type {Panel} A few fighters have a corner each. Among many, or in turns, only the selected one does. */
 export function corners({ session, catalogue }) {
   const fighters = [...session.units.values()].filter((unit) => unit.team);
-  const shown = fighters.length <= CORNERS ? fighters : session.unit ? [session.unit] : [];
+  const shown =
+    fighters.length <= CORNERS && !catalogue.takesTurns
+      ? fighters
+      : session.unit
+        ? [session.unit]
+        : [];
   return shown.map((unit) => {
     const pools = Object.keys(unit.max ?? {})
       .filter((pool) => unit.max?.[pool])

@@ -3,9 +3,13 @@
 /** @import { Journal } from "../match/journal.js" */
 /** @import { GameEvent, Step } from "../match/protocol.js" */
 /** @import { Session } from "../match/session.js" */
+import { is } from "../match/events.js";
 import { button, h } from "./dom.js";
 import { title } from "./pieces.js";
 import { sentence } from "./words.js";
+
+/** @param {GameEvent} event */
+const hasSteps = (event) => is(event, "damage") || is(event, "refused") || is(event, "missed");
 
 export class Why {
   /** @type {GameEvent | null} */
@@ -23,13 +27,17 @@ export class Why {
     session.on("reset", () => this.close());
     session.on("error", () => this.#steps ?? this.close());
     session.on("why", ({ tick, events }) => {
-      if (this.#event?.tick === tick) this.#steps = journal.twin(this.#event, events)?.why ?? [];
+      if (this.#event?.tick !== tick) return;
+      const twin = journal.twin(this.#event, events);
+      this.#steps = twin && hasSteps(twin) ? (twin.why ?? []) : [];
     });
   }
 
   /** @param {GameEvent} event */
-  explains({ event }) {
-    return this.#session.seesAll && (event === "damage" || event === "refused");
+  explains(event) {
+    return (
+      this.#session.seesAll && hasSteps(event) && (!is(event, "missed") || event.reason === "roll")
+    );
   }
 
   /** @param {GameEvent} event */

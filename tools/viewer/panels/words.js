@@ -1,6 +1,7 @@
 // Names, numbers and events, as a person reads them.
 
-/** @import { GameEvent } from "../match/protocol.js" */
+/** @import { Events, Forecast, GameEvent } from "../match/protocol.js" */
+import { isListed } from "../match/events.js";
 
 /** @type {(name: unknown) => string} A definition's name, without its pack or its underscores. */
 export const words = (name) => String(name).replace(/^.*:/, "").replaceAll("_", " ");
@@ -12,6 +13,21 @@ export const scenarioName = (scenario) =>
 /** @type {(value: number) => string} */
 export const figure = (value) => String(Math.round(value * 100) / 100);
 
+/** @param {number} chance Only what is certain reads as 0% or 100%. */
+export function percent(chance) {
+  const whole = Math.round(chance * 100);
+  return `${chance > 0 && chance < 1 ? Math.min(99, Math.max(1, whole)) : whole}%`;
+}
+
+/** @type {(forecast: Forecast) => string} As in `3 × 4–6 damage`. */
+export function blows({ least, most, shots, exact }) {
+  const amount = least === most ? figure(most) : `${figure(least)}–${figure(most)}`;
+  return `${exact ? "" : "about "}${shots > 1 ? `${shots} × ` : ""}${amount} damage`;
+}
+
+/** @type {(count: number) => string} */
+export const turns = (count) => `${count} turn${count === 1 ? "" : "s"}`;
+
 /**
  * @param {unknown} value Anything that content or an event holds.
  * @returns {string}
@@ -20,6 +36,9 @@ export function plainly(value) {
   if (typeof value === "number") return figure(value);
   if (Array.isArray(value)) return `[${value.map(plainly).join(", ")}]`;
   if (value === null || typeof value !== "object") return String(value);
+  if ("turns" in value && typeof value.turns === "number" && Object.keys(value).length === 1) {
+    return turns(value.turns);
+  }
   return Object.entries(value)
     .filter(([, own]) => own != null)
     .map(([key, own]) => `${words(key)} ${plainly(own)}`)
@@ -36,23 +55,39 @@ export function change({ set, add, mul }) {
 /** @type {(word: string, name: unknown) => string} */
 const maybe = (word, name) => (name == null ? "" : ` ${word} ${words(name)}`);
 
-/** @type {Record<string, (event: GameEvent) => string>} */
+/** @type {(unit: string | null) => string} A unit that fog may have cut from an event. */
+const who = (unit) => unit ?? "Somebody";
+
+/** @type {(word: string, value: unknown) => string} */
+const known = (word, value) => (value == null ? "" : ` ${word} ${plainly(value)}`);
+
+/** @type {{[Name in keyof Events]?: (event: Events[Name]) => string}} */
 const SENTENCES = {
   used: (e) => `${e.unit} uses ${words(e.ability)}${e.target ? ` on ${e.target}` : ""}`,
   refused: (e) => `${e.unit} cannot use ${words(e.ability)}: ${words(e.reason)}`,
-  moved: (e) => `${e.unit} moves to ${plainly(e.to)}${maybe("by", e.reason)}`,
-  stopped: (e) => `${e.unit} is stopped by ${e.other ?? "a wall"}`,
-  launched: (e) => `${e.source} launches ${words(e.ability)}`,
-  missed: (e) => `${e.source} misses ${e.target}${maybe("with", e.ability)}: ${words(e.reason)}`,
+  moved: (e) => `${e.unit} moves${known("to", e.to)}${maybe("by", e.reason)}`,
+  stopped: (e) => `${e.unit} is stopped by ${e.other ?? `a ${e.by}`}`,
+  launched: (e) => `${who(e.source)} launches ${words(e.ability ?? "a shot")}`,
+  missed: (e) =>
+    `${who(e.source)} misses${e.target ? ` ${e.target}` : ""}${maybe("with", e.ability)}: ` +
+    words(e.reason) +
+    (e.chance == null ? "" : ` at ${percent(e.chance)}`),
   damage: (e) =>
-    `${e.source ? `${e.source} hits ${e.target}` : `${e.target} is hurt`} for ${figure(e.amount)}` +
+    (e.source ? `${e.source} hits ${e.target}` : `${e.target} is hurt`) +
+    known("for", e.amount) +
     maybe("with", e.ability),
-  healed: (e) => `${e.target} is healed for ${figure(e.amount)}`,
+  healed: (e) => `${e.target} is healed${known("for", e.amount)}`,
   status_added: (e) => `${e.unit} gains ${words(e.status)}`,
   status_ended: (e) => `${e.unit} loses ${words(e.status)}`,
   equipped: (e) => `${e.unit} equips ${words(e.item)}`,
   unequipped: (e) => `${e.unit} takes off ${words(e.item)}`,
-  spawned: (e) => `${e.unit} arrives at ${plainly(e.at)}`,
+  spawned: (e) => `${e.unit} arrives${known("at", e.at)}`,
+  transformed: (e) => `${e.unit} becomes ${words(e.to)}`,
+  loaded: (e) => `${who(e.carrier)} takes up ${e.unit ?? "somebody"}`,
+  unloaded: (e) => `${who(e.carrier)} sets down ${e.unit ?? "somebody"}`,
+  terrain_changed: (e) => `The ${words(e.from)} at ${plainly(e.at)} becomes ${words(e.to)}`,
+  turn_started: (e) => `Round ${e.round}: the turn of ${e.unit ?? e.team ?? "somebody"}`,
+  turn_ended: (e) => `The turn of ${e.unit ?? e.team ?? "somebody"} ends`,
   died: (e) => `${e.unit} dies${e.source ? ` to ${e.source}` : ""}`,
   log: (e) => `${e.unit ?? "A script"}: ${e.message}`,
   fault: (e) => `Fault${e.file ? ` at ${e.file}:${e.line}` : ""}: ${e.message}`,
@@ -61,6 +96,9 @@ const SENTENCES = {
   reloaded: (e) => `Reloaded: ${e.changes?.join("; ") || "no changes"}`,
   ended: (e) => `${e.winner ? `${e.winner} wins` : "A draw"}: ${words(e.reason)}`,
 };
+
+/** @type {<Name extends keyof Events>(name: Name, event: Events[Name]) => string | undefined} */
+const ownSentence = (name, event) => SENTENCES[name]?.(event);
 
 /** @type {WeakMap<GameEvent, string>} */
 const told = new WeakMap();
@@ -78,9 +116,8 @@ export function sentence(event) {
       cells: null,
       why: null,
     };
-    text = Object.hasOwn(SENTENCES, event.event)
-      ? SENTENCES[event.event](event)
-      : `${words(event.event)}: ${plainly(fields)}`;
+    if (isListed(event, SENTENCES)) text = ownSentence(event.event, event);
+    text ??= `${words(event.event)}: ${plainly(fields)}`;
     told.set(event, text);
   }
   return text;

@@ -1,17 +1,19 @@
 //! Playing on from a replay or a save, as it was or under edited rules.
 
 use std::collections::BTreeMap;
+use std::collections::btree_map::Entry;
 use std::sync::Arc;
 
 use quarrel_packs::Sources;
-use serde::de::IgnoredAny;
 
+use super::Playback;
 use super::Replay;
-use super::edits::Overlay;
-use super::read::load;
+use super::body::Kept;
+use super::overlay::Overlay;
+use super::sets::{SetReader, load};
 use super::stored::Frame;
-use crate::door::Input;
-use crate::tap::Calls;
+use super::ticks::TickReader;
+use crate::game::input_log::Input;
 use crate::{Error, Loader, Match};
 
 /// How to play on. By default: from the last tick held, exactly as straight play would have gone.
@@ -65,101 +67,88 @@ impl Resume {
     }
 }
 
-/// The rest of a recording, which a resumed match follows.
-#[derive(Clone)]
-pub(crate) struct Playback {
-    frames: Arc<BTreeMap<u32, Frame>>,
-    /// `None` if reloads are skipped.
-    sets: Option<Vec<Arc<Sources>>>,
-    overlay: Option<Overlay>,
-    /// Nothing has set the match on another course, so its script calls are the recorded ones.
-    pub faithful: bool,
-}
+/// Frames by tick, and sets of sources by number unless reloads are skipped.
+type Rest = (BTreeMap<u32, Frame>, Option<BTreeMap<usize, Arc<Sources>>>);
 
 impl Replay {
     /// A match that plays on from here. If it had ended only because its host cut it short of the
     /// scenario's length, it goes on to that length. Edited rules arrive by [`Match::reload`], and
-    /// it is an error if they cannot.
+    /// it is an error if they cannot. It starts from what [`seek`](Self::seek) gives.
     pub fn resume(&self, how: Resume) -> Result<Match, Error> {
+        self.resume_with_note(how).map(|(game, _)| game)
+    }
+
+    /// Also gives a note for the user, if the match does not start from just the recorded world.
+    pub(crate) fn resume_with_note(&self, how: Resume) -> Result<(Match, Option<String>), Error> {
         let tick = how.from.unwrap_or(*self.ticks().end());
         let mut game = self.seek(tick)?;
-        let mut edited = how.current.as_ref().map(|l| l.load_again(&game.content)).transpose()?;
-        let sources = edited.as_ref().unwrap_or(&game.content).sources();
+        let note = game.drop_picture().then(|| self.inexact_start(tick)).transpose()?;
+        let mut edited = match &how.current {
+            Some(loader) => Some(loader.load_again(game.content())?),
+            None => None,
+        };
+        let sources = edited.as_ref().unwrap_or(game.content()).sources();
         let overlay = how.packs.map(|loader| Overlay::read(&loader, sources)).transpose()?;
         if let Some(overlay) = &overlay {
-            edited = Some(load(&overlay.over(sources), game.content.limits())?);
+            edited = Some(load(&overlay.over(sources), game.content().limits())?);
         }
-        let content = edited.as_ref().unwrap_or(&game.content);
+        let content = edited.as_ref().unwrap_or(game.content());
         let usual = content.scenario().ticks.unwrap_or(content.rules().game.ticks);
         let length = how.ticks.or(game.is_over().then_some(usual));
         // Before the reload, since only a match in progress can be carried over.
-        length.inspect(|&length| game.world.set_length(length));
+        if let Some(length) = length {
+            game.simulation_mut().set_length(length);
+        }
         if let Some(content) = edited.as_ref().filter(|_| !game.is_over()) {
             game.reload(content)?;
-            length.inspect(|&length| game.world.set_length(length));
+            if let Some(length) = length {
+                game.simulation_mut().set_length(length);
+            }
         }
         if how.orders == Orders::Live {
-            return Ok(game);
+            return Ok((game, note));
         }
-        let mut frames = BTreeMap::new();
-        for frame in self.frames::<IgnoredAny>(tick) {
-            let (Frame { tick, inputs, mut calls, .. }, _) = frame?;
-            calls.dictated |= how.orders == Orders::Recorded;
-            if !calls.dictated {
-                calls.thoughts.clear();
-            }
-            if !inputs.is_empty() || !calls.is_empty() {
-                frames.insert(tick, Frame { tick, inputs, calls, hash: None });
-            }
+        let (frames, sets) = self.rest_after(tick, how.orders, how.current.is_none())?;
+        let mut playback = Playback::new(frames, sets, overlay);
+        if edited.is_some() || how.orders != Orders::Outside || note.is_some() {
+            playback.diverge();
         }
-        let sets = how.current.is_none().then(|| self.sets.clone());
-        let faithful = edited.is_none() && how.orders == Orders::Outside;
-        game.door.playback = Some(Playback { frames: frames.into(), sets, overlay, faithful });
-        Ok(game)
+        game.follow(playback);
+        Ok((game, note))
     }
-}
 
-impl Match {
-    /// Takes in what the recording has for the next tick, and returns how script calls are to go.
-    pub(crate) fn follow_recording(&mut self) -> Calls {
-        let Some(mut playback) = self.door.playback.take() else { return Calls::default() };
-        let next = playback.frames.get(&self.tick().saturating_add(1));
-        let Some(Frame { inputs, mut calls, .. }) = next.filter(|_| !self.is_over()).cloned()
-        else {
-            self.door.playback = Some(playback);
-            return Calls::default();
-        };
-        let ordered: Vec<_> = self.orders.iter().map(|order| order.unit().to_owned()).collect();
-        for input in inputs {
-            match (input, &playback.sets) {
-                // The host's own orders for a unit outrank the recorded ones.
-                (Input::Order(order), _) if ordered.iter().any(|unit| unit == order.unit()) => {}
-                (Input::Order(order), _) if playback.faithful => self.repeat(Input::Order(order)),
-                (Input::Order(order), _) => {
-                    self.repeat(Input::Order(order.renamed(&self.world, self.content.renames())));
-                }
-                (Input::Intervention(change), _) => self.repeat(Input::Intervention(change)),
-                (_, None) => {}
-                (Input::Notice(fields), _) => self.repeat(Input::Notice(fields)),
-                (Input::Reload(set), Some(sets)) => {
-                    let edited = playback.overlay.as_ref().map(|overlay| overlay.over(&sets[set]));
-                    let content =
-                        load(edited.as_ref().unwrap_or(&sets[set]), self.content.limits());
-                    match content {
-                        Ok(content) => self.repeat(Input::Reload(content)),
-                        Err(error) => {
-                            self.reload_failed(&error);
-                            playback.faithful = false;
-                        }
-                    }
+    /// The later ticks that have anything to repeat, and the sources that they reload.
+    fn rest_after(&self, tick: u32, orders: Orders, reloads: bool) -> Result<Rest, Error> {
+        let (file, all_sets) = (self.file(), &self.index().sets);
+        let (mut frames, mut sets, mut kept) = (BTreeMap::new(), BTreeMap::new(), Kept::from(file));
+        let mut reader = TickReader::after_tick(self, tick)?;
+        let mut set_reader = SetReader::keeping_all();
+        while reader.advance(self)? {
+            let Frame { tick, inputs, mut calls, .. } = reader.frame()?;
+            for input in inputs.iter().filter(|_| reloads) {
+                if let &Input::Reload(set) = input
+                    && let Entry::Vacant(place) = sets.entry(set)
+                {
+                    place.insert(set_reader.read(file, all_sets, set)?.into());
+                    let head = &all_sets[set].head;
+                    kept.add(file.body(head)?.count_at(0)?, head)?;
                 }
             }
+            calls.replace_brains(orders == Orders::Recorded);
+            if !inputs.is_empty() || !calls.is_empty() {
+                kept.add(reader.frame_values()?, &reader.body().head)?;
+                frames.insert(tick, Frame { tick, inputs, calls, hash: None, changes: None });
+            }
         }
-        if !playback.faithful {
-            calls.faults.clear();
-            calls.rename(self.content.renames());
-        }
-        self.door.playback = Some(playback);
-        calls
+        Ok((frames, reloads.then_some(sets)))
+    }
+
+    fn inexact_start(&self, tick: u32) -> Result<String, Error> {
+        let whole = self.snapshot_before(tick)?.head.tick;
+        Ok(format!(
+            "the match was recorded by another simulation, and the last tick before {tick} that it \
+             holds whole is {whole}. Units start as they were on tick {tick}, but shots, areas, \
+             timers and script state are as this simulation plays them from tick {whole}"
+        ))
     }
 }

@@ -1,17 +1,18 @@
 //! What chunks hold. These are stored formats: a new field needs a default.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use quarrel_packs::{PackSource, PlayerSource, ScenarioSource, Setting, Sources};
-use serde::{Deserialize, Serialize};
+use serde::de::{IgnoredAny, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::ScriptCalls;
 use crate::Limits;
-use crate::door::Input;
-use crate::tap::Calls;
+use crate::game::input_log::Input;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Header {
     pub simulation: u32,
     /// The release that wrote it.
@@ -30,18 +31,63 @@ pub struct Frame {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<Input<usize>>,
     #[serde(default)]
-    pub calls: Calls,
+    pub calls: ScriptCalls,
     /// Of the world after it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub hash: Option<String>,
+    /// What it changed for a viewer. Older files lack it, as does a tick after a reload.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub changes: Option<Bytes>,
+}
+
+/// Stored as a byte string, so that a reader which has no use for it passes over it at once.
+#[derive(Clone)]
+pub struct Bytes(pub Vec<u8>);
+
+impl Serialize for Bytes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Bytes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_bytes(BytesVisitor)
+    }
+}
+
+struct BytesVisitor;
+
+impl Visitor<'_> for BytesVisitor {
+    type Value = Bytes;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("bytes")
+    }
+
+    fn visit_bytes<E>(self, bytes: &[u8]) -> Result<Bytes, E> {
+        Ok(Bytes(bytes.into()))
+    }
+}
+
+/// A set of sources, of which only the number of new texts is read.
+#[derive(Deserialize)]
+pub struct TextCount {
+    texts: Vec<IgnoredAny>,
+}
+
+impl TextCount {
+    pub fn get(&self) -> usize {
+        self.texts.len()
+    }
 }
 
 /// One set of sources. A file is the number of its text, counted through all the sets so far.
 #[derive(Serialize, Deserialize)]
-pub struct Set {
+pub struct StoredSources {
     format: u32,
     /// Those that no earlier set had.
-    texts: Vec<Arc<str>>,
+    pub texts: Vec<Arc<str>>,
     packs: Vec<Pack>,
     scenario: Option<Scenario>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -75,11 +121,11 @@ struct Scenario {
 }
 
 /// The number of each text that has been written.
-pub type Written = HashMap<blake3::Hash, usize>;
+pub type TextNumbers = HashMap<blake3::Hash, usize>;
 
-impl Set {
+impl StoredSources {
     /// Folders are kept only as diagnostics show them, so a shared file tells no more than those.
-    pub fn of(sources: &Sources, written: &mut Written) -> Self {
+    pub fn of(sources: &Sources, written: &mut TextNumbers) -> Self {
         let mut texts = Vec::new();
         let mut number = |text: &Arc<str>| {
             let next = written.len();
@@ -118,10 +164,17 @@ impl Set {
         }
     }
 
-    /// Adds its texts to those that have been `read`. `None` if it names one that is not there.
-    pub fn into_sources(self, read: &mut Vec<Arc<str>>) -> Option<Sources> {
-        read.extend(self.texts);
-        let text = |number: usize| read.get(number).cloned();
+    /// The numbers of the texts that it needs.
+    pub fn text_numbers(&self) -> BTreeSet<usize> {
+        let packs = self.packs.iter().map(|pack| &pack.files);
+        let files = packs.chain(self.players.iter().map(|player| &player.files));
+        let scenario = self.scenario.iter().map(|scenario| &scenario.text);
+        files.flat_map(BTreeMap::values).chain(scenario).copied().collect()
+    }
+
+    /// `None` if it needs a text that is not among these.
+    pub fn into_sources(self, texts: &BTreeMap<usize, Arc<str>>) -> Option<Sources> {
+        let text = |number: usize| texts.get(&number).cloned();
         let packs = self.packs.into_iter().map(|Pack { name, root, on_disk, requested, files }| {
             let files = files.into_iter().map(|(path, number)| Some((path, text(number)?)));
             let folder = on_disk.then(|| located(&root));

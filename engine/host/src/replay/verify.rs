@@ -2,33 +2,34 @@
 
 use serde_json::Value;
 
-use super::read::Fields;
+use super::ticks::TickReader;
 use super::{Replay, SIMULATION_VERSION};
-use crate::difference::first_difference;
-use crate::{Error, Event};
+use crate::game::snapshot_diff::first_difference;
+use crate::{Error, Event, Match};
 
 impl Replay {
     /// Simulates all of it again, and compares every event, hash and snapshot. It is an
     /// [`Error::Diverged`] if one differs, and an error too on another [`SIMULATION_VERSION`].
     pub fn verify(&self) -> Result<(), Error> {
-        let (version, engine) = (self.header.simulation, &self.header.engine);
+        let (version, engine) = (self.simulation_version(), &self.index().header.engine);
         if version != SIMULATION_VERSION {
             return Err(Error::Stored(format!(
                 "it was recorded with simulation version {version} (Quarrel {engine}), and this is \
                  simulation version {SIMULATION_VERSION}, so it can be shown but not verified"
             )));
         }
-        let mut game = self.restore(0)?;
-        let mut snapshots = self.snapshots[1..].iter().map(|(chunk, _)| chunk).peekable();
+        let start = self.index().first_snapshot();
+        let mut game = Match::from_simulation(self.restore(&start)?);
+        let mut reader = TickReader::after(&start);
         // A hash tells that the world differs, but only a later event or snapshot tells where.
         let mut first = None;
-        for frame in self.frames::<Vec<Fields>>(*self.ticks().start()) {
-            let (mut frame, recorded) = frame?;
+        while reader.advance(self)? {
+            let (mut frame, recorded) = (reader.frame()?, reader.events()?);
             let (tick, hash) = (frame.tick, frame.hash.take());
             let events = self.play(&mut game, frame)?;
             let mut difference = event_difference(&recorded, &events);
-            if let Some(snapshot) = snapshots.next_if(|chunk| chunk.tick == tick) {
-                let (recorded, now) = (snapshot.unpack()?, game.snapshot());
+            if let Some(recorded) = reader.snapshot(self)? {
+                let now = game.snapshot();
                 if recorded != now {
                     let field = first_difference(&recorded, &now);
                     let field = format!("between the recording and this play, {field}");
@@ -51,20 +52,23 @@ impl Replay {
     }
 }
 
-fn event_difference(recorded: &[Fields], played: &[Event]) -> Option<String> {
-    let same = recorded.iter().zip(played).take_while(|(old, new)| **old == new.0).count();
-    let show = |fields: &Fields| Event(fields.clone()).to_string();
+fn event_difference(recorded: &[Event], played: &[Event]) -> Option<String> {
+    let same = recorded.iter().zip(played).take_while(|(old, new)| old == new).count();
     let (what, old, new) = match (recorded.get(same), played.get(same)) {
         (None, None) => return None,
-        (Some(old), Some(new)) if old.get("event") == new.0.get("event") => {
-            let key =
-                old.keys().chain(new.0.keys()).find(|key| old.get(*key) != new.0.get(*key))?;
-            let [was, is] = [old, &new.0].map(|f| f.get(key).unwrap_or(&Value::Null).to_string());
+        (Some(old), Some(new)) if old.name() == new.name() => {
+            let old = old.fields();
+            let key = old
+                .keys()
+                .chain(new.fields().keys())
+                .find(|key| old.get(*key) != new.fields().get(*key))?;
+            let [was, is] =
+                [old, new.fields()].map(|f| f.get(key).unwrap_or(&Value::Null).to_string());
             (format!("`{key}` of event {} (`{}`)", same + 1, new.name()), was, is)
         }
         (old, new) => {
             let [old, new] =
-                [old, new.map(Event::fields)].map(|f| f.map_or("nothing".into(), show));
+                [old, new].map(|event| event.map_or("nothing".into(), Event::to_string));
             (format!("event {}", same + 1), old, new)
         }
     };

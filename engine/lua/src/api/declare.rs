@@ -4,7 +4,7 @@ use mlua::Result;
 use quarrel_rules::{Ability, Definition, Item, Stat, Status, Terrain, UnitType};
 use quarrel_sim::UnitId;
 
-use super::{Env, Pushed};
+use super::{Env, Pushed, Value};
 
 /// A group of methods, and the tables that they take and give.
 pub struct Topic {
@@ -34,8 +34,8 @@ pub struct Method {
 /// How a method is carried out.
 #[derive(Clone, Copy)]
 pub enum Body {
-    /// Reads its arguments from the stack, and returns how many results it has pushed.
-    Rust(fn(Env) -> Result<usize>),
+    /// Takes the arguments that follow `ctx`, and returns how many results it has pushed.
+    Rust(fn(Env, &[Value]) -> Result<usize>),
     /// Makes a function that is written in Lua.
     Lua(fn(&mlua::Lua) -> Result<mlua::Function>),
 }
@@ -108,11 +108,10 @@ macro_rules! methods {
             access: d::Access::$access,
             params: &[$(d::field!($param, [], <$ty as $crate::api::input::Input>::lua_type)),*],
             returns: <$returns as Results>::lua_types,
-            body: d::Body::Rust(|env| {
-                // The first slot holds `ctx`.
-                let mut _slots = 2..;
-                $(let $param = env.stack.get(_slots.next().unwrap_or_default());)*
-                if !env.stack.get(_slots.start).is_nil() {
+            body: d::Body::Rust(|env, arguments| {
+                let mut given = arguments.iter().copied();
+                $(let $param = given.next().unwrap_or($crate::api::Value::Nil);)*
+                if given.next().is_some_and(|extra| !extra.is_nil()) {
                     return $crate::api::fail("too many arguments");
                 }
                 let result = run(env, $(env.read(d::unraw(stringify!($param)), $param)?),*)?;
@@ -172,12 +171,12 @@ macro_rules! options {
             }
 
             fn read(env: $crate::api::Env, value: $crate::api::Value) -> mlua::Result<Self> {
-                let Some([$($field),*]) = env.options(value, &Self::CLASS)? else {
-                    return Ok(Self::default());
-                };
-                Ok(Self {
-                    $($field: env.read($crate::api::declare::unraw(stringify!($field)), $field)?,)*
-                })
+                let options = env.options(value, &Self::CLASS, |[$($field),*]| {
+                    Ok(Self {$(
+                        $field: env.read($crate::api::declare::unraw(stringify!($field)), $field)?,
+                    )*})
+                });
+                Ok(options?.unwrap_or_default())
             }
         }
     };
@@ -198,13 +197,13 @@ macro_rules! record {
             }
 
             fn write(self, env: $crate::api::Env) -> mlua::Result<$crate::api::Pushed> {
-                let table = env.table(0, Self::CLASS.fields.len())?;
-                $(
-                    env.stack.push_text(stringify!($field));
-                    self.$field.write(env)?;
-                    table.set();
-                )*
-                Ok($crate::api::Pushed)
+                env.table(0, Self::CLASS.fields.len(), |table| {
+                    $(table.set(|| {
+                        env.stack.push_text(stringify!($field));
+                        self.$field.write(env).map(drop)
+                    })?;)*
+                    Ok(())
+                })
             }
         }
     };

@@ -5,28 +5,47 @@ use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
 use mlua::Result;
-use quarrel_rules::{Id, Limits, Pack, Rules};
-use quarrel_sim::{Call, Command, PlainTable, Rng, StateKey, Transaction, UnitId, World};
-use rustc_hash::FxHashMap;
+use quarrel_rules::{Id, Limits, Pack, Rules, Tags};
+use quarrel_sim::brains::tactics::Memory;
+use quarrel_sim::{
+    Action, Call, Command, Rng, ScriptTable, ScriptValue, StateKey, Transaction, UnitId, World,
+};
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::output::Pushed;
+use super::output::{Map, Output, Pushed};
 use super::{Runtime, Stack, Table, fail};
 use crate::sandbox::ScriptError;
-use crate::sandbox::raw::{Kept, lending};
+use crate::sandbox::raw::{RegistryRef, lending};
 
 /// Everything that a callback can reach.
-pub type Env<'a> = &'a Setting<'a>;
+pub type Env<'a> = &'a Environment<'a>;
 
-/// What an [`Env`] refers to.
-pub struct Setting<'a> {
-    pub world: &'a World,
-    pub runtime: &'a Runtime,
-    pub frame: &'a Frame<'a>,
+/// What an [`Env`] refers to: the call in progress, and the stack of the function that is running.
+pub struct Environment<'a> {
+    call: ActiveCall<'a>,
     pub stack: Stack<'a>,
 }
 
-lending!(Setting);
+/// The call in progress. mlua's callbacks, which have no stack, reach only this.
+#[derive(Clone, Copy)]
+pub struct ActiveCall<'a> {
+    pub world: &'a World,
+    pub runtime: &'a Runtime,
+    pub frame: &'a Frame<'a>,
+}
+
+lending!(ActiveCall);
+
+impl<'a> Deref for Environment<'a> {
+    type Target = ActiveCall<'a>;
+
+    #[inline]
+    fn deref(&self) -> &ActiveCall<'a> {
+        &self.call
+    }
+}
 
 /// A [`Call`], and what follows from it.
 pub struct Frame<'a> {
@@ -46,11 +65,15 @@ pub struct Work {
     pub commands: Vec<Command>,
     pub logged_bytes: usize,
     /// The state tables that it has opened, and those that it leaves changed.
-    pub states: BTreeMap<StateKey, Kept>,
-    pub changed: Vec<(StateKey, Arc<PlainTable>)>,
+    pub states: BTreeMap<StateKey, RegistryRef>,
+    pub changed: Vec<(StateKey, Arc<ScriptTable>)>,
     /// The members of `ctx` that were made for this call.
-    pub members: Vec<(&'static str, Kept)>,
+    pub members: Vec<(&'static str, RegistryRef)>,
     pub visible: FxHashMap<UnitId, bool>,
+    /// The shots and areas that it is the first of its team's calls to be told of.
+    pub noticed: IndexSet<u64, FxBuildHasher>,
+    /// What the `std` blocks now remember.
+    pub memories: BTreeMap<UnitId, Memory>,
 }
 
 impl<'a> Deref for Frame<'a> {
@@ -91,17 +114,37 @@ impl Runtime {
     #[inline]
     pub fn enter<R>(
         &self,
-        (world, call, pack): (&World, &Call<'_>, Id<Pack>),
+        world: &World,
+        call: &Call<'_>,
+        pack: Id<Pack>,
+        transaction: &mut Transaction,
+        mut body: impl FnMut(Env) -> Result<R>,
+    ) -> std::result::Result<R, ScriptError> {
+        loop {
+            let result = self.attempt(world, call, pack, transaction, &mut body);
+            // What it wrote to may have been a position, which it is allowed to change.
+            let wants_copies = !self.positions.gives_copies.get()
+                && result.as_ref().is_err_and(ScriptError::is_write_to_frozen);
+            self.positions.gives_copies.set(wants_copies);
+            if !wants_copies {
+                return result;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn attempt<R>(
+        &self,
+        world: &World,
+        call: &Call<'_>,
+        pack: Id<Pack>,
         transaction: &mut Transaction,
         body: impl FnOnce(Env) -> Result<R>,
     ) -> std::result::Result<R, ScriptError> {
         let frame = Frame::new(call, pack, world, &transaction.rng);
-        // SAFETY: only `body` and native functions reach it, and they run inside `run_raw`.
-        #[allow(unsafe_code)]
-        let stack = unsafe { self.sandbox.stack() };
-        let env = &Setting { world, runtime: self, frame: &frame, stack };
+        let call = ActiveCall { world, runtime: self, frame: &frame };
         // An error's `__tostring` runs once `body` has unwound, and may still use the API.
-        let result = lend(env, || self.sandbox.run_raw(|| body(env)));
+        let result = lend(&call, || self.sandbox.run_raw(|stack| body(&call.on(stack))));
         transaction.steps = self.sandbox.steps_used();
         // Otherwise each of a tick's calls could hold it up for as long again.
         if result.is_err() && self.sandbox.budget().timed_out() {
@@ -118,36 +161,54 @@ impl Runtime {
     }
 
     fn finish_work(&self, transaction: Option<&mut Transaction>) {
-        let Work { commands, logged_bytes, states, changed, members, visible } =
+        let Work { commands, logged_bytes, states, changed, members, visible, noticed, memories } =
             &mut *self.work.borrow_mut();
         if let Some(transaction) = transaction {
             transaction.commands.append(commands);
             transaction.states.append(changed);
+            transaction.noticed.extend(noticed.iter());
+            transaction.memories.extend(std::mem::take(memories));
         }
         commands.clear();
         changed.clear();
+        memories.clear();
         *logged_bytes = 0;
         // Clearing would take time by the most that any call has put in it.
+        if !noticed.is_empty() {
+            *noticed = IndexSet::default();
+        }
         if !visible.is_empty() {
             *visible = FxHashMap::default();
         }
-        members.drain(..).for_each(|(_, kept)| self.sandbox.release(kept));
-        while let Some((_, kept)) = states.pop_last() {
-            self.sandbox.release(kept);
+        self.sandbox.release(members.drain(..).map(|(_, reference)| reference));
+        while let Some((_, reference)) = states.pop_last() {
+            self.sandbox.release([reference]);
         }
     }
 }
 
 /// The call in progress. Scripts run at no other time once the API exists.
 #[inline(always)]
-pub fn current<R>(body: impl FnOnce(Env) -> R) -> R {
-    borrowed(|env| body(env.expect("the API is reached only through a call")))
+pub fn active_call<R>(body: impl FnOnce(&ActiveCall) -> R) -> R {
+    borrowed(|call| body(call.expect("the API is reached only through a call")))
 }
 
-impl<'a> Setting<'a> {
+/// The environment of the native function that has this stack.
+#[inline(always)]
+pub fn current<R>(stack: Stack, body: impl FnOnce(Env) -> R) -> R {
+    active_call(|call| body(&call.on(stack)))
+}
+
+impl<'a> ActiveCall<'a> {
+    /// The environment of a function that runs in this call.
+    #[inline(always)]
+    pub fn on(self, stack: Stack<'a>) -> Environment<'a> {
+        Environment { call: self, stack }
+    }
+
     #[inline]
     pub fn rules(&self) -> &'a Rules {
-        self.world.rules()
+        &self.world.rules
     }
 
     #[inline]
@@ -167,13 +228,6 @@ impl<'a> Setting<'a> {
         change(&mut self.runtime.work.borrow_mut())
     }
 
-    /// Pushes a table with room for this many items and fields, which are charged for.
-    #[inline]
-    pub fn table(&self, items: usize, fields: usize) -> Result<Table<'a>> {
-        self.charge(1 + items + fields)?;
-        Ok(self.stack.push_table(items, fields))
-    }
-
     #[inline]
     pub fn queue(&self, command: Command) -> Result<()> {
         let most = self.limits().effects_per_order;
@@ -186,20 +240,66 @@ impl<'a> Setting<'a> {
         })
     }
 
+    /// Queues an action that nothing follows.
+    pub fn act(&self, unit: UnitId, action: Action) -> Result<()> {
+        self.queue(Command::Act { unit, action, then: None })
+    }
+}
+
+impl Environment<'_> {
+    /// Pushes a table with room for this many items and fields, which are charged for, and fills it.
+    #[inline]
+    pub fn table(
+        &self,
+        items: usize,
+        fields: usize,
+        fill: impl FnOnce(Table) -> Result<()>,
+    ) -> Result<Pushed> {
+        self.charge(1 + items + fields)?;
+        self.stack.push_table(items, fields, fill).map(|()| Pushed)
+    }
+
     /// A member of `ctx` that is made at most once in a call, so that changes to it hold.
     pub fn once(
         &self,
         name: &'static str,
         make: impl FnOnce() -> Result<Pushed>,
     ) -> Result<Pushed> {
-        match self.work(|work| work.members.iter().find(|(own, _)| *own == name).copied()) {
-            Some((_, kept)) => self.stack.push_kept(kept),
-            None => {
-                make()?;
-                let kept = self.stack.keep();
-                self.work(|work| work.members.push((name, kept)));
-            }
+        if let Some((_, made)) = self.runtime.work.borrow().members.iter().find(|it| it.0 == name) {
+            self.stack.push_ref(made);
+            return Ok(Pushed);
         }
+        make()?;
+        let made = self.stack.ref_top();
+        self.work(|work| work.members.push((name, made)));
+        Ok(Pushed)
+    }
+
+    /// The one frozen table of a set of tags. It is charged for as if it were new.
+    pub fn tag_set(&self, tags: &Tags) -> Result<Pushed> {
+        if let Some(made) = self.runtime.tag_sets.borrow().get(tags) {
+            self.charge(1 + tags.iter().count())?;
+            self.stack.push_ref(made);
+            return Ok(Pushed);
+        }
+        let names = &self.rules().names.tags;
+        Map(tags.iter().map(|tag| (&names[tag.index()], true)).collect()).write(self)?;
+        let made = self.stack.ref_top();
+        self.runtime.tag_sets.borrow_mut().insert(tags.clone(), made);
+        Ok(Pushed)
+    }
+
+    /// A frozen copy of `part`, which must lie inside the rules. It is made once for each VM, and
+    /// so cannot be charged for.
+    pub fn content<T>(&self, part: &T, convert: impl FnOnce(&T) -> ScriptValue) -> Result<Pushed> {
+        let address = std::ptr::from_ref(part).addr();
+        if let Some(made) = self.runtime.content.borrow().get(&address) {
+            self.stack.push_ref(made);
+            return Ok(Pushed);
+        }
+        self.frozen(&convert(part))?;
+        let made = self.stack.ref_top();
+        self.runtime.content.borrow_mut().insert(address, made);
         Ok(Pushed)
     }
 }

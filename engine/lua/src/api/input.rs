@@ -1,15 +1,17 @@
 //! Reads what scripts pass. Nothing here runs a metamethod.
 
+use quarrel_sim::turns::Time;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use mlua::Result;
 use quarrel_rules::{Arg, Fixed, Id, Kind, Name, NameError, Tag, Tags};
-use quarrel_sim::{Callee, Plain, PlainTable, Target, TeamId, UnitId};
+use quarrel_sim::{Callee, ScriptTable, ScriptValue, Target, TeamId, UnitId};
 use quarrel_space::{Dir, MAX_COORD, Metric, Point};
 
 use super::declare::{Class, Nameable};
 use super::objects::unit_of;
-use super::{Env, Setting, Table, Value, excerpt, fail, unknown, within};
+use super::{Env, Environment, Table, Value, excerpt, fail, unknown, within};
 
 /// No name is longer, and looking one up takes time by its length.
 const MAX_NAME_BYTES: usize = 1024;
@@ -69,8 +71,12 @@ inputs! {
         Value::String(text) => env.runtime.words.name(text).map_or_else(|| fail("it is not UTF-8"), Ok),
         _ => expected("a name", value),
     };
-    Plain as "any" = |env, value| env.to_plain(value, "it");
-    PlainTable as "table" = |env, value| match value {
+    Time as "number|{ turns: number }" = |env, value| match value {
+        Value::Table(table) => table.with_field(c"turns", |turns| env.read("turns", turns)).map(Time::Turns),
+        _ => Fixed::read(env, value).map(Time::Ticks),
+    };
+    ScriptValue as "any" = |env, value| env.to_plain(value, "it");
+    ScriptTable as "table" = |env, value| match value {
         Value::Table(table) => env.to_plain_table(table, "it"),
         _ => expected("a table", value),
     };
@@ -104,7 +110,7 @@ inputs! {
     Tags as "string[]" = |env, value| Vec::<Id<Tag>>::read(env, value).map(Tags::from_iter);
     Callee as "string" = |env, value| callee(env, Name::read(env, value)?).map(Callee::Named);
     Arguments as "table<string, number|string>" = |env, value| {
-        arguments(PlainTable::read(env, value)?)
+        arguments(ScriptTable::read(env, value)?)
     };
 }
 
@@ -142,17 +148,13 @@ impl<T: Input> Input for Vec<T> {
         let Value::Table(list) = value else { return expected("a list", value) };
         let length = list.length();
         env.charge(length.saturating_mul(2))?;
-        if length == 0 && list.next(&mut 0).is_some() {
+        if length == 0 && !list.is_empty() {
             return fail("expected a list, got a table with other keys");
         }
-        let height = env.stack.height();
-        let item = |index| {
-            env.stack.truncate(height);
-            T::read(env, list.item(index))
-        };
         let mut items = Vec::with_capacity(length);
         for at in 1..=length {
-            items.push(item(at).map_err(|error| within(format_args!("item {at}"), error))?);
+            let item = list.with_item(at, |item| T::read(env, item));
+            items.push(item.map_err(|error| within(format_args!("item {at}"), error))?);
         }
         Ok(items)
     }
@@ -167,55 +169,58 @@ impl From<Place> for Target {
     }
 }
 
-impl Setting<'_> {
+impl Environment<'_> {
     /// Reads the argument or the option called `name`.
     #[inline]
     pub fn read<T: Input>(&self, name: &str, value: Value) -> Result<T> {
         T::read(self, value).map_err(|error| within(format_args!("`{name}`"), error))
     }
 
-    /// The values of a table that holds only fields of `class`, in its order, or `None` for nil.
-    pub fn options<'v, const N: usize>(
+    /// Hands `read` the values of a table that holds only fields of `class`, in the order of those
+    /// fields. `None` if `value` is nil.
+    pub fn options<const N: usize, R>(
         &self,
-        value: Value<'v>,
+        value: Value,
         class: &Class,
-    ) -> Result<Option<[Value<'v>; N]>> {
+        read: impl FnOnce([Value; N]) -> Result<R>,
+    ) -> Result<Option<R>> {
         let table = match value {
             Value::Nil => return Ok(None),
             Value::Table(table) => table,
             other => return expected("a table", other),
         };
         let known = class.fields.iter().map(|field| field.name);
-        let (mut values, mut cursor, mut count) = ([Value::Nil; N], 0, 0);
+        let count = Cell::new(0);
         // The least stray key is reported, since the first one depends on memory.
-        let mut stray = None::<Name>;
-        while let Some((key, value)) = table.next(&mut cursor) {
-            count += 1;
+        let stray = RefCell::new(None::<Name>);
+        let place_of = |key: Value| {
+            count.set(count.get() + 1);
             let is_key = |name: &str| matches!(key, Value::String(key) if key == name.as_bytes());
-            match known.clone().position(is_key) {
-                Some(place) => values[place] = value,
-                None => {
-                    stray =
-                        stray.into_iter().chain([Name::read(self, key).unwrap_or_default()]).min();
-                    self.stack.truncate(self.stack.height() - 2);
+            let place = known.clone().position(is_key);
+            if place.is_none() {
+                let name = Name::read(self, key).unwrap_or_default();
+                stray.replace(stray.take().into_iter().chain([name]).min());
+            }
+            place
+        };
+        table.with_selected(place_of, |values| {
+            self.charge(class.fields.len() + 2 * count.get())?;
+            match stray.take().as_deref() {
+                None => read(values).map(Some),
+                Some("") => {
+                    let names = Vec::from_iter(known.clone()).join(", ");
+                    fail(format!("each option needs a name: {names}"))
                 }
+                Some(key) => unknown("there is no option", key, known.clone()),
             }
-        }
-        self.charge(class.fields.len() + 2 * count)?;
-        match stray.as_deref() {
-            None => Ok(Some(values)),
-            Some("") => {
-                fail(format!("each option needs a name: {}", Vec::from_iter(known).join(", ")))
-            }
-            Some(key) => unknown("there is no option", key, known),
-        }
+        })
     }
 
     /// The cell of a place, unless it is an unseen unit.
     pub fn locate(&self, place: Place) -> Result<Option<Point>> {
         Ok(match place {
             Place::Cell(cell) => Some(cell),
-            Place::Unit(unit) => self.sees(unit)?.then(|| self.world[unit].at),
+            Place::Unit(unit) => self.sees(unit)?.then(|| self.unit(unit).at),
         })
     }
 
@@ -279,25 +284,25 @@ fn whole(value: Value, least: i64, most: i64) -> Result<i64> {
 }
 
 fn cell(env: Env, table: Table) -> Result<Point> {
+    let coordinate = |value: Value| match env.world.space.has_whole_coordinates() {
+        false => Fixed::read(env, value),
+        true => whole(value, (-MAX_COORD).into(), MAX_COORD.into()).map(Fixed::whole),
+    };
     let axis = |index: usize| {
-        let value = match table.field([c"x", c"y"][index]) {
-            Value::Nil => table.item(index + 1),
-            named => named,
-        };
-        let read = match env.world.plane() {
-            Some(_) => Fixed::read(env, value),
-            None => whole(value, (-MAX_COORD).into(), MAX_COORD.into()).map(Fixed::whole),
-        };
+        let read = table.with_field([c"x", c"y"][index], |named| match named {
+            Value::Nil => table.with_item(index + 1, coordinate),
+            named => coordinate(named),
+        });
         read.map_err(|error| within(["`x`", "`y`"][index], error))
     };
-    quarrel_rules::Position([axis(0)?, axis(1)?]).point(env.rules().game.space).or_else(fail)
+    env.world.space.point(quarrel_rules::Position([axis(0)?, axis(1)?])).or_else(fail)
 }
 
 fn team(env: Env, name: &str) -> Result<TeamId> {
     let world = env.world;
-    env.charge(world.state().teams.len() / 4)?;
-    let known = world.teams().filter_map(|team| world.team_name(team)).map(|name| &**name);
-    world.team_named(name).map_or_else(|| unknown("this match has no team", name, known), Ok)
+    env.charge((world.teams.ids().len() + 1) / 4)?;
+    let known = world.teams.ids().filter_map(|team| world.teams.name(team)).map(|name| &**name);
+    world.teams.named(name).map_or_else(|| unknown("this match has no team", name, known), Ok)
 }
 
 fn tag(env: Env, name: &str) -> Result<Id<Tag>> {
@@ -331,10 +336,10 @@ fn callee(env: Env, path: Name) -> Result<Name> {
     Ok(full)
 }
 
-fn arguments(table: PlainTable) -> Result<Arguments> {
-    let argument = |(name, value): (&Name, &Plain)| match value {
-        Plain::Number(number) => Some((name.clone(), Arg::Number(Fixed::from_f64(*number)?))),
-        Plain::Text(word) => Some((name.clone(), Arg::Text(word.clone()))),
+fn arguments(table: ScriptTable) -> Result<Arguments> {
+    let argument = |(name, value): (&Name, &ScriptValue)| match value {
+        ScriptValue::Number(number) => Some((name.clone(), Arg::Number(Fixed::from_f64(*number)?))),
+        ScriptValue::Text(word) => Some((name.clone(), Arg::Text(word.clone()))),
         _ => None,
     };
     let all: Vec<_> = table.named().filter_map(argument).collect();

@@ -6,6 +6,7 @@
 //! Two rules keep the VM a mere cache. Whatever outlives a call is frozen or opaque, and no charge
 //! depends on whether something was cached.
 
+pub mod checks;
 mod declare;
 mod describe;
 mod env;
@@ -15,12 +16,14 @@ mod objects;
 mod output;
 mod perception;
 mod plain;
+mod positions;
 mod runtime;
+pub mod tactics;
 mod topics;
 mod words;
 
 pub use describe::{reference, stubs};
-pub(crate) use env::{Env, Setting};
+pub(crate) use env::{ActiveCall, Env, Environment};
 use mlua::{Error, Result};
 pub(crate) use natives::{add_natives, in_update, outside_update};
 pub(crate) use output::Pushed;
@@ -28,7 +31,7 @@ pub(crate) use plain::ENTRY_BYTES;
 use quarrel_rules::nearest;
 pub(crate) use runtime::Runtime;
 
-use crate::sandbox::raw::{Stack, Table, Value};
+use crate::sandbox::raw::{Cursor, Stack, Table, Value};
 
 /// Stops the script with a message.
 #[cold]

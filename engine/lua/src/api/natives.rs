@@ -10,27 +10,46 @@ use super::env::borrowed;
 use super::input::{Input, kind_of};
 use super::output::{Output, Pushed};
 use super::topics::hazards;
-use super::{Env, Value, fail};
-use crate::sandbox::raw::native;
+use super::{Env, Stack, Value, fail, tactics};
+use crate::sandbox::raw::{native, native_variadic};
 use crate::sandbox::{Budget, NATIVE_MODULES};
 
 /// Adds the modules that are written in Rust.
 pub fn add_natives(lua: &Lua, _: &Budget) -> Result<()> {
-    let program = lua.create_table_from([
-        ("context", native(lua, c"context", 0, |_| in_update("context", context))?),
-        ("order", native(lua, c"order", 0, |_| in_update("order", order))?),
-        ("stored", native(lua, c"stored", 0, |_| in_update("stored", stored))?),
-        ("incoming", native(lua, c"incoming", 0, |_| in_update("incoming", incoming))?),
-    ])?;
-    lua.globals().raw_set(NATIVE_MODULES, lua.create_table_from([("std.program", program)])?)
+    let program = lua.create_table()?;
+    let function = native(lua, c"context", 0, |stack, _, []| in_update(stack, "context", context));
+    program.raw_set("context", function?)?;
+    let function = native_variadic(lua, c"order", 0, |stack, _, arguments| {
+        in_update(stack, "order", |env, unit| order(env, unit, arguments))
+    });
+    program.raw_set("order", function?)?;
+    let function = native(lua, c"stored", 0, |stack, _, [key]| {
+        in_update(stack, "stored", |env, unit| stored(env, unit, key))
+    });
+    program.raw_set("stored", function?)?;
+    let function = native(lua, c"incoming", 0, |stack, _, [within, seconds]| {
+        in_update(stack, "incoming", |env, unit| incoming(env, unit, within, seconds))
+    });
+    program.raw_set("incoming", function?)?;
+    let modules = [("std.program", program), (tactics::MODULE, tactics::module(lua)?)];
+    lua.globals().raw_set(NATIVE_MODULES, lua.create_table_from(modules)?)
 }
 
 /// Runs `body` for the unit whose program is updating. `what` is refused at any other time.
 #[inline]
-pub fn in_update(what: &str, body: impl FnOnce(Env, UnitId) -> Result<Pushed>) -> Result<usize> {
-    borrowed(|env| match env.and_then(|env| Some((env, env.frame.program.and(env.frame.actor)?))) {
-        Some((env, unit)) => body(env, unit).map(|Pushed| 1),
-        None => outside_update(what),
+pub fn in_update(
+    stack: Stack,
+    what: &str,
+    body: impl FnOnce(Env, UnitId) -> Result<Pushed>,
+) -> Result<usize> {
+    borrowed(|call| {
+        if let Some(call) = call
+            && call.frame.program.is_some()
+            && let Some(unit) = call.frame.actor
+        {
+            return body(&call.on(stack), unit).map(|Pushed| 1);
+        }
+        outside_update(what)
     })
 }
 
@@ -40,30 +59,27 @@ pub fn outside_update<T>(what: &str) -> Result<T> {
 }
 
 fn context(env: Env, _: UnitId) -> Result<Pushed> {
-    env.stack.push_kept(env.runtime.objects.context(env.frame));
+    env.stack.push_ref(env.runtime.objects.context(env.frame));
     Ok(Pushed)
 }
 
-fn order(env: Env, unit: UnitId) -> Result<Pushed> {
-    let ability: Id<Ability> = env.read("ability", env.stack.get(1))?;
+fn order(env: Env, unit: UnitId, arguments: &[Value]) -> Result<Pushed> {
+    let given = |index: usize| arguments.get(index).copied().unwrap_or(Value::Nil);
+    let ability: Id<Ability> = env.read("ability", given(0))?;
     let params = &env.rules()[ability].params;
     env.charge(4 + params.len())?;
-    // An ability may have more parameters than the stack has slots.
-    let height = env.stack.height();
-    let given = |slot| if slot <= height { env.stack.get(slot) } else { Value::Nil };
-    if !given(params.len() as u32 + 2).is_nil() {
+    if !given(params.len() + 1).is_nil() {
         return fail("too many arguments");
     }
     let mut args = Vec::with_capacity(params.len());
-    for (slot, (name, param)) in (2..).zip(params) {
-        match given(slot) {
+    for (index, (name, param)) in (1..).zip(params) {
+        match given(index) {
             Value::Nil if param.optional || param.default.is_some() => {}
             given => args.push((name.clone(), argument(env, (name, param), given)?)),
         }
     }
-    let (args, target, path) =
-        ((!args.is_empty()).then(|| Arc::new(args)), <_>::default(), <_>::default());
-    env.queue(Command::Order(Order { unit, ability, target, path, args, repeat: false }))?;
+    let args = (!args.is_empty()).then(|| Arc::new(args));
+    env.queue(Command::Order(Order { args, ..Order::new(unit, ability, <_>::default()) }))?;
     None::<bool>.write(env)
 }
 
@@ -89,19 +105,19 @@ fn require_library(env: Env, what: &str) -> Result<()> {
     }
 }
 
-fn stored(env: Env, unit: UnitId) -> Result<Pushed> {
+fn stored(env: Env, unit: UnitId, key: Value) -> Result<Pushed> {
     require_library(env, "stored")?;
-    let Some(key) = env.stack.text(1) else { return Name::read(env, env.stack.get(1))?.write(env) };
-    let table = env.world.script_state(StateKey::Unit(unit, env.frame.pack));
+    let Value::String(key) = key else { return Name::read(env, key)?.write(env) };
+    let table = env.world.memory.table(StateKey::Unit(unit, env.frame.pack));
     env.charge(1 + table.map_or(0, |table| table.fields.len() / 16))?;
     let found = table.and_then(|table| table.named().find(|(name, _)| name.as_bytes() == key));
     found.map(|(_, value)| value).write(env)
 }
 
-fn incoming(env: Env, unit: UnitId) -> Result<Pushed> {
+fn incoming(env: Env, unit: UnitId, within: Value, seconds: Value) -> Result<Pushed> {
     require_library(env, "incoming")?;
-    let bounds = (env.read("within", env.stack.get(1))?, env.read("seconds", env.stack.get(2))?);
-    let shots = &env.world.state().projectiles;
-    env.charge(4 + shots.len())?;
-    hazards::first_incoming(env, shots.iter().map(Box::as_ref), unit, bounds).write(env)
+    let bounds = (env.read("within", within)?, env.read("seconds", seconds)?);
+    let shots = &env.world.projectiles;
+    env.charge(4 + shots.count())?;
+    hazards::first_incoming(env, shots.iter(), unit, bounds).write(env)
 }

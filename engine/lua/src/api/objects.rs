@@ -4,6 +4,8 @@
 //! two handles that are made ahead, so `ctx.source.stats` is a chain of table look-ups and only the
 //! stat itself comes from Rust.
 
+use quarrel_rules::Fixed;
+use quarrel_sim::teams::shared;
 use std::cell::{Cell, RefCell};
 use std::sync::LazyLock;
 
@@ -12,16 +14,16 @@ use quarrel_rules::{Id, Stat};
 use quarrel_sim::UnitId;
 
 use super::declare::{Access, Body, Method};
-use super::env::{Frame, Setting, current};
+use super::env::{ActiveCall, Environment, Frame, current};
 use super::input::Input;
 use super::output::{Output, Pushed};
 use super::topics::{self, context, unit};
 use super::{Env, Stack, Value, fail, within};
 use crate::sandbox::Sandbox;
-use crate::sandbox::raw::{Kept, native, object};
+use crate::sandbox::raw::{RegistryRef, native, native_index, native_variadic, new_object};
 
 /// Past this many, the objects made for units are let go when a call ends.
-const MAX_KEPT: usize = 1 << 16;
+const MOST_OBJECTS: usize = 1 << 16;
 
 /// Which value of a stat is read.
 #[derive(Clone, Copy)]
@@ -43,9 +45,9 @@ impl Code {
     }
 
     #[inline]
-    fn unit(self, env: Env) -> UnitId {
+    fn unit(self, call: &ActiveCall) -> UnitId {
         match (self.0 >> 2) as usize {
-            slot @ (0 | 1) => env.frame.pinned[slot].expect("no handle outlives its call"),
+            slot @ (0 | 1) => call.frame.pinned[slot].expect("no handle outlives its call"),
             number => Id::new(number - 2),
         }
     }
@@ -54,42 +56,38 @@ impl Code {
     fn measure(self) -> Option<Measure> {
         [None, Some(Measure::Current), Some(Measure::Max), Some(Measure::Base)][self.0 as usize & 3]
     }
-
-    /// The object that a metamethod is called for.
-    #[inline]
-    fn of_self(stack: Stack) -> Self {
-        Self(stack.object(1).expect("no script can reach these metatables"))
-    }
 }
 
 /// The objects of one VM.
 pub struct Objects {
     /// `ctx` and its address, by which of the two handles its source, target and unit have.
-    contexts: Vec<(Kept, usize)>,
-    pinned: [Kept; 2],
+    contexts: Vec<(RegistryRef, usize)>,
+    pinned: [RegistryRef; 2],
     /// The table that positions are copied from.
-    pub position: Kept,
+    pub position: RegistryRef,
     /// The metatables of a handle and of stats.
-    metatables: [Kept; 2],
+    metatables: [RegistryRef; 2],
     /// Handles and stats, by their codes, made on first use.
-    made: RefCell<Vec<Option<Kept>>>,
+    made: RefCell<Vec<Option<RegistryRef>>>,
     made_count: Cell<usize>,
 }
 
 impl Objects {
     pub fn new(lua: &Lua) -> Result<Self> {
-        let member = native(lua, c"__index", 0, |stack| {
-            current(|env| unit::member(env, Code::of_self(stack).unit(env), stack.get(2)))?;
+        let member = native_index(lua, |stack, object, key| {
+            current(stack, |env| unit::member(env, Code(object).unit(env), key))?;
             Ok(1)
         })?;
-        let stat = native(lua, c"__index", 0, |stack| current(|env| read_stat(env, stack)))?;
+        let stat = native_index(lua, |stack, object, key| {
+            current(stack, |env| read_stat(env, Code(object), key))
+        })?;
         let metatables = [metatable(lua, "Unit", member)?, metatable(lua, "Stats", stat)?];
-        let [first, second] = [0, 1].map(|slot| pin(lua, slot, metatables[1]));
+        let [first, second] = [0, 1].map(|slot| pin(lua, slot, &metatables[1]));
         let handles = [first?, second?];
         Ok(Self {
             contexts: contexts(lua, &handles)?,
-            pinned: [Kept::new(lua, &handles[0])?, Kept::new(lua, &handles[1])?],
-            position: Kept::new(lua, lua.create_table_from([("x", 0), ("y", 0)])?)?,
+            pinned: [RegistryRef::new(lua, &handles[0])?, RegistryRef::new(lua, &handles[1])?],
+            position: RegistryRef::new(lua, lua.create_table_from([("x", 0), ("y", 0)])?)?,
             metatables,
             made: RefCell::default(),
             made_count: Cell::new(0),
@@ -98,15 +96,15 @@ impl Objects {
 
     /// The `ctx` for a call.
     #[inline]
-    pub fn context(&self, frame: &Frame) -> Kept {
-        self.contexts[variant(frame)].0
+    pub fn context(&self, frame: &Frame) -> &RegistryRef {
+        &self.contexts[variant(frame)].0
     }
 
     /// Keeps a long match from holding a handle for every unit that it has ever had.
     #[inline]
     pub fn trim(&self, sandbox: &Sandbox) {
-        if self.made_count.get() > MAX_KEPT {
-            self.made.take().into_iter().flatten().for_each(|kept| sandbox.release(kept));
+        if self.made_count.get() > MOST_OBJECTS {
+            sandbox.release(self.made.take().into_iter().flatten());
             self.made_count.set(0);
         }
     }
@@ -115,15 +113,15 @@ impl Objects {
     #[inline]
     fn push(&self, stack: Stack, code: Code) -> Result<Pushed> {
         let (mut made, place) = (self.made.borrow_mut(), code.0 as usize);
-        if let Some(&Some(kept)) = made.get(place) {
-            stack.push_kept(kept);
+        if let Some(Some(object)) = made.get(place) {
+            stack.push_ref(object);
             return Ok(Pushed);
         }
-        stack.push_object(code.0, self.metatables[usize::from(code.measure().is_some())]);
+        stack.push_object(code.0, &self.metatables[usize::from(code.measure().is_some())]);
         if made.len() <= place {
-            made.resize(place + 1, None);
+            made.resize_with(place + 1, || None);
         }
-        made[place] = Some(stack.keep());
+        made[place] = Some(stack.ref_top());
         self.made_count.set(self.made_count.get() + 1);
         Ok(Pushed)
     }
@@ -141,14 +139,14 @@ fn variant(frame: &Frame) -> usize {
     handle(source) * 9 + handle(target) * 3 + handle(frame.actor)
 }
 
-impl Setting<'_> {
+impl Environment<'_> {
     /// The one handle that a unit has in this call.
     pub fn handle(&self, unit: UnitId) -> Result<Pushed> {
         let objects = &self.runtime.objects;
         let Some(slot) = self.frame.pinned.iter().position(|&pinned| pinned == Some(unit)) else {
             return objects.push(self.stack, Code::new(unit.index() + 2, None));
         };
-        self.stack.push_kept(objects.pinned[slot]);
+        self.stack.push_ref(&objects.pinned[slot]);
         Ok(Pushed)
     }
 
@@ -159,33 +157,38 @@ impl Setting<'_> {
 
 /// The unit that an object is the handle of.
 #[inline]
-pub fn unit_of(env: Env, object: u64) -> Option<UnitId> {
-    Code(object).measure().is_none().then(|| Code(object).unit(env))
+pub fn unit_of(call: &ActiveCall, object: u64) -> Option<UnitId> {
+    Code(object).measure().is_none().then(|| Code(object).unit(call))
 }
 
 #[inline]
-fn read_stat(env: Env, stack: Stack) -> Result<usize> {
-    let code = Code::of_self(stack);
-    let (unit, key) = (code.unit(env), stack.text(2).map_or_else(|| stack.get(2), Value::String));
+fn read_stat(env: Env, code: Code, key: Value) -> Result<usize> {
+    let unit = code.unit(env);
     let stat = Id::<Stat>::read(env, key)?;
     if env.frame.side.is_some() && !env.knows_stat(unit, stat)? {
         return Ok(0);
     }
     let value = match code.measure() {
-        Some(Measure::Max) => env.world[unit].max(stat),
-        Some(Measure::Base) => env.world.base_stat(unit, stat),
-        _ => env.world[unit].stat(stat),
+        Some(Measure::Max) => env.world.max(env.unit(unit), stat).unwrap_or(Fixed::MAX),
+        Some(Measure::Base) if env.rules()[stat].is_shared() => {
+            shared::base(env.world, env.world[unit].team, stat)
+        }
+        Some(Measure::Base) => env.world[unit].base(env.rules(), stat),
+        _ => env.world.stat(env.unit(unit), stat),
     };
-    stack.push_number(value.to_f64());
+    env.stack.push_number(value.to_f64());
     Ok(1)
 }
 
-fn metatable(lua: &Lua, name: &str, index: impl mlua::IntoLua) -> Result<Kept> {
-    let refuse = native(lua, c"__newindex", 0, |_| {
+fn metatable(lua: &Lua, name: &str, index: impl mlua::IntoLua) -> Result<RegistryRef> {
+    let refuse = native(lua, c"__newindex", 0, |_, _, []| {
         fail("a unit is read-only: change it with a command, such as `ctx:set_stat`")
     })?;
-    let describe = native(lua, c"__tostring", 0, |stack| {
-        current(|env| match Code::of_self(stack) {
+    let describe = native(lua, c"__tostring", 0, |stack, _, [object]| {
+        let Value::Object(object) = object else {
+            unreachable!("no script can reach this metatable")
+        };
+        current(stack, |env| match Code(object) {
             code if code.measure().is_some() => "stats".write(env),
             code => env.world.name_of(code.unit(env)).write(env),
         })?;
@@ -195,32 +198,32 @@ fn metatable(lua: &Lua, name: &str, index: impl mlua::IntoLua) -> Result<Kept> {
     metatable.raw_set("__index", index)?;
     metatable.raw_set("__type", name)?;
     metatable.raw_set("__metatable", false)?;
-    Kept::new(lua, metatable)
+    RegistryRef::new(lua, metatable)
 }
 
 /// The handle of the call's source (0) or target (1).
-fn pin(lua: &Lua, slot: usize, of_stats: Kept) -> Result<AnyUserData> {
-    let stats = object(lua, Code::new(slot, Some(Measure::Current)).0, of_stats)?;
-    let index = native(lua, c"__index", slot, |stack| {
-        current(|env| unit::member(env, Code::new(stack.datum(), None).unit(env), stack.get(2)))?;
+fn pin(lua: &Lua, slot: usize, of_stats: &RegistryRef) -> Result<AnyUserData> {
+    let stats = new_object(lua, Code::new(slot, Some(Measure::Current)).0, of_stats)?;
+    let index = native(lua, c"__index", slot, |stack, slot, [_, key]| {
+        current(stack, |env| unit::member(env, Code::new(slot.as_index(), None).unit(env), key))?;
         Ok(1)
     })?;
     let members = lua.create_table_from([("stats", stats)])?;
     members.set_metatable(Some(lua.create_table_from([("__index", index)])?))?;
-    object(lua, Code::new(slot, None).0, metatable(lua, "Unit", members)?)
+    new_object(lua, Code::new(slot, None).0, &metatable(lua, "Unit", members)?)
 }
 
-fn contexts(lua: &Lua, [first, second]: &[AnyUserData; 2]) -> Result<Vec<(Kept, usize)>> {
+fn contexts(lua: &Lua, [first, second]: &[AnyUserData; 2]) -> Result<Vec<(RegistryRef, usize)>> {
     let methods = lua.create_table_with_capacity(0, METHODS.len())?;
     for (number, method) in METHODS.iter().enumerate() {
         methods.raw_set(method.name, bind(lua, number)?)?;
     }
-    let index = native(lua, c"__index", 0, |stack| {
-        current(|env| context::member(env, stack.get(2)))?;
+    let index = native(lua, c"__index", 0, |stack, _, [_, key]| {
+        current(stack, |env| context::member(env, key))?;
         Ok(1)
     })?;
     methods.set_metatable(Some(lua.create_table_from([("__index", index)])?))?;
-    let refuse = native(lua, c"__newindex", 0, |_| {
+    let refuse = native(lua, c"__newindex", 0, |_, _, []| {
         fail("`ctx` is read-only: keep things inside `ctx.state`")
     })?;
     let metatable = lua.create_table_from([("__index", methods)])?;
@@ -232,7 +235,7 @@ fn contexts(lua: &Lua, [first, second]: &[AnyUserData; 2]) -> Result<Vec<(Kept, 
         let context = lua.create_table_from(members.map(|(name, at)| (name, handles[at % 3])))?;
         context.set_metatable(Some(metatable.clone()))?;
         context.set_readonly(true);
-        Ok((Kept::new(lua, &context)?, context.to_pointer().addr()))
+        Ok((RegistryRef::new(lua, &context)?, context.to_pointer().addr()))
     };
     (0..2 * 9).map(context).collect()
 }
@@ -243,18 +246,19 @@ fn bind(lua: &Lua, number: usize) -> Result<Function> {
     if let Body::Lua(make) = METHODS[number].body {
         return make(lua);
     }
-    native(lua, c"method", number, |stack| {
-        let &Method { name, access, body, .. } = METHODS[stack.datum()];
+    native_variadic(lua, c"method", number, |stack, number, arguments| {
+        let &Method { name, access, body, .. } = METHODS[number.as_index()];
         let Body::Rust(run) = body else { unreachable!("it was bound above") };
-        current(|env| {
-            if stack.address(1).addr() != env.runtime.objects.contexts[variant(env.frame)].1 {
+        current(stack, |env| {
+            let context = env.runtime.objects.contexts[variant(env.frame)].1;
+            if !matches!(arguments, [Value::Table(it), ..] if it.address().addr() == context) {
                 return fail(format!("call `ctx:{name}(...)` with a colon"));
             }
             if access == Access::NotBrains {
                 env.refuse_brains(format_args!("ctx:{name}"))?;
             }
             env.charge(4)?;
-            run(env).map_err(|error| within(format_args!("ctx:{name}"), error))
+            run(env, &arguments[1..]).map_err(|error| within(format_args!("ctx:{name}"), error))
         })
     })
 }

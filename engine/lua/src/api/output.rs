@@ -2,7 +2,8 @@
 
 use mlua::Result;
 use quarrel_rules::{Fixed, Id, Name, Tags};
-use quarrel_sim::{Plain, Refusal, TeamId, UnitId};
+use quarrel_sim::ability::Grounds;
+use quarrel_sim::{ScriptValue, TeamId, UnitId};
 use quarrel_space::{Dir, Point};
 
 use super::Env;
@@ -30,7 +31,7 @@ pub trait Results {
 }
 
 /// Whether something is allowed, and why not.
-pub type Verdict = std::result::Result<(), Refusal>;
+pub type Verdict = std::result::Result<(), Grounds>;
 
 /// A frozen table of these pairs.
 pub struct Map<K, V>(pub Vec<(K, V)>);
@@ -74,11 +75,11 @@ outputs! {
     &Name as "string" = |env, text| (&**text).write(env);
     Name as "string" = |env, text| (&*text).write(env);
     Dir as "Direction" = |env, dir| dir.name().write(env);
-    Point as "Position" = |env, cell| env.thaw(&Plain::Point(cell));
-    quarrel_space::Vec2 as "Position" = |env, at| env.thaw(&Plain::Position(at.x, at.y));
+    Point as "Position" = |env, cell| env.thaw(&ScriptValue::Point(cell));
+    quarrel_space::Vec2 as "Position" = |env, at| env.thaw(&ScriptValue::Position(at.x, at.y));
     UnitId as "Unit" = |env, unit| env.handle(unit);
-    TeamId as "string" = |env, team| env.world.team_name(team).write(env);
-    &Plain as "any" = |env, plain| env.thaw(plain);
+    TeamId as "string" = |env, team| env.world.teams.name(team).write(env);
+    &ScriptValue as "any" = |env, plain| env.thaw(plain);
     &Tags as "table<string, true>" = |env, tags| env.tag_set(tags);
 }
 
@@ -112,12 +113,7 @@ impl<T: Output> Output for Vec<T> {
     }
 
     fn write(self, env: Env) -> Result<Pushed> {
-        let list = env.table(self.len(), 0)?;
-        for (index, item) in (1..).zip(self) {
-            item.write(env)?;
-            list.set_item(index);
-        }
-        Ok(Pushed)
+        env.table(self.len(), 0, |list| list.set_items(self, |item| item.write(env).map(drop)))
     }
 }
 
@@ -127,15 +123,15 @@ impl<K: Output, V: Output> Output for Map<K, V> {
     }
 
     fn write(self, env: Env) -> Result<Pushed> {
-        let table = env.table(0, self.0.len())?;
-        for (key, value) in self.0 {
-            key.write(env)?;
-            value.write(env)?;
-            table.set();
-        }
-        // A write would change nothing in the match, so it had better fail.
-        table.freeze();
-        Ok(Pushed)
+        env.table(0, self.0.len(), |table| {
+            table.set_entries(self.0, |(key, value)| {
+                key.write(env)?;
+                value.write(env).map(drop)
+            })?;
+            // A write would change nothing in the match, so it had better fail.
+            table.freeze();
+            Ok(())
+        })
     }
 }
 
@@ -166,6 +162,6 @@ impl Results for Verdict {
 
     fn write_all(self, env: Env) -> Result<usize> {
         self.is_ok().write(env)?;
-        self.err().map(Refusal::name).write(env).map(|Pushed| 2)
+        self.as_ref().err().map(Grounds::reason).write(env).map(|Pushed| 2)
     }
 }

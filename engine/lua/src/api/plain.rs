@@ -4,27 +4,28 @@
 //! then judged in the order of its keys: neither an error nor a charge can reveal that order.
 
 use std::fmt::Write as _;
+use std::ops::ControlFlow;
 
 use mlua::Result;
-use quarrel_sim::{Plain, PlainTable};
+use quarrel_sim::{ScriptTable, ScriptValue};
 use smallvec::SmallVec;
 
 use super::objects::unit_of;
 use super::output::Output;
-use super::{Env, Pushed, Setting, Table, Value, excerpt, fail};
+use super::{Cursor, Env, Environment, Pushed, Table, Value, excerpt, fail};
 
 /// What an entry counts toward the size of a table, apart from its text. One step pays for as much.
 pub const ENTRY_BYTES: u64 = 16;
 
-/// A value as it is first seen.
-enum Seen {
-    Plain(Plain),
+/// A value that has been read without looking inside it, if it is a table.
+enum Entry {
+    ScriptValue(ScriptValue),
     /// With the cursor that finds it again.
-    Table(u32),
+    Table(Cursor),
     Refused(&'static str),
 }
 
-type Entries = SmallVec<[(Plain, Seen); 8]>;
+type Entries = SmallVec<[(ScriptValue, Entry); 8]>;
 
 /// Reads one value within the limits.
 struct Reader<'a> {
@@ -32,22 +33,22 @@ struct Reader<'a> {
     what: &'a str,
     bytes_left: u64,
     /// The tables that hold the one being read, and the key of it in each.
-    trail: SmallVec<[(*const std::ffi::c_void, Plain); 4]>,
+    trail: SmallVec<[(*const std::ffi::c_void, ScriptValue); 4]>,
 }
 
-impl Setting<'_> {
+impl Environment<'_> {
     /// A copy of a value that can be stored. `what` names it in errors.
     #[inline]
-    pub fn to_plain(&self, value: Value, what: &str) -> Result<Plain> {
+    pub fn to_plain(&self, value: Value, what: &str) -> Result<ScriptValue> {
         match value {
-            Value::Nil => Ok(Plain::Nil),
-            Value::Number(number) if number.is_finite() => Ok(Plain::Number(number + 0.0)),
+            Value::Nil => Ok(ScriptValue::Nil),
+            Value::Number(number) if number.is_finite() => Ok(ScriptValue::Number(number + 0.0)),
             _ => self.reader(what).value(value),
         }
     }
 
     /// Like [`Env::to_plain`], but a table of `x` and `y` stays a table.
-    pub fn to_plain_table(&self, table: Table, what: &str) -> Result<PlainTable> {
+    pub fn to_plain_table(&self, table: Table, what: &str) -> Result<ScriptTable> {
         self.reader(what).table(table)
     }
 
@@ -56,128 +57,141 @@ impl Setting<'_> {
     }
 
     /// A copy that the script may change, charged by size.
-    pub fn thaw(&self, plain: &Plain) -> Result<Pushed> {
+    pub fn thaw(&self, plain: &ScriptValue) -> Result<Pushed> {
         self.build(plain, false)
     }
 
     /// A copy that nobody can change, at no charge.
-    pub fn frozen(&self, plain: &Plain) -> Result<Pushed> {
+    pub fn frozen(&self, plain: &ScriptValue) -> Result<Pushed> {
         self.build(plain, true)
     }
 
-    fn build(&self, plain: &Plain, frozen: bool) -> Result<Pushed> {
+    fn build(&self, plain: &ScriptValue, frozen: bool) -> Result<Pushed> {
         let charge = |steps| if frozen { Ok(()) } else { self.charge(steps) };
         let axes = match plain {
-            Plain::Nil => return None::<bool>.write(self),
-            Plain::Bool(flag) => return flag.write(self),
-            Plain::Number(number) => return number.write(self),
-            Plain::Unit(unit) => return self.handle(*unit),
-            Plain::Text(text) => {
+            ScriptValue::Nil => return None::<bool>.write(self),
+            ScriptValue::Bool(flag) => return flag.write(self),
+            ScriptValue::Number(number) => return number.write(self),
+            ScriptValue::Unit(unit) => return self.handle(*unit),
+            ScriptValue::Text(text) => {
                 charge(text.len() / ENTRY_BYTES as usize)?;
                 return text.write(self);
             }
-            Plain::Table(table) => return self.build_table(table, frozen),
-            Plain::Point(point) => self.world.coordinates(*point),
-            Plain::Position(x, y) => [*x, *y],
+            ScriptValue::Table(table) => return self.build_table(table, frozen),
+            ScriptValue::Point(point) => {
+                charge(3)?;
+                return if frozen { self.shared_position(*point) } else { self.position(*point) };
+            }
+            ScriptValue::Position(x, y) => [*x, *y],
         };
         charge(3)?;
         let [x, y] = axes;
-        let table = self.stack.push_filled(self.runtime.objects.position, [(c"x", x), (c"y", y)]);
-        if frozen {
-            table.freeze();
-        }
+        self.stack.push_clone(&self.runtime.objects.position, [(c"x", x), (c"y", y)], frozen);
         Ok(Pushed)
     }
 
-    pub(super) fn build_table(&self, plain: &PlainTable, frozen: bool) -> Result<Pushed> {
-        let PlainTable { list, fields } = plain;
+    pub(super) fn build_table(&self, plain: &ScriptTable, frozen: bool) -> Result<Pushed> {
+        let ScriptTable { list, fields } = plain;
         self.charge(if frozen { 0 } else { 1 + list.len() + fields.len() })?;
-        let table = self.stack.push_table(list.len(), fields.len());
         // Most keys are short words and most values numbers, neither of which is charged for.
-        let push = |plain: &Plain| match plain {
-            Plain::Number(number) => number.write(self),
-            Plain::Text(text) if text.len() < ENTRY_BYTES as usize => text.write(self),
+        let push = |plain: &ScriptValue| match plain {
+            ScriptValue::Number(number) => number.write(self),
+            ScriptValue::Text(text) if text.len() < ENTRY_BYTES as usize => text.write(self),
             _ => self.build(plain, frozen),
         };
-        for (index, item) in (1..).zip(list) {
-            push(item)?;
-            table.set_item(index);
-        }
-        for (key, value) in fields {
-            push(key)?;
-            push(value)?;
-            table.set();
-        }
-        if frozen {
-            table.freeze();
-        }
-        Ok(Pushed)
+        self.stack.push_table(list.len(), fields.len(), |table| {
+            if !list.is_empty() {
+                table.set_items(list, |item| push(item).map(drop))?;
+            }
+            table.set_entries(fields, |(key, value)| {
+                match key {
+                    ScriptValue::Point(place) => self.shared_position(*place)?,
+                    _ => push(key)?,
+                };
+                push(value).map(drop)
+            })?;
+            if frozen {
+                table.freeze();
+            }
+            Ok(Pushed)
+        })
     }
 }
 
 impl Reader<'_> {
-    fn value(&mut self, value: Value) -> Result<Plain> {
-        if let Value::Table(table) = value {
-            return self.table(table).map(as_position);
+    fn value(&mut self, value: Value) -> Result<ScriptValue> {
+        if let Value::Table(table) = value
+            && self.env.runtime.positions.place_of(table).is_none()
+        {
+            let space = &self.env.world.space;
+            return Ok(match as_position(self.table(table)?) {
+                ScriptValue::Position(x, y) if self.env.runtime.positions.is_copy(table) => {
+                    let place =
+                        space.nearest_point([x, y]).filter(|&it| space.coordinates(it) == [x, y]);
+                    place.map_or(ScriptValue::Position(x, y), ScriptValue::Point)
+                }
+                other => other,
+            });
         }
         self.spend(text_bytes(value))?;
-        match self.see(value, 0) {
-            Seen::Plain(plain) => Ok(plain),
-            Seen::Refused(kind) => self.refuse(kind),
-            Seen::Table(_) => unreachable!("tables are read above"),
+        match self.shallow(value, Cursor::default()) {
+            Entry::ScriptValue(plain) => Ok(plain),
+            Entry::Refused(kind) => self.refuse(kind),
+            Entry::Table(_) => unreachable!("tables are read above"),
         }
     }
 
     #[inline(always)]
-    fn see(&self, value: Value, cursor: u32) -> Seen {
-        Seen::Plain(match value {
-            Value::Nil => Plain::Nil,
-            Value::Boolean(flag) => Plain::Bool(flag),
+    fn shallow(&self, value: Value, cursor: Cursor) -> Entry {
+        Entry::ScriptValue(match value {
+            Value::Nil => ScriptValue::Nil,
+            Value::Boolean(flag) => ScriptValue::Bool(flag),
             // Adding zero turns -0 into 0, so that equal numbers are stored alike.
-            Value::Number(number) if number.is_finite() => Plain::Number(number + 0.0),
-            Value::Number(_) => return Seen::Refused("NaN or infinite"),
+            Value::Number(number) if number.is_finite() => ScriptValue::Number(number + 0.0),
+            Value::Number(_) => return Entry::Refused("NaN or infinite"),
             Value::String(text) => match self.env.runtime.words.name(text) {
-                Some(text) => Plain::Text(text),
-                None => return Seen::Refused("text that is not UTF-8"),
+                Some(text) => ScriptValue::Text(text),
+                None => return Entry::Refused("text that is not UTF-8"),
             },
-            Value::Table(_) => return Seen::Table(cursor),
-            Value::Function => return Seen::Refused("a function"),
+            Value::Table(table) => match self.env.runtime.positions.place_of(table) {
+                Some(place) => ScriptValue::Point(place),
+                None => return Entry::Table(cursor),
+            },
+            Value::Function => return Entry::Refused("a function"),
             Value::Object(object) if let Some(unit) = unit_of(self.env, object) => {
-                Plain::Unit(unit)
+                ScriptValue::Unit(unit)
             }
-            _ => return Seen::Refused("an object other than a unit"),
+            _ => return Entry::Refused("an object other than a unit"),
         })
     }
 
-    fn table(&mut self, table: Table) -> Result<PlainTable> {
+    fn table(&mut self, table: Table) -> Result<ScriptTable> {
         let (address, deepest) = (table.address(), self.env.limits().nesting);
-        if table.has_metatable() {
+        if !table.metatable().is_null() && !self.env.runtime.positions.is_copy(table) {
             return self.refuse("a table with a metatable");
         } else if self.trail.iter().any(|(outer, _)| *outer == address) {
             return self.refuse("a table that holds itself");
         } else if self.trail.len() >= deepest as usize {
             return fail(format!("{} nests tables more than {deepest} deep", self.what));
         }
-        let (mut plain, mut entries) = (PlainTable::default(), Entries::new());
+        let (mut plain, mut entries) = (ScriptTable::default(), Entries::new());
         self.list_entries(table, &mut entries)?;
-        for (key, seen) in entries.drain(..) {
-            let (key, value) = match seen {
-                Seen::Plain(value) => (key, value),
-                Seen::Refused(kind) => {
+        for (key, entry) in entries.drain(..) {
+            let (key, value) = match entry {
+                Entry::ScriptValue(value) => (key, value),
+                Entry::Refused(kind) => {
                     self.trail.push((address, key));
                     return self.refuse(kind);
                 }
-                Seen::Table(mut cursor) => {
+                Entry::Table(cursor) => {
                     self.trail.push((address, key));
-                    let height = self.env.stack.height();
-                    let (_, inner) = table.next(&mut cursor).expect("it was there a moment ago");
-                    let value = self.value(inner)?;
-                    self.env.stack.truncate(height);
+                    let inner = table.walk(cursor, |_, _, it| ControlFlow::Break(self.value(it)));
+                    let value = inner.expect("it was there a moment ago")?;
                     (self.trail.pop().expect("it was pushed above").1, value)
                 }
             };
             match key {
-                Plain::Number(index) if index == (plain.list.len() + 1) as f64 => {
+                ScriptValue::Number(index) if index == (plain.list.len() + 1) as f64 => {
                     plain.list.push(value);
                 }
                 key => plain.fields.push((key, value)),
@@ -188,22 +202,21 @@ impl Reader<'_> {
 
     /// Lists a table's entries, sorted. Inner tables are read later, in that order.
     fn list_entries(&mut self, table: Table, entries: &mut Entries) -> Result<()> {
-        let (mut bytes, mut bad_key, mut cursor) = (0, false, 0);
-        let height = self.env.stack.height();
-        while let (from, Some((key, value))) = (cursor, table.next(&mut cursor)) {
+        let (mut bytes, mut bad_key) = (0, false);
+        table.walk(Cursor::default(), |from, key, value| {
             bytes += ENTRY_BYTES + text_bytes(key) + text_bytes(value);
             if bytes > self.bytes_left {
-                break;
+                return ControlFlow::Break(());
             }
-            match self.see(key, from) {
-                Seen::Plain(key) => entries.push((key, self.see(value, from))),
+            match self.shallow(key, from) {
+                Entry::ScriptValue(key) => entries.push((key, self.shallow(value, from))),
                 _ => bad_key = true,
             }
-            self.env.stack.truncate(height);
-        }
+            ControlFlow::Continue(())
+        });
         self.spend(bytes)?;
         if bad_key {
-            return self.refuse("a table with a key that is no string, number, boolean or unit");
+            return self.refuse("a table with a key that is no string, number, boolean, unit or position of the engine's");
         }
         entries.sort_unstable_by(|(a, _), (b, _)| a.key_order(b));
         Ok(())
@@ -223,7 +236,7 @@ impl Reader<'_> {
         let mut path = String::new();
         for (_, key) in &self.trail {
             let written = match key {
-                Plain::Text(name) => write!(path, ".{}", excerpt(name)),
+                ScriptValue::Text(name) => write!(path, ".{}", excerpt(name)),
                 other => write!(path, "[{}]", other.to_json(self.env.world)),
             };
             written.expect("writing to a string succeeds");
@@ -237,11 +250,11 @@ fn text_bytes(value: Value) -> u64 {
     if let Value::String(text) = value { text.len() as u64 } else { 0 }
 }
 
-fn as_position(table: PlainTable) -> Plain {
-    use Plain::{Number, Text};
+fn as_position(table: ScriptTable) -> ScriptValue {
+    use ScriptValue::{Number, Text};
     match (&*table.list, &*table.fields) {
         ([], [(Text(a), Number(x)), (Text(b), Number(y))]) if (&**a, &**b) == ("x", "y") => {
-            Plain::Position(*x, *y)
+            ScriptValue::Position(*x, *y)
         }
         _ => table.into(),
     }

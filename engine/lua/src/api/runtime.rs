@@ -3,15 +3,14 @@
 use std::cell::RefCell;
 
 use quarrel_rules::{Id, Limits, Name, Pack, Tags};
-use quarrel_sim::Plain;
 use rustc_hash::FxHashMap;
 
-use super::env::{Setting, Work, current};
+use super::env::{Work, active_call};
 use super::objects::{self, Objects};
-use super::output::{Map, Output, Pushed};
+use super::positions::Positions;
 use super::words::Words;
 use crate::Compiled;
-use crate::sandbox::raw::{Kept, object_in};
+use crate::sandbox::raw::{RegistryRef, object_number};
 use crate::sandbox::{Sandbox, ScriptError};
 
 /// A sandbox with the API installed.
@@ -22,14 +21,17 @@ pub struct Runtime {
     pub log_bytes: usize,
     pub objects: Objects,
     pub(super) words: Words,
+    pub(super) positions: Positions,
     /// Empty between calls, and kept for its memory.
     pub(super) work: RefCell<Work>,
     /// Frozen copies of parts of the rules, by the address of the original.
-    content: RefCell<FxHashMap<usize, Kept>>,
+    pub(super) content: RefCell<FxHashMap<usize, RegistryRef>>,
     /// The full names of the functions that each pack has named.
     pub(super) callees: RefCell<FxHashMap<(Id<Pack>, Name), Name>>,
     /// The frozen table of each set of tags that has been asked for.
-    pub(super) tag_sets: RefCell<FxHashMap<Tags, Kept>>,
+    pub(super) tag_sets: RefCell<FxHashMap<Tags, RegistryRef>>,
+    /// Where `check` hooks run while a call is in progress here.
+    pub(super) checker: RefCell<Option<Box<crate::Vm>>>,
     pub sandbox: Sandbox,
 }
 
@@ -39,13 +41,12 @@ impl Runtime {
         compiled: &Compiled,
         limits: &Limits,
     ) -> Result<Self, ScriptError> {
-        sandbox.set_random(|low, high| {
-            Ok(current(|env| env.frame.rng.borrow_mut().between(low, high)))
-        });
-        sandbox.set_print(|line| current(|env| env.log(line)));
+        sandbox.set_random(|low, high| Ok(active_call(|call| call.draw_between(low, high))));
+        sandbox.set_print(|line| active_call(|call| call.log(line)));
         sandbox.set_key_order(|key| {
-            let unit =
-                current(|env| objects::unit_of(env, object_in(env.runtime.sandbox.lua(), key)?));
+            let unit = active_call(|call| {
+                objects::unit_of(call, object_number(call.runtime.sandbox.lua(), key)?)
+            });
             unit.map(|unit| unit.index() as u64)
         });
         Ok(Self {
@@ -54,53 +55,30 @@ impl Runtime {
             log_bytes: 4096,
             objects: sandbox.run(|| sandbox.unmetered(|| Objects::new(sandbox.lua())))?,
             words: Words::default(),
+            positions: sandbox.run(|| sandbox.unmetered(|| Positions::new(sandbox.lua())))?,
             work: RefCell::default(),
             content: RefCell::default(),
             callees: RefCell::default(),
             tag_sets: RefCell::default(),
+            checker: RefCell::default(),
             sandbox,
         })
     }
-}
 
-impl Runtime {
+    /// Starts a round of calls, which share a limit on time.
+    pub fn begin_round(&self) {
+        self.sandbox.budget().begin_round();
+        self.checker.borrow().iter().for_each(|vm| vm.runtime.begin_round());
+    }
+
     /// Between calls, keeps a long match from holding on to all that it has ever made.
     #[inline]
     pub(super) fn trim(&self) {
         const MOST_TAG_SETS: usize = 1024;
         self.objects.trim(&self.sandbox);
+        self.positions.trim(&self.sandbox);
         if self.tag_sets.borrow().len() > MOST_TAG_SETS {
-            self.tag_sets.take().into_values().for_each(|kept| self.sandbox.release(kept));
+            self.sandbox.release(self.tag_sets.take().into_values());
         }
-    }
-}
-
-impl Setting<'_> {
-    /// The one frozen table of a set of tags. It is charged for as if it were new.
-    pub fn tag_set(&self, tags: &Tags) -> mlua::Result<Pushed> {
-        if let Some(&kept) = self.runtime.tag_sets.borrow().get(tags) {
-            self.charge(1 + tags.iter().count())?;
-            self.stack.push_kept(kept);
-            return Ok(Pushed);
-        }
-        let names = &self.rules().names.tags;
-        Map(tags.iter().map(|tag| (&names[tag.index()], true)).collect()).write(self)?;
-        let kept = self.stack.keep();
-        self.runtime.tag_sets.borrow_mut().insert(tags.clone(), kept);
-        Ok(Pushed)
-    }
-
-    /// A frozen copy of `part`, which must lie inside the rules. It is made once for each VM, and
-    /// so cannot be charged for.
-    pub fn content<T>(&self, part: &T, convert: impl FnOnce(&T) -> Plain) -> mlua::Result<Pushed> {
-        let address = std::ptr::from_ref(part).addr();
-        if let Some(&kept) = self.runtime.content.borrow().get(&address) {
-            self.stack.push_kept(kept);
-            return Ok(Pushed);
-        }
-        self.frozen(&convert(part))?;
-        let kept = self.stack.keep();
-        self.runtime.content.borrow_mut().insert(address, kept);
-        Ok(Pushed)
     }
 }

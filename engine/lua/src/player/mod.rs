@@ -4,13 +4,13 @@ mod globals;
 
 use mlua::Function;
 use quarrel_rules::{Id, Limits, Name, Pack, Rules};
-use quarrel_sim::{Call, Plain, PlainTable, StateKey, Transaction, UnitId, World};
+use quarrel_sim::{Call, ScriptTable, ScriptValue, StateKey, Transaction, UnitId, World};
 
 use self::globals::Globals;
 pub(crate) use self::globals::STATE_NAMES;
 use crate::Compiled;
 use crate::api::{self, Env, Runtime};
-use crate::sandbox::raw::Kept;
+use crate::sandbox::raw::RegistryRef;
 use crate::sandbox::{self, GUEST, Program, Sandbox, ScriptError};
 use crate::vm::WATCHDOG;
 
@@ -28,7 +28,7 @@ struct Section {
     /// Counted from 1.
     place: u8,
     update: Function,
-    kept: Kept,
+    reference: RegistryRef,
 }
 
 impl Player {
@@ -60,51 +60,53 @@ impl Player {
 
         let mut globals = None;
         let sandbox = Sandbox::with_guests(program, bounds, api::add_natives, |lua, exports| {
-            let (made, welcome) = Globals::new(lua, rules, exports)?;
+            let (made, for_guests) = Globals::new(lua, rules, exports)?;
             globals = Some(made);
-            Ok(Some(welcome))
+            Ok(Some(for_guests))
         })?;
-        let globals = globals.expect("a sandbox that has loaded has asked for its welcome");
+        let globals = globals.expect("a sandbox that has loaded has asked for the globals");
         let sections = sections(&sandbox, program, rules)?;
         let mut runtime = Runtime::new(sandbox, compiled, &limits).map_err(|error| vec![error])?;
         runtime.log_bytes = own.log_bytes.into();
-        Ok(Self { sections, globals, pack: home(rules), runtime })
+        Ok(Self { sections, globals, pack: naming_pack(rules), runtime })
     }
 
-    pub fn sandbox(&self) -> &Sandbox {
-        &self.runtime.sandbox
+    pub fn runtime(&self) -> &Runtime {
+        &self.runtime
     }
 
     /// Runs the sections that `unit` has earned.
     pub fn update(
         &mut self,
         world: &World,
-        (call, unit): (&Call<'_>, UnitId),
+        call: &Call<'_>,
+        unit: UnitId,
         transaction: &mut Transaction,
     ) -> Result<(), ScriptError> {
         let Self { sections, globals, pack, runtime } = self;
-        let (own, sandbox) = (&world.rules().game.programs, &runtime.sandbox);
-        let earned = own.earned.map_or(i64::MAX, |stat| world[unit].stat(stat).floor());
+        let (own, sandbox) = (&world.rules.game.programs, &runtime.sandbox);
+        let earned = own.earned.map_or(i64::MAX, |stat| world.stat(&world[unit], stat).floor());
         let mut running = &sections[0].update;
-        let result = runtime.enter((world, call, *pack), transaction, |env| {
-            globals.fit(&world[unit].profile.tags)?;
+        let result = runtime.enter(world, call, *pack, transaction, |env| {
+            globals.offer_libraries(world[unit].derived.tags())?;
             let context = own.are_brains().then(|| runtime.objects.context(env.frame));
             for section in sections.iter().filter(|section| i64::from(section.place) <= earned) {
                 running = &section.update;
-                globals
-                    .in_section(env.stack, section.place, || env.stack.call(section.kept, context));
+                globals.in_section(env.stack, section.place, || {
+                    env.stack.call(&section.reference, context, |_| ())
+                })?;
             }
             // `pcall` must not hide a flood.
             env.check_log()?;
             env.close_states()?;
             check_size(env, unit)
         });
-        result.map_err(|error| reword(sandbox.blame(running, error), world.rules()))
+        result.map_err(|error| reword(sandbox.blame(running, error), &world.rules))
     }
 }
 
 /// The pack of the first library, or else the last pack, which sees the most.
-fn home(rules: &Rules) -> Id<Pack> {
+fn naming_pack(rules: &Rules) -> Id<Pack> {
     let mut offers = rules.game.programs.libraries.values();
     let first = offers.find_map(|it| it.module.map(Id::index).or(it.value.map(Id::index)));
     first.map_or(Id::new(rules.names.packs.len() - 1), |index| rules.names.functions[index].pack)
@@ -126,9 +128,10 @@ fn sections(
         let message = "this file has no function `update`: write `function update() ... end`, or \
                        return a table that holds one";
         let update = found.ok_or_else(|| vec![ScriptError::at(source, Some(1), message)])?;
-        let kept =
-            sandbox.run(|| Kept::new(sandbox.lua(), &update)).map_err(|error| vec![error])?;
-        Ok(Section { place, update, kept })
+        let reference = sandbox
+            .run(|| RegistryRef::new(sandbox.lua(), &update))
+            .map_err(|error| vec![error])?;
+        Ok(Section { place, update, reference })
     };
     written.map(find).collect()
 }
@@ -138,7 +141,7 @@ fn check_size(env: Env, unit: UnitId) -> mlua::Result<()> {
     let bytes = env.work(|work| {
         let table = |key: StateKey| {
             let new = work.changed.iter().find(|(own, _)| *own == key).map(|(_, table)| table);
-            new.or_else(|| env.world.script_state(key))
+            new.or_else(|| env.world.memory.table(key))
         };
         let slots = (0..=env.rules().game.programs.sections.len() as u8)
             .take_while(|_| !work.changed.is_empty());
@@ -154,11 +157,11 @@ fn check_size(env: Env, unit: UnitId) -> mlua::Result<()> {
 }
 
 /// Counts as reading a table out of Lua does.
-fn table_bytes(table: &PlainTable) -> u64 {
-    let bytes = |value: &Plain| match value {
-        Plain::Text(text) => text.len() as u64,
-        Plain::Position(..) => 2 * (api::ENTRY_BYTES + 1),
-        Plain::Table(inner) => table_bytes(inner),
+fn table_bytes(table: &ScriptTable) -> u64 {
+    let bytes = |value: &ScriptValue| match value {
+        ScriptValue::Text(text) => text.len() as u64,
+        ScriptValue::Position(..) | ScriptValue::Point(_) => 2 * (api::ENTRY_BYTES + 1),
+        ScriptValue::Table(inner) => table_bytes(inner),
         _ => 0,
     };
     let fields = table.fields.iter().map(|(key, value)| bytes(key) + bytes(value));

@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 use mlua::Lua;
 
 use super::program::Source;
-use super::tally::{Spent, Tally};
+use super::tally::{LineCosts, Spent};
 use super::trace::{self, Frame};
 use super::watchdog::{self, BEAT};
 
 /// The runs of one round may together take this many times as long as one.
 const RUNS_IN_A_ROUND: u32 = 4;
 
-/// The checkpoint after a stop or a beat, which the next step reaches.
+/// A checkpoint that the very next step reaches. It is set after a stop or a beat of the watchdog.
 const DUE: u64 = 0;
 
 /// What scripts may use.
@@ -48,9 +48,11 @@ pub(super) enum Stop {
 #[derive(Clone)]
 pub struct Budget(Arc<Meter>);
 
-/// Only the thread that runs the VM counts, so plain loads and stores are enough. If one of them
-/// hides a beat, the next beat makes up for it.
+/// Only the thread that runs the VM counts, so plain loads and stores are enough. If a store
+/// overwrites the checkpoint that the watchdog has just set, the next beat sets it again.
 pub(crate) struct Meter {
+    /// Tells the VM that this counts for from every other, past or present.
+    pub(super) vm_id: u64,
     limits: Limits,
     used: AtomicU64,
     /// The count at which the limits are next looked at.
@@ -59,14 +61,16 @@ pub(crate) struct Meter {
     first: u64,
     /// The watchdog's beats since the limits were last looked at.
     beats: AtomicU32,
-    account: Mutex<Account>,
-    /// With one, every step is a checkpoint. So without one, no step asks whether there is.
-    tally: OnceLock<Mutex<Tally>>,
+    account: Mutex<TimeAccount>,
+    /// Set only while profiling. It makes every step a checkpoint, so that the fast path never has
+    /// to test for it.
+    tally: OnceLock<Mutex<LineCosts>>,
 }
 
-/// Most runs reach no checkpoint, and leave this untouched.
+/// The time that has been charged, and why the run was stopped. Most runs reach no checkpoint, and
+/// leave this untouched.
 #[derive(Default)]
-struct Account {
+struct TimeAccount {
     run: Duration,
     round: Duration,
     /// Time that went on the tally, and that later beats are not charged for.
@@ -78,7 +82,7 @@ struct Account {
 impl Meter {
     /// Counts one step, unless it is the one that reaches the checkpoint.
     #[inline]
-    pub(super) fn pass(&self) -> bool {
+    pub(super) fn try_count_step(&self) -> bool {
         let used = self.used.load(Relaxed).saturating_add(1);
         let passes = used < self.checkpoint.load(Relaxed);
         if passes {
@@ -96,11 +100,11 @@ impl Meter {
     /// Whether the run has been stopped, or must be by now. It counts no step.
     #[inline]
     pub(super) fn must_stop(&self) -> bool {
-        self.checkpoint.load(Relaxed) == DUE && self.review().is_some()
+        self.checkpoint.load(Relaxed) == DUE && self.check_limits().is_some()
     }
 
     /// Charges for the latest beats, and looks at the limits.
-    fn review(&self) -> Option<Stop> {
+    fn check_limits(&self) -> Option<Stop> {
         let (account, passed) = (&mut *self.account(), BEAT * self.beats.swap(0, Relaxed));
         let charged = passed.saturating_sub(account.excused);
         account.excused -= passed - charged;
@@ -113,20 +117,21 @@ impl Meter {
         } else {
             self.is_overtime(account).then_some(Stop::Overtime)
         });
-        // Being one short of the first tells `reset` that there is something to forget.
-        self.aim_for(if account.stop.is_some() { DUE } else { self.first - 1 });
+        // `reset` skips its slow path when the checkpoint is still `first`. This run has changed the
+        // account, so use a different checkpoint, which makes the next `reset` clear it.
+        self.set_checkpoint(if account.stop.is_some() { DUE } else { self.first - 1 });
         account.stop
     }
 
-    fn aim_for(&self, checkpoint: u64) {
+    fn set_checkpoint(&self, checkpoint: u64) {
         self.checkpoint.store(if self.tally.get().is_some() { DUE } else { checkpoint }, Relaxed);
     }
 
-    fn is_overtime(&self, account: &Account) -> bool {
+    fn is_overtime(&self, account: &TimeAccount) -> bool {
         account.round / RUNS_IN_A_ROUND > self.limits.watchdog
     }
 
-    fn account(&self) -> MutexGuard<'_, Account> {
+    fn account(&self) -> MutexGuard<'_, TimeAccount> {
         self.account.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -138,10 +143,13 @@ impl Budget {
 
     /// Fails if the watchdog's thread cannot be started.
     pub(super) fn new(limits: Limits) -> std::io::Result<Self> {
+        static METERS_MADE: AtomicU64 = AtomicU64::new(0);
+        let vm_id = METERS_MADE.fetch_add(1, Relaxed);
         let (used, beats, account, tally) = Default::default();
         let first = limits.steps.saturating_add(1);
         let checkpoint = first.into();
-        let meter = Arc::new(Meter { limits, used, checkpoint, first, beats, account, tally });
+        let meter =
+            Arc::new(Meter { vm_id, limits, used, checkpoint, first, beats, account, tally });
         watchdog::watch(&meter).map(|()| Self(meter))
     }
 
@@ -151,9 +159,9 @@ impl Budget {
     }
 
     /// Has every later run tallied, which must then be drained before the next.
-    pub(super) fn keep_tally(&self, new: impl FnOnce() -> Tally) {
+    pub(super) fn keep_tally(&self, new: impl FnOnce() -> LineCosts) {
         self.0.tally.get_or_init(|| Mutex::new(new()));
-        self.0.aim_for(DUE);
+        self.0.set_checkpoint(DUE);
     }
 
     /// Hands over what each line took of the last run, if that was tallied.
@@ -214,21 +222,25 @@ impl Budget {
     #[cold]
     fn forget_last_run(&self) {
         let account = &mut *self.0.account();
-        *account = Account { round: account.round, excused: account.excused, ..Account::default() };
+        *account = TimeAccount {
+            round: account.round,
+            excused: account.excused,
+            ..TimeAccount::default()
+        };
         self.0.beats.store(0, Relaxed);
-        self.0.aim_for(if self.0.is_overtime(account) { DUE } else { self.0.first });
+        self.0.set_checkpoint(if self.0.is_overtime(account) { DUE } else { self.0.first });
     }
 
     /// Stops the run for good. The first cause stands.
     pub(super) fn stop(&self, cause: Stop) -> mlua::Error {
         let cause = *self.0.account().stop.get_or_insert(cause);
-        self.0.aim_for(DUE);
+        self.0.set_checkpoint(DUE);
         mlua::Error::runtime(self.describe(cause))
     }
 
     /// Why the run was stopped or must be by now, and where if the VM saw it.
     pub(super) fn stopped(&self) -> Option<(Stop, Vec<Frame>)> {
-        Some((self.0.review()?, self.0.account().stopped_at.clone()))
+        Some((self.0.check_limits()?, self.0.account().stopped_at.clone()))
     }
 
     pub(super) fn describe(&self, cause: Stop) -> String {
@@ -250,10 +262,10 @@ impl Budget {
         if let Some(mut tally) = self.tally() {
             self.0.account().excused += tally.note(self.used(), Instant::now());
         }
-        self.0.review().map_or(Ok(()), |cause| Err(self.stop(cause)))
+        self.0.check_limits().map_or(Ok(()), |cause| Err(self.stop(cause)))
     }
 
-    fn tally(&self) -> Option<MutexGuard<'_, Tally>> {
+    fn tally(&self) -> Option<MutexGuard<'_, LineCosts>> {
         Some(self.0.tally.get()?.lock().unwrap_or_else(PoisonError::into_inner))
     }
 }

@@ -4,18 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use mlua::chunk::Compiler;
 
+use super::opcode::{
+    CAPTURE, DUPCLOSURE, GETGLOBAL, GETIMPORT, NEWCLOSURE, SETGLOBAL, SETUPVAL, words,
+};
 use super::stretch;
 
 /// The one layout read here. The pinned Luau writes no other.
 const VERSION: u8 = 9;
 
-const GETGLOBAL: u8 = 7;
-const SETGLOBAL: u8 = 8;
-const SETUPVAL: u8 = 10;
-const GETIMPORT: u8 = 12;
-const NEWCLOSURE: u8 = 19;
-const DUPCLOSURE: u8 = 64;
-const CAPTURE: u8 = 70;
 /// The kind of `CAPTURE` that hands on one of the function's own upvalues.
 const CAPTURE_UPVALUE: u8 = 2;
 
@@ -31,11 +27,17 @@ const INDIRECT_BUILTINS: &[&str] = &[
     "string.char", "string.sub", "table.unpack", "unpack",
 ];
 
+/// Luau's levels of optimisation. The next inlines functions, which drops them from tracebacks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Optimisation {
+    None = 0,
+    Basic = 1,
+}
+
 /// Compiles with the options on which step counts depend.
-pub(super) fn compile(text: &str) -> mlua::Result<Vec<u8>> {
+pub(super) fn compile(text: &str, optimisation: Optimisation) -> mlua::Result<Vec<u8>> {
     Compiler::new()
-        // Level 2 inlines functions, which drops them from tracebacks.
-        .set_optimization_level(1)
+        .set_optimization_level(optimisation as u8)
         .set_debug_level(1)
         .set_disabled_builtins(INDIRECT_BUILTINS.iter().copied())
         .set_mutable_globals(["buffer", "integer", "vector"])
@@ -167,14 +169,6 @@ impl Body {
     }
 }
 
-/// The length of an instruction, as in Luau's `getOpLength`.
-pub(super) fn words(operation: u8) -> usize {
-    match operation {
-        7 | 8 | 12 | 15 | 16 | 20 | 27..=32 | 53 | 55 | 58 | 60 | 66 | 74 | 75 | 77..=80 => 2,
-        _ => 1,
-    }
-}
-
 fn write_number(bytes: &mut Vec<u8>, mut number: usize) {
     while number >= 0x80 {
         bytes.push(number as u8 | 0x80);
@@ -221,14 +215,23 @@ impl<'a> Reader<'a> {
     }
 
     fn constant(&mut self) -> Option<usize> {
+        // Luau's `LuauBytecodeTag`.
+        const NIL: u8 = 0;
+        const BOOLEAN: u8 = 1;
+        const NUMBER: u8 = 2;
+        const STRING: u8 = 3;
+        const IMPORT: u8 = 4;
+        const TABLE: u8 = 5;
+        const CLOSURE: u8 = 6;
+        const TABLE_WITH_CONSTANTS: u8 = 8;
         let size = match self.byte()? {
-            0 => 0,                                                               // nil
-            1 => 1,                                                               // boolean
-            2 => 8,                                                               // number
-            3 | 6 => return self.number(), // string, function
-            4 => 4,                        // import
-            5 => self.list(Self::number).map(|_| 0)?, // the keys of a table
-            8 => self.list(|keyed| keyed.number().and(keyed.word())).map(|_| 0)?, // with values
+            NIL => 0,
+            BOOLEAN => 1,
+            NUMBER => 8,
+            IMPORT => 4,
+            STRING | CLOSURE => return self.number(),
+            TABLE => self.list(Self::number).map(|_| 0)?,
+            TABLE_WITH_CONSTANTS => self.list(|key| key.number().and(key.word())).map(|_| 0)?,
             _ => return None,
         };
         self.take(size).map(|_| 0)

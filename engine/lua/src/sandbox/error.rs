@@ -28,7 +28,13 @@ pub struct ScriptError {
     pub machine_dependent: bool,
 }
 
+const WRITE_TO_FROZEN: &str = "attempt to modify a readonly table";
+
 impl ScriptError {
+    pub(crate) fn is_write_to_frozen(&self) -> bool {
+        self.message.starts_with(WRITE_TO_FROZEN)
+    }
+
     pub(crate) fn at(source: &Source, line: Option<u32>, message: impl Into<String>) -> Self {
         Self { message: message.into(), ..Self::default() }.or_at(source, line)
     }
@@ -169,7 +175,7 @@ fn tidy(program: &Program, message: &str) -> String {
         _ => message,
     };
     match message {
-        "attempt to modify a readonly table" => format!(
+        WRITE_TO_FROZEN => format!(
             "{message}: a module's tables are frozen once it has loaded, so keep what changes in \
              `ctx.state`"
         ),

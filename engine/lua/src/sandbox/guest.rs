@@ -12,7 +12,7 @@ pub const NATIVE_MODULES: &str = "__quarrel_modules";
 
 /// What guests may reach.
 #[derive(Clone)]
-pub struct Welcome {
+pub struct GuestGlobals {
     /// Their globals, to which the safe library is added. Whatever it holds is frozen and trusted
     /// to keep nothing. The table itself stays writable for its maker, and no guest can reach it.
     pub globals: Table,
@@ -33,9 +33,9 @@ impl Exports<'_> {
     }
 }
 
-impl Welcome {
+impl GuestGlobals {
     /// Adds the safe library, with `require` in place of the packs' own.
-    pub(super) fn furnish(&self, lua: &Lua, require: mlua::Function) -> mlua::Result<()> {
+    pub(super) fn add_library(&self, lua: &Lua, require: mlua::Function) -> mlua::Result<()> {
         lua.globals().for_each(|name: Value, value: Value| self.globals.raw_set(name, value))?;
         self.globals.raw_set("require", require)
     }

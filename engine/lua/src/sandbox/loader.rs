@@ -8,7 +8,7 @@ use quarrel_rules::nearest;
 
 use super::budget::{Budget, Stop};
 use super::error::{self, Cause, ScriptError};
-use super::guest::{GUEST, NATIVE_MODULES, Welcome};
+use super::guest::{GUEST, GuestGlobals, NATIVE_MODULES};
 use super::program::Program;
 use super::trace;
 
@@ -37,15 +37,16 @@ struct Progress {
     running: Vec<usize>,
     /// For each guest that has run, its own globals.
     scopes: Vec<Value>,
-    welcome: Option<Welcome>,
+    guest_globals: Option<GuestGlobals>,
 }
 
 impl Loader {
     pub fn new(program: &Program, budget: &Budget) -> Arc<Self> {
         let count = program.modules().len();
-        let results = program.modules().iter().map(|module| module.flaw.clone().map(Err)).collect();
+        let results =
+            program.modules().iter().map(|module| module.error.clone().map(Err)).collect();
         let scopes = vec![Value::Nil; count];
-        let progress = Progress { results, running: vec![], scopes, welcome: None };
+        let progress = Progress { results, running: vec![], scopes, guest_globals: None };
         Arc::new(Self {
             program: program.clone(),
             budget: budget.clone(),
@@ -61,11 +62,15 @@ impl Loader {
     }
 
     /// Lets guests load from now on.
-    pub fn admit(self: &Arc<Self>, lua: &Lua, welcome: &Welcome) -> mlua::Result<()> {
-        let (loader, offered) = (Arc::clone(self), welcome.modules.clone());
+    pub fn allow_guests(
+        self: &Arc<Self>,
+        lua: &Lua,
+        guest_globals: &GuestGlobals,
+    ) -> mlua::Result<()> {
+        let (loader, offered) = (Arc::clone(self), guest_globals.modules.clone());
         let require = move |lua: &Lua, name| loader.require_for_guest(lua, &name, offered.as_ref());
-        welcome.furnish(lua, lua.create_function(require)?)?;
-        self.progress().welcome = Some(welcome.clone());
+        guest_globals.add_library(lua, lua.create_function(require)?)?;
+        self.progress().guest_globals = Some(guest_globals.clone());
         Ok(())
     }
 
@@ -80,14 +85,14 @@ impl Loader {
     }
 
     /// Returns what each module returned, in the program's order, and the errors of those that
-    /// failed. Guests wait to be admitted.
+    /// failed. Guests are left out until [`Loader::allow_guests`] is called.
     pub fn load_all(&self, lua: &Lua) -> (Vec<Value>, Vec<ScriptError>) {
         let mut exports = vec![Value::Nil; self.program.modules().len()];
         let mut errors = Vec::new();
         let (mut steps, most) = (0, self.budget.limits().steps.saturating_mul(MAX_LOAD_BUDGETS));
         for (index, export) in exports.iter_mut().enumerate() {
             if self.program.modules()[index].source.pack == GUEST
-                && self.progress().welcome.is_none()
+                && self.progress().guest_globals.is_none()
             {
                 continue;
             }
@@ -203,9 +208,10 @@ impl Loader {
         let module = &self.program.modules()[index];
         let chunk = lua.load(&module.code.bytecode[..]).set_mode(ChunkMode::Binary);
         let chunk = chunk.set_name(format!("={}", module.chunk));
-        let welcome = self.progress().welcome.clone().filter(|_| module.source.pack == GUEST);
-        let Some(welcome) = welcome else { return chunk.call(()) };
-        let scope = welcome.scope(lua)?;
+        let guest_globals =
+            self.progress().guest_globals.clone().filter(|_| module.source.pack == GUEST);
+        let Some(guest_globals) = guest_globals else { return chunk.call(()) };
+        let scope = guest_globals.scope(lua)?;
         self.progress().scopes[index] = Value::Table(scope.clone());
         let returned: Option<Value> = chunk.set_environment(scope.clone()).call(())?;
         Ok(returned.unwrap_or(Value::Table(scope)))

@@ -5,12 +5,16 @@
 
 mod budget;
 mod bytecode;
+mod calibration;
+mod compile;
 mod error;
 mod guest;
 mod library;
 mod loader;
+mod opcode;
+mod optimiser;
 mod program;
-pub(crate) mod raw;
+pub mod raw;
 mod rewrite;
 mod seal;
 mod stretch;
@@ -30,14 +34,16 @@ use mlua::{
 
 pub use budget::{Budget, Limits};
 pub(crate) use bytecode::Scanned;
+pub(crate) use calibration::check_luau;
+pub(crate) use compile::Allowance;
 pub use error::ScriptError;
-pub use guest::{Exports, GUEST, NATIVE_MODULES, Welcome};
-use library::Host;
+pub use guest::{Exports, GUEST, GuestGlobals, NATIVE_MODULES};
+use library::LibraryState;
 use loader::Loader;
 pub use program::{Dependencies, Program, Source};
-use raw::{Door, Kept, Stack};
+use raw::{LockedVm, RawVm, RegistryRef, Stack};
+use tally::LineCosts;
 pub use tally::Spent;
-use tally::Tally;
 
 /// A VM with every module of a [`Program`] loaded and sealed, so that calls leave nothing behind.
 pub struct Sandbox {
@@ -49,8 +55,8 @@ pub struct Sandbox {
     budget: Budget,
     /// The bytes in use past which a run ends with a full collection.
     collect_at: Cell<usize>,
-    host: Arc<Host>,
-    door: Door,
+    host: Arc<LibraryState>,
+    raw: RawVm,
     lua: Lua,
 }
 
@@ -80,15 +86,15 @@ impl Sandbox {
         Self::with_guests(program, limits, add, |_, _| Ok(None))
     }
 
-    /// Like [`Sandbox::with_globals`]. Once the packs' modules are sealed, `welcome` says what the
+    /// Like [`Sandbox::with_globals`]. Once the packs' modules are sealed, `guest_globals` says what the
     /// program's guests may reach, and they are loaded and sealed in turn.
     pub fn with_guests(
         program: &Program,
         limits: Limits,
         add: impl FnOnce(&Lua, &Budget) -> mlua::Result<()>,
-        welcome: impl FnOnce(&Lua, &Exports) -> mlua::Result<Option<Welcome>>,
+        guest_globals: impl FnOnce(&Lua, &Exports) -> mlua::Result<Option<GuestGlobals>>,
     ) -> Result<Self, Vec<ScriptError>> {
-        let (sandbox, errors) = Self::despite_errors(program, limits, add, welcome)?;
+        let (sandbox, errors) = Self::despite_errors(program, limits, add, guest_globals)?;
         if errors.is_empty() { Ok(sandbox) } else { Err(errors) }
     }
 
@@ -98,19 +104,19 @@ impl Sandbox {
         program: &Program,
         limits: Limits,
         add: impl FnOnce(&Lua, &Budget) -> mlua::Result<()>,
-        welcome: impl FnOnce(&Lua, &Exports) -> mlua::Result<Option<Welcome>>,
+        guest_globals: impl FnOnce(&Lua, &Exports) -> mlua::Result<Option<GuestGlobals>>,
     ) -> Result<(Self, Vec<ScriptError>), Vec<ScriptError>> {
         let budget = Budget::new(limits).map_err(|error| {
             let message = format!("the watchdog's thread could not start: {error}");
             vec![ScriptError { message, machine_dependent: true, ..ScriptError::default() }]
         })?;
-        let host = Arc::new(Host::default());
+        let host = Arc::new(LibraryState::default());
         let loader = Loader::new(program, &budget);
         let explain = |error| vec![error::explain(program, &budget, &error)];
 
         let libraries = StdLib::TABLE | StdLib::STRING | StdLib::MATH | StdLib::UTF8 | StdLib::BIT;
         let lua = Lua::new_with(libraries, LuaOptions::new()).map_err(explain)?;
-        let door = Door::new(&lua).map_err(explain)?;
+        let raw = RawVm::new(&lua, &budget).map_err(explain)?;
         library::install(&lua, &budget, &host).map_err(explain)?;
         loader.install(&lua).map_err(explain)?;
         add(&lua, &budget).map_err(explain)?;
@@ -118,10 +124,10 @@ impl Sandbox {
 
         // To mlua, a limit of zero means none.
         lua.set_memory_limit(limits.memory.max(1)).map_err(explain)?;
-        door.count_steps(&budget);
+        raw.lock(|vm| vm.count_steps(&budget));
         let has_long_stretch =
             |loading| program.scanned().any(|(_, code)| code.has_long_stretch(loading));
-        door.watch_each_instruction(has_long_stretch(true));
+        raw.lock(|vm| vm.watch_each_instruction(has_long_stretch(true)));
 
         let (mut exports, mut errors) = loader.load_all(&lua);
         if !errors.iter().any(|error| error.machine_dependent) {
@@ -129,12 +135,12 @@ impl Sandbox {
         }
         budget.reset();
         if errors.is_empty()
-            && let Some(welcome) =
-                welcome(&lua, &Exports { program, values: &exports }).map_err(explain)?
+            && let Some(guests) =
+                guest_globals(&lua, &Exports { program, values: &exports }).map_err(explain)?
         {
-            loader.admit(&lua, &welcome).map_err(explain)?;
-            sealer.trust(Value::Table(welcome.globals.clone())).map_err(explain)?;
-            welcome.globals.set_readonly(false);
+            loader.allow_guests(&lua, &guests).map_err(explain)?;
+            sealer.trust(Value::Table(guests.globals.clone())).map_err(explain)?;
+            guests.globals.set_readonly(false);
             // While this flag is up, Luau binds any chunk's globals to the VM's own as it loads,
             // which would hand guests the packs' `require`.
             lua.globals().set_safeenv(false);
@@ -147,11 +153,11 @@ impl Sandbox {
             sealer.seal(&lua, program, &loader.scopes())?;
         }
         host.resume_collector(&lua);
-        door.watch_each_instruction(has_long_stretch(false));
+        raw.lock(|vm| vm.watch_each_instruction(has_long_stretch(false)));
         budget.begin_round();
         let (loaded, collect_at) = (loader.loaded(), Cell::new(limits.memory / 2));
         Ok((
-            Self { program: program.clone(), exports, loaded, budget, collect_at, host, door, lua },
+            Self { program: program.clone(), exports, loaded, budget, collect_at, host, raw, lua },
             errors,
         ))
     }
@@ -194,38 +200,41 @@ impl Sandbox {
     /// [`Sandbox::blame`].
     #[inline]
     pub fn run<R>(&self, calls: impl FnOnce() -> mlua::Result<R>) -> Result<R, ScriptError> {
-        self.budget.reset();
-        let result = calls();
-        self.host.resume_collector(&self.lua);
-        if self.door.used_memory() > self.collect_at.get() {
-            self.collect();
-        }
-        let result = result.and_then(|value| self.budget.check().map(|()| value));
-        result.map_err(|error| self.fail(&error))
+        self.run_locked(|_| calls())
     }
 
     /// Like [`Sandbox::run`], for code that works on the VM's stack.
     #[inline]
-    pub(crate) fn run_raw<R>(
+    pub fn run_raw<R>(
         &self,
-        calls: impl FnOnce() -> mlua::Result<R>,
+        calls: impl FnOnce(Stack<'_>) -> mlua::Result<R>,
     ) -> Result<R, ScriptError> {
-        self.run(|| self.door.protect(calls))
+        self.run_locked(|vm| vm.protect(calls))
     }
 
-    /// # Safety
-    /// It may be used only while [`Sandbox::run_raw`] runs.
     #[inline]
-    #[allow(unsafe_code)]
-    pub(crate) unsafe fn stack(&self) -> Stack<'_> {
-        // SAFETY: `run_raw` is a protected call.
-        unsafe { Stack::new(self.door.state) }
+    fn run_locked<R>(
+        &self,
+        calls: impl FnOnce(LockedVm<'_>) -> mlua::Result<R>,
+    ) -> Result<R, ScriptError> {
+        self.raw.lock(|vm| {
+            self.budget.reset();
+            let result = calls(vm);
+            self.host.resume_collector(&self.lua);
+            if vm.used_memory() > self.collect_at.get() {
+                self.collect();
+            }
+            let result = result.and_then(|value| self.budget.check().map(|()| value));
+            result.map_err(|error| self.fail(&error))
+        })
     }
 
-    /// Lets go of a value.
+    /// Lets go of values.
     #[inline]
-    pub(crate) fn release(&self, kept: Kept) {
-        self.door.release(kept);
+    pub fn release(&self, references: impl IntoIterator<Item = RegistryRef>) {
+        for reference in references {
+            self.raw.lock(|vm| vm.release(reference));
+        }
     }
 
     /// Runs one function on a fresh budget, and blames it for an error that has no place.
@@ -263,7 +272,8 @@ impl Sandbox {
     #[cold]
     fn collect(&self) {
         self.lua.gc_collect().ok();
-        self.collect_at.set(self.door.used_memory().midpoint(self.budget.limits().memory));
+        let used = self.raw.lock(|vm| vm.used_memory());
+        self.collect_at.set(used.midpoint(self.budget.limits().memory));
     }
 
     /// The steps that the current or last run has used.
@@ -278,7 +288,7 @@ impl Sandbox {
 
     /// Divides every later run among its lines, for [`Budget::drain_lines`] to report.
     pub(crate) fn tally_lines(&self) -> Budget {
-        self.budget.keep_tally(|| Tally::new(&self.lua, &self.program));
+        self.budget.keep_tally(|| LineCosts::new(&self.lua, &self.program));
         self.budget.clone()
     }
 

@@ -38,16 +38,20 @@ struct Edit {
     replacement: Option<&'static str>,
 }
 
-/// Rewrites a script that Luau has already accepted.
-pub(super) fn rewrite(source: &Source, tokens: &[Token]) -> Result<String, ScriptError> {
+/// Rewrites a script that Luau has already accepted as `bare`, which is its tokens alone.
+pub(super) fn rewrite(
+    source: &Source,
+    bare: &str,
+    tokens: &[Token],
+) -> Result<String, ScriptError> {
     if let Some((token, message)) = tokens.iter().find_map(|token| Some((token, refusal(token)?))) {
         return Err(ScriptError::at(source, Some(token.line), message));
     }
-    let mut text = String::with_capacity(source.text.len());
+    let mut text = String::with_capacity(bare.len());
     let mut copied = 0;
     let (edits, still_open) = plan(tokens);
     for (token, edit) in tokens.iter().zip(edits) {
-        text.push_str(&source.text[copied..token.start]);
+        text.push_str(&bare[copied..token.start]);
         text.push_str(&")".repeat(edit.closes));
         for helper in edit.opens.iter().rev() {
             text.extend([" ", RESERVED, "_", helper, "("]);

@@ -1,6 +1,6 @@
 //! Finds code that could run for long without taking a step, where the watchdog cannot reach it.
 
-use super::bytecode::words;
+use super::opcode::*;
 
 /// The weight of an instruction that may read a whole string, or copy a list of any length.
 const HEAVY: u32 = 256;
@@ -16,11 +16,12 @@ pub(super) fn is_long(code: &[[u8; 4]]) -> bool {
     while let Some(&[operation, _, b, c]) = code.get(at) {
         let weight = match operation {
             // Calls, returns and loops take a step.
-            21 | 22 | 24 | 57 | 58 | 67 => 0,
+            CALL | RETURN | JUMPBACK | FORNLOOP | FORGLOOP | JUMPX => 0,
             // Comparisons, arithmetic, joins, the start of a numeric loop, builtins and `...`.
-            28 | 29 | 31..=44 | 49 | 51 | 56 | 60 | 63 | 68 | 71..=75 | 81 | 82 => {
-                heaviest[at] + HEAVY
-            }
+            JUMPIFLE | JUMPIFLT | JUMPIFNOTLE | JUMPIFNOTLT | ADD | SUB | MUL | DIV | MOD | POW
+            | ADDK | SUBK | MULK | DIVK | MODK | POWK | CONCAT | MINUS | FORNPREP | FASTCALL3
+            | GETVARARGS | FASTCALL | SUBRK | DIVRK | FASTCALL1 | FASTCALL2 | FASTCALL2K | IDIV
+            | IDIVK => heaviest[at] + HEAVY,
             _ => heaviest[at] + 1,
         };
         if weight > MOST {
@@ -28,9 +29,13 @@ pub(super) fn is_long(code: &[[u8; 4]]) -> bool {
         }
         // As in Luau's `getJumpTarget`.
         let skipped = match operation {
-            23 | 25..=32 | 56 | 59 | 61 | 76..=80 => i16::from_le_bytes([b, c]).max(0) as usize,
-            60 | 68 | 73..=75 => usize::from(c) + 1,
-            3 => usize::from(c),
+            JUMP | JUMPIF | JUMPIFNOT | JUMPIFEQ | JUMPIFLE | JUMPIFLT | JUMPIFNOTEQ
+            | JUMPIFNOTLE | JUMPIFNOTLT | FORNPREP | FORGPREP_INEXT | FORGPREP_NEXT | FORGPREP
+            | JUMPXEQKNIL | JUMPXEQKB | JUMPXEQKN | JUMPXEQKS => {
+                i16::from_le_bytes([b, c]).max(0) as usize
+            }
+            FASTCALL3 | FASTCALL | FASTCALL1 | FASTCALL2 | FASTCALL2K => usize::from(c) + 1,
+            LOADB => usize::from(c),
             _ => 0,
         };
         for next in [at + words(operation), at + 1 + skipped] {

@@ -25,9 +25,9 @@ impl AddAssign for Spent {
 /// The index of a module, and a line of it.
 type Place = (usize, u32);
 
-/// Hears of every step and charge of one VM.
-pub(super) struct Tally {
-    /// The VM owns its budget, and so this.
+/// Adds up the steps and the time of each line, in one VM.
+pub(super) struct LineCosts {
+    /// Weak, because the VM owns its budget, which owns this.
     lua: WeakLua,
     program: Program,
     lines: FxHashMap<Place, Spent>,
@@ -37,7 +37,7 @@ pub(super) struct Tally {
     last: Option<(Place, Instant)>,
 }
 
-impl Tally {
+impl LineCosts {
     pub fn new(lua: &Lua, program: &Program) -> Self {
         let (lua, program) = (lua.weak(), program.clone());
         Self { lua, program, lines: FxHashMap::default(), counted: 0, last: None }

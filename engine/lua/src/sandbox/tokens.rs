@@ -40,7 +40,7 @@ impl Token<'_> {
     }
 }
 
-/// The tokens of a script, without comments and spaces.
+/// The tokens of a script, without comments, spaces and `@native`.
 pub(super) fn read(source: &Source) -> Result<Vec<Token<'_>>, ScriptError> {
     let mut lexer = Lexer::new_lazy(&source.text, LuaVersion::luau());
     let mut tokens = Vec::new();
@@ -72,8 +72,52 @@ pub(super) fn read(source: &Source) -> Result<Vec<Token<'_>>, ScriptError> {
             let message = "this expression is too long or too deeply nested: split it up";
             Err(ScriptError::at(source, Some(line), message))
         }
-        None => Ok(tokens),
+        None => Ok(without_native(tokens)),
     }
+}
+
+/// The script with all but these tokens blanked, and every offset and line as it was. Luau is given
+/// this, so it obeys no comment such as `--!optimize 2`, and compiles nothing that was not read here.
+pub(super) fn only(source: &Source, tokens: &[Token]) -> String {
+    let mut text = String::with_capacity(source.text.len());
+    for token in tokens {
+        let gap = source.text[text.len()..token.start].bytes();
+        text.extend(gap.map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        text.push_str(token.text);
+    }
+    // An error at the end of the script is on its last line.
+    let last_lines = source.text[text.len()..].matches('\n').count();
+    text + &"\n".repeat(last_lines)
+}
+
+/// Drops `@native`, and each `@[...]` that names it. One is enough for Luau to inline functions and
+/// unroll loops in the whole script.
+fn without_native(tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
+    let mut kept: Vec<Token<'_>> = Vec::with_capacity(tokens.len());
+    // Where each open bracket is, and whether the word is directly inside it.
+    let mut open = Vec::<(usize, bool)>::new();
+    for token in tokens {
+        let mark_before = |at: usize| at.checked_sub(1).filter(|&mark| kept[mark].text == "@");
+        let mut attribute = None;
+        match token.kind {
+            Kind::Open => open.push((kept.len(), false)),
+            Kind::Close => {
+                attribute = open.pop().filter(|it| it.1).and_then(|it| mark_before(it.0))
+            }
+            Kind::Word if token.text == "native" => {
+                attribute = mark_before(kept.len());
+                if let Some((_, names_it)) = open.last_mut() {
+                    *names_it = true;
+                }
+            }
+            _ => {}
+        }
+        match attribute {
+            Some(start) => kept.truncate(start),
+            None => kept.push(token),
+        }
+    }
+    kept
 }
 
 fn classify(token: &TokenType, text: &str) -> Option<Kind> {

@@ -19,13 +19,16 @@ fn watched() -> MutexGuard<'static, Vec<Weak<Meter>>> {
 pub(super) fn watch(meter: &Arc<Meter>) -> io::Result<()> {
     let mut meters = watched();
     if meters.is_empty() {
-        thread::Builder::new().name("lua-watchdog".into()).stack_size(64 << 10).spawn(keep_time)?;
+        thread::Builder::new()
+            .name("lua-watchdog".into())
+            .stack_size(64 << 10)
+            .spawn(send_beats)?;
     }
     meters.push(Arc::downgrade(meter));
     Ok(())
 }
 
-fn keep_time() {
+fn send_beats() {
     loop {
         thread::sleep(BEAT);
         let mut meters = watched();

@@ -108,7 +108,7 @@ fn a_brain_learns_nothing_of_an_unseen_unit() {
         ("ctx:preview_push(ctx:unit_named('bob'), 'E', 9).at", json!([5, 0]), json!([8, 0])),
         (
             "select(2, ctx:can_use(ctx.unit, 'poke', ctx.target))",
-            json!("out_of_range"),
+            json!("not_visible"),
             json!("not_visible"),
         ),
     ] {
@@ -191,6 +191,9 @@ fn the_calls_of_a_tick_share_twenty_seconds() {
         let fault = vm.call(&world, &hook(), &mut last).unwrap_err();
         assert_eq!(fault.message, "scripts together ran past the time limit of 20000 ms");
         assert_eq!((fault.machine_dependent, last.steps), (true, u64::MAX));
-        world.step(Vec::new(), &mut vm, quarrel_sim::Subscription::NONE, &mut Vec::new());
+        let mut events = Vec::new();
+        let host =
+            quarrel_sim::tick::Host::new(&mut vm, quarrel_sim::Subscription::NONE, &mut events);
+        quarrel_sim::tick::play(&mut world, &quarrel_sim::Batch::default(), host);
     }
 }

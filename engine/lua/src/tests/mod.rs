@@ -10,7 +10,7 @@ use quarrel_rules::{
     Definitions, Function, Game, Ground, Id, Kind, Limits, Names, Origin, Pack, Rules, Scenario,
 };
 use quarrel_sim::{
-    Call, Callee, Cause, Fault, Plain, Rng, Scripts, TeamId, Transaction, UnitId, World,
+    Call, Callee, Cause, Fault, Rng, ScriptValue, Scripts, TeamId, Transaction, UnitId, World,
 };
 use serde_json::{Value as Json, json};
 
@@ -36,7 +36,7 @@ fn rules() -> Rules {
     let written = [
         (Kind::Stat, "hp", json!({ "default": 10, "pool": true, "*": {} })),
         (Kind::Stat, "attack", json!({ "default": 3, "audience": "team", "*": {} })),
-        (Kind::Terrain, "floor", json!({ "symbol": ".", "*": {} })),
+        (Kind::Terrain, "floor", json!({ "symbol": ".", "*": { "*": {} } })),
         (Kind::Unit, "pawn", json!({ "*": { "*": {} } })),
         (Kind::Ability, "poke", json!({ "reach": { "range": 1 }, "innate": true, "*": {} })),
     ];
@@ -69,7 +69,7 @@ fn vm(world: &World, body: &str) -> Vm {
     let text = format!("local main = {{}} function main.run(ctx)\n{body}\nend return main").into();
     let source =
         Source { pack: "game".into(), module: "main".into(), file: "main.lua".into(), text };
-    Vm::new(&Compiled::new(world.rules(), vec![source]).unwrap(), world.limits()).unwrap()
+    Vm::new(&Compiled::new(&world.rules, vec![source]).unwrap(), &world.limits).unwrap()
 }
 
 /// `ann` acting on `bob`.
@@ -86,10 +86,14 @@ fn hook_with<'a>(change: impl FnOnce(&mut Call<'a>)) -> Call<'a> {
 }
 
 fn transaction() -> Transaction {
-    Transaction { rng: Rng::new(0), commands: Vec::new(), states: Vec::new(), steps: 0 }
+    Transaction::new(Rng::new(0))
 }
 
-fn run_in(world: &World, call: &Call, body: &str) -> (Result<Plain, Box<Fault>>, Transaction) {
+fn run_in(
+    world: &World,
+    call: &Call,
+    body: &str,
+) -> (Result<ScriptValue, Box<Fault>>, Transaction) {
     let mut transaction = transaction();
     (vm(world, body).call(world, call, &mut transaction), transaction)
 }

@@ -1,18 +1,18 @@
-use quarrel_sim::PlainTable;
+use quarrel_sim::ScriptTable;
 
 use super::*;
 
-fn converted(expression: &str) -> Plain {
+fn converted(expression: &str) -> ScriptValue {
     run_in(&world(Limits::default()), &hook(), &format!("return {expression}")).0.unwrap()
 }
 
 #[test]
 fn only_a_table_of_numeric_x_and_y_is_a_position() {
-    assert_eq!(converted("{ y = 2.5, x = 1 }"), Plain::Position(1.0, 2.5));
+    assert_eq!(converted("{ y = 2.5, x = 1 }"), ScriptValue::Position(1.0, 2.5));
     for other in
         ["{ x = 1, y = 2, z = 3 }", "{ x = 1, y = '2' }", "{ 1, 2 }", "{ 0, x = 1, y = 2 }"]
     {
-        assert!(matches!(converted(other), Plain::Table(_)), "{other}");
+        assert!(matches!(converted(other), ScriptValue::Table(_)), "{other}");
     }
     let (_, done) = run_in(&world(Limits::default()), &hook(), "ctx.state.x, ctx.state.y = 1, 2");
     assert_eq!(done.states[0].1.named().count(), 2);
@@ -27,7 +27,7 @@ fn a_table_has_one_form_however_it_was_built() {
         (0_u32.into(), "z".into()),
         (true.into(), ANN.into()),
     ];
-    let expected = Plain::from(PlainTable::new(vec!["a".into(), "b".into()], fields));
+    let expected = ScriptValue::from(ScriptTable::new(vec!["a".into(), "b".into()], fields));
     for written in [
         "{ 'a', 'b', nil, 'd', [0] = 'z', a = 3, [true] = ctx.source, [ctx.target] = 4 }",
         "{ [ctx.target] = 4, [4] = 'd', [2] = 'b', a = 3, [1] = 'a', [-0] = 'z', [true] = ctx.unit }",

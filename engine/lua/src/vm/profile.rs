@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::time::Instant;
 
 use quarrel_rules::{Function, Id, Name, Origin};
-use quarrel_sim::{Call, Callee, Fault, Owner, Plain, Scripts, Transaction, World};
+use quarrel_sim::{Call, Callee, Fault, Owner, ScriptValue, Scripts, Transaction, World};
 
 use super::Vm;
 use crate::sandbox::{GUEST, Sandbox, Source, Spent};
@@ -40,7 +40,7 @@ impl FileCost {
 /// Tells hooks apart without spelling their names on each call.
 pub type HookKey = (Result<Id<Function>, Name>, Option<Owner>);
 
-/// Stands between a world and its VM.
+/// Wraps a VM, and measures each call that the world makes of it.
 pub struct Profiler {
     vm: Vm,
     by_line: bool,
@@ -58,13 +58,15 @@ impl Vm {
     /// Where a call runs. A player's VM is loaded here, so that its first call does not pay for that.
     fn sandbox_of(&mut self, world: &World, call: &Call<'_>) -> Option<&Sandbox> {
         match call.program.zip(call.actor) {
-            Some((brain, unit)) => Some(self.player(world[unit].team, brain).ok()?.sandbox()),
+            Some((brain, unit)) => {
+                Some(&self.player(world[unit].team, brain).ok()?.runtime().sandbox)
+            }
             None => Some(&self.runtime.sandbox),
         }
     }
 
     fn describe(&self, call: &Call<'_>) -> HookCost {
-        let (pack, function) = match (&call.function, self.spell(&call.function)) {
+        let (pack, function) = match (&call.function, self.name_parts(&call.function)) {
             (Callee::Named(brain), _) if call.program.is_some() => (None, brain.to_string()),
             (_, (pack, module, name)) => (Some(pack.into()), format!("{module}.{name}")),
         };
@@ -78,7 +80,7 @@ impl Scripts for Profiler {
         world: &World,
         call: &Call<'_>,
         transaction: &mut Transaction,
-    ) -> Result<Plain, Box<Fault>> {
+    ) -> Result<ScriptValue, Box<Fault>> {
         let Self { vm, by_line, hooks } = self;
         let tallied = vm.sandbox_of(world, call).filter(|_| *by_line).map(Sandbox::tally_lines);
         let started = Instant::now();

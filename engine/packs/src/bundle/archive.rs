@@ -8,10 +8,10 @@ use zip::result::ZipResult;
 use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, System, ZipArchive, ZipWriter};
 
-use super::{Entries, folder_of_manifest};
-use crate::folder::{decode, is_hidden};
-use crate::manifest::name_in;
-use crate::sources::MANIFEST;
+use super::contents::{Entries, folder_of_manifest};
+use crate::source::MANIFEST;
+use crate::source::folder::{decode, is_hidden};
+use crate::source::manifest::name_in;
 
 pub const MOST_ENTRIES: usize = 65_535;
 const LONGEST_PATH: usize = 1024;
@@ -96,7 +96,7 @@ pub fn top<'a>(paths: impl Iterator<Item = &'a str>) -> Option<&'a str> {
 }
 
 /// The name of the pack in a zip file, without reading the rest or vouching for it.
-pub fn peek(path: &Path, limits: &Limits) -> Option<String> {
+pub fn peek_name(path: &Path, limits: &Limits) -> Option<String> {
     let file = std::fs::File::open(path).ok()?;
     file.metadata().ok().filter(|about| about.len() <= limits.pack_bytes)?;
     let mut zip = ZipArchive::new(std::io::BufReader::new(file)).ok()?;

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::Entries;
 use super::archive::MOST_ENTRIES;
+use super::contents::Entries;
 use super::keys::{PublicKey, SecretKey};
-use crate::programs::quoted;
+use crate::typed::programs::quoted;
 
 pub const INDEX: &str = ".bundle/index.toml";
 pub const SIGNATURE: &str = ".bundle/signature.toml";

@@ -116,3 +116,18 @@ fn a_status_that_is_tested_for_but_never_given_warns() {
         assert_warns(&packs.file("b.toml", given).load(), &[]);
     }
 }
+
+#[test]
+fn the_keys_of_a_weapon_must_agree() {
+    let delivery =
+        |keys: &str| game(&format!("ability.a = {{ reach = {{}}, delivery = {{ {keys} }} }}"));
+    delivery("type = 'projectile', speed = 1, lobbed = true, bounces = 1")
+        .fails(&["`bounces`|`lobbed`"]);
+    delivery("type = 'projectile', speed = 1, lobbed = false, bounces = 1").load();
+    delivery("type = 'area', radius = 1, arc = 361").fails(&["`arc`|360"]);
+    delivery("type = 'area', radius = 1, falloff = 1.5").fails(&["`falloff`|0 to 1"]);
+    delivery("type = 'area', radius = 1, arc = 90, follow = true").fails(&["`arc`|`follow`"]);
+    game("ability.a.delivery = { type = 'area', radius = 1, arc = 90 }").fails(&["cone|`reach`"]);
+    game("status.s = {}\nunit.u.aura = { radius = -1, status = 's' }")
+        .fails(&["`radius`|0 or more"]);
+}

@@ -5,32 +5,32 @@ use tempfile::TempDir;
 use super::*;
 use crate::Sources;
 
-struct Disk(TempDir);
+pub struct Disk(TempDir);
 
 impl Disk {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self(TempDir::new().unwrap())
     }
 
-    fn path(&self, path: &str) -> String {
+    pub fn path(&self, path: &str) -> String {
         self.0.path().canonicalize().unwrap().join(path).display().to_string()
     }
 
-    fn write(&self, path: &str, bytes: impl AsRef<[u8]>) -> &Self {
+    pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) -> &Self {
         let path = self.path(path);
         std::fs::create_dir_all(Path::new(&path).parent().unwrap()).unwrap();
         std::fs::write(path, bytes).unwrap();
         self
     }
 
-    fn pack(&self, folder: &str, name: &str, more: &str) -> &Self {
+    pub fn pack(&self, folder: &str, name: &str, more: &str) -> &Self {
         self.write(
             &format!("{folder}/pack.toml"),
             format!("name = '{name}'\nversion = '1.0.0'\n{more}"),
         )
     }
 
-    fn request(&self, scenario: Option<&str>, packs: &[&str]) -> Request {
+    pub fn request(&self, scenario: Option<&str>, packs: &[&str]) -> Request {
         Request {
             available: Vec::new(),
             scenario: scenario.map(|s| self.path(s)),
@@ -190,4 +190,17 @@ fn a_link_may_not_lead_out_of_its_pack() {
     assert_eq!(&*disk.gather(None, &["p"]).unwrap().packs[1].files["a.toml"], "[rules]");
     link("outside.toml", "p/b.toml");
     assert_refused(disk.gather(None, &["p"]), "b.toml|leads out");
+}
+
+#[test]
+#[cfg(not(feature = "bundles"))]
+fn without_its_feature_a_bundle_is_refused_only_where_it_may_be_needed() {
+    let disk = Disk::new();
+    disk.write("base-1.0.0.zip", b"PK\x05\x06").pack("alone", "alone", "");
+    disk.pack("mod", "mod", "depends.base = '1'");
+    assert!(disk.gather(None, &["alone"]).is_ok());
+    for pack in ["base-1.0.0.zip", "mod"] {
+        let errors: Vec<_> = disk.gather(None, &[pack]).unwrap_err().errors().map(brief).collect();
+        assert_found(&errors, &["base-1.0.0.zip|the Cargo feature `bundles`"]);
+    }
 }

@@ -17,7 +17,7 @@ fn child(lines: &str) -> Packs {
 #[test]
 fn a_child_that_changes_nothing_equals_its_parent() {
     let rules = child("").load().rules;
-    let [.., parent, child] = rules.names.labels(Kind::Ability) else { panic!() };
+    let [.., parent, child, _end_turn] = rules.names.labels(Kind::Ability) else { panic!() };
     assert_eq!((&*parent.bare, &*child.bare), ("bow", "child"));
     assert_eq!(parent.effective, child.effective);
     assert_eq!(child.effective["delivery"]["speed"], 2);
@@ -115,4 +115,44 @@ fn defining_a_built_in_name_changes_it_unless_it_is_an_ability() {
         (9, true)
     );
     assert!(rules.names.resolve_index(Kind::Ability, "game:cancel", None).is_ok());
+}
+
+const MIXED: &str = "stat.power = {}
+unit.base = { stats = { hp = 10, power = 1 }, look.icon = 'b' }
+unit.heavy = { extends = 'base', stats.hp = 40, look.shape = 'square', tags = ['heavy'] }
+unit.mobile = { extends = 'base', look.size = 2, tags = ['mobile'] }
+unit.tank.extends = ['mobile', 'heavy']
+unit.jeep.extends = ['heavy', 'mobile']
+";
+
+#[test]
+fn the_later_of_several_parents_wins() {
+    let loaded = game(MIXED).load();
+    assert_eq!(value(&loaded, "unit.tank.stats.hp"), 40);
+    assert_eq!(value(&loaded, "unit.jeep.stats.hp"), 10);
+    assert_eq!(value(&loaded, "unit.jeep.tags"), serde_json::json!(["mobile"]));
+    assert_eq!(
+        value(&loaded, "unit.jeep.look"),
+        serde_json::json!({ "icon": "b", "shape": "square", "size": 2 })
+    );
+}
+
+#[test]
+fn a_patch_reaches_a_child_of_several_parents_once_and_through_the_one_that_wins() {
+    let after = |patch: &str, stat: &str| {
+        let loaded = game(MIXED).pack("mod", ON_GAME, &format!("[[patch]]\n{patch}")).load();
+        ["tank", "jeep"].map(|unit| value(&loaded, &format!("unit.{unit}.stats.{stat}")))
+    };
+    assert_eq!(after("target = 'unit.base'\nadd.stats.power = 1", "power"), [2, 2]);
+    assert_eq!(after("target = 'unit.base'\nadd.stats.hp = 1", "hp"), [40, 11]);
+    assert_eq!(after("target = 'unit.heavy'\nmul.stats.hp = 2", "hp"), [80, 10]);
+}
+
+#[test]
+fn a_list_of_parents_is_checked() {
+    game("unit.a = {}\nunit.b.extends = ['a', 'c']\nunit.c.extends = ['b']")
+        .fails(&["cycle|`b`|`c`"]);
+    game("unit.a = {}\nunit.b.extends = ['a', 'a']").fails(&["`a` is listed twice"]);
+    game("unit.a = {}\nunit.b.extends = ['a', 'nobody']").fails(&["`nobody`"]);
+    game("unit.b.extends = []").fails(&["from 1 to 64"]);
 }

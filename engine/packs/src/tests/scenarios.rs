@@ -147,3 +147,11 @@ fn a_pack_patches_a_scenario_and_its_map() {
     base.pack("mod", ON_GAME, "[[patch]]\ntarget = 'scenario.s'\nset.unit.c.team = 'x'")
         .fails(&["mod/a.toml:3:|unit.c"]);
 }
+
+#[test]
+#[cfg(not(feature = "tiled"))]
+fn without_its_feature_a_tiled_map_is_refused_only_where_it_is_used() {
+    let packs = game("").file("maps/m.tmx", "<map/>");
+    packs.clone().scenario("map = '..'").load();
+    packs.scenario("\nmap = 'm'").fails(&["s.toml:2|`m.tmx`|the Cargo feature `tiled`"]);
+}

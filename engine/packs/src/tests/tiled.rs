@@ -169,3 +169,15 @@ fn a_small_file_cannot_claim_much_memory_or_stack() {
         tmx(SQUARE, &layer("", "2,2,2,1,1,1")).replace("name=\"t\"", "tilecount='4000000000'");
     assert_eq!(drawn(&on("square", &counted)), ["###", "..."]);
 }
+
+#[test]
+fn a_large_unit_covers_its_object_or_starts_at_a_small_one() {
+    let at = |object: &str| {
+        let map =
+            tmx(SQUARE, &objects(&format!("<object id='1' name='g' type='giant' {object}/>")));
+        units(&on("square", &map).file("giant.toml", "unit.giant.footprint = [2, 2]"))
+    };
+    assert_eq!(at("x='16' y='0' width='32' height='32'"), ["g - [1, 0]"]);
+    assert_eq!(at("x='16' y='0' width='16' height='16'"), ["g - [1, 0]"]);
+    assert_eq!(at("x='3' y='3'"), ["g - [0, 0]"]);
+}

@@ -1,14 +1,17 @@
 //! The steps behind a hit or a refusal. They are kept only on request, and are no part of the match.
 
 mod amount;
+mod key;
 mod refusal;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use quarrel_rules::{Definition, Effect, Fixed, Id, Kind, Origin, Rules};
+use quarrel_rules::{Effect, Fixed, Id, Origin, Rules};
 
-use crate::world::{Holder, Task};
-use crate::{Scope, World};
+use self::key::ContentKey;
+pub(crate) use self::refusal::refusal;
+use crate::{World, delivery};
 
 /// One thing that went into a hit or a refusal.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,58 +40,51 @@ pub struct Written {
 }
 
 /// The steps of the amounts that a use read at launch.
-pub type Launched = Option<Arc<Vec<(Id<Effect>, Vec<Step>)>>>;
+pub type LaunchSteps = Option<Arc<Vec<(Id<Effect>, Vec<Step>)>>>;
 
-/// A key of a definition.
-#[derive(Clone)]
-pub(crate) struct Key {
-    owner: (Kind, usize),
-    path: String,
+/// Where a mechanic tells what it is doing. `()` listens to nothing, and compiles to nothing.
+pub(crate) trait Trace {
+    fn note(&mut self, write: impl FnOnce(&mut Explanation));
 }
 
-impl Key {
-    pub fn of<T: Definition>(id: Id<T>, path: impl Into<String>) -> Self {
-        Self { owner: (T::KIND, id.index()), path: path.into() }
-    }
+impl Trace for () {
+    #[inline(always)]
+    fn note(&mut self, _: impl FnOnce(&mut Explanation)) {}
+}
 
-    pub fn of_effect(rules: &Rules, effect: Id<Effect>, key: &str) -> Self {
-        let entry = &rules.effects[effect.index()];
-        let path = (entry.path.replace("effects.(channel)", "channel.effects"))
-            .replace("effects.(finally)", "channel.finally");
-        Self { owner: entry.holder, path: format!("{path}.{key}") }
+impl Trace for Explanation {
+    fn note(&mut self, write: impl FnOnce(&mut Explanation)) {
+        write(self);
     }
+}
 
-    pub fn of_holder(holder: Holder, path: impl Into<String>) -> Self {
-        match holder {
-            Holder::Type(id) => Self::of(id, path),
-            Holder::Item(id) => Self::of(id, path),
-            Holder::Style(id) => Self::of(id, path),
-            Holder::Status(id, _) => Self::of(id, path),
+impl Trace for Option<Explanation> {
+    #[inline(always)]
+    fn note(&mut self, write: impl FnOnce(&mut Explanation)) {
+        if let Some(why) = self {
+            write(why);
         }
-    }
-
-    fn with(&self, key: &str) -> Self {
-        Self { owner: self.owner, path: format!("{}.{key}", self.path) }
-    }
-
-    /// Its definition in words, such as "status `rage`".
-    pub fn title(&self, rules: &Rules) -> String {
-        let (kind, index) = self.owner;
-        let noun = if kind == Kind::Unit { "type" } else { kind.key() };
-        format!("{noun} `{}`", rules.names.labels(kind)[index].shown)
     }
 }
 
 /// The steps so far.
-pub(crate) struct Trail {
-    pub steps: Vec<Step>,
+pub(crate) struct Explanation {
+    steps: Vec<Step>,
     rules: Arc<Rules>,
     provenance: Arc<dyn Provenance>,
 }
 
-impl Trail {
-    pub fn new(world: &World, provenance: &Arc<dyn Provenance>) -> Self {
-        Self { steps: Vec::new(), rules: world.rules.clone(), provenance: provenance.clone() }
+impl Explanation {
+    /// One with no steps yet, if explanations are on.
+    #[inline(always)]
+    pub fn begin(world: &World) -> Option<Self> {
+        let provenance = world.provenance.as_ref()?;
+        std::hint::cold_path();
+        Some(Self { steps: Vec::new(), rules: world.rules.clone(), provenance: provenance.clone() })
+    }
+
+    pub fn finish(&mut self) -> Vec<Step> {
+        std::mem::take(&mut self.steps)
     }
 
     pub fn add(&mut self, text: String, value: impl Into<Option<Fixed>>, origin: Option<Origin>) {
@@ -96,17 +92,12 @@ impl Trail {
     }
 
     /// Adds a step that a key caused.
-    pub fn add_at(&mut self, text: String, value: impl Into<Option<Fixed>>, key: &Key) {
-        let (kind, index) = key.owner;
-        // A key that was left to its default is found by the table that would hold it.
-        let mut paths = std::iter::successors(Some(&*key.path), |p| Some(p.rsplit_once('.')?.0));
-        let written = paths.find_map(|path| self.history(key.owner, path).pop());
-        let whole = || self.rules.names.labels(kind)[index].origin.clone();
-        self.add(text, value, Some(written.map_or_else(whole, |written| written.origin)));
+    fn add_at(&mut self, text: String, value: impl Into<Option<Fixed>>, key: &ContentKey) {
+        self.add(text, value, Some(key.origin(&self.rules, &*self.provenance)));
     }
 
     /// Adds a step, unless the amount is `value` already.
-    pub fn add_if_changed(&mut self, text: String, value: Fixed, key: Option<&Key>) {
+    fn add_if_changed(&mut self, text: String, value: Fixed, key: Option<&ContentKey>) {
         match key {
             _ if self.steps.last().is_some_and(|last| last.value == Some(value)) => {}
             Some(key) => self.add_at(text, value, key),
@@ -115,8 +106,8 @@ impl Trail {
     }
 
     /// Adds a number that is written out, and each patch that has changed it since.
-    fn add_written(&mut self, subject: &str, value: Fixed, key: &Key) {
-        let history = self.history(key.owner, &key.path);
+    fn add_written(&mut self, subject: &str, value: Fixed, key: &ContentKey) {
+        let history = key.history(&self.rules, &*self.provenance);
         let defined = history.iter().rposition(|written| !written.patched).unwrap_or(0);
         let numbers = history.into_iter().skip(defined).filter_map(|it| Some((it.value?, it)));
         let before = self.steps.len();
@@ -131,39 +122,17 @@ impl Trail {
             self.add_at(format!("{subject} is {value}"), value, key);
         }
     }
-
-    fn history(&self, (kind, index): (Kind, usize), path: &str) -> Vec<Written> {
-        let id = &self.rules.names.labels(kind)[index].full;
-        self.provenance.history(&format!("{}.{id}.{path}", kind.key()))
-    }
 }
 
-impl World {
-    /// From now on, gives `damage` and `refused` events their steps, or stops doing so.
-    pub fn explain(&mut self, provenance: Option<Arc<dyn Provenance>>) {
-        self.scratch.provenance = provenance;
-    }
-
-    /// Takes over the steps of what is in flight, from the world that this one was migrated from.
-    pub(crate) fn inherit_steps(&mut self, old: &mut Self) {
-        let mut kept = std::collections::BTreeMap::from_iter(old.in_flight_mut());
-        for (serial, scope) in self.in_flight_mut() {
-            let Some(was) = kept.remove(&serial) else { continue };
-            // The effects have new ids, but those that are left keep their order.
-            let steps_of = |effect| was.why.as_ref()?.iter().find(|(id, _)| *id == effect);
-            let pairs = was.rolled.iter().zip(&scope.rolled);
-            let moved = pairs.filter_map(|(old, new)| Some((new.0, steps_of(old.0)?.1.clone())));
-            scope.why = was.why.is_some().then(|| Arc::new(moved.collect()));
-        }
-    }
-
-    /// The uses that have been launched, by the serial number of what carries each.
-    fn in_flight_mut(&mut self) -> impl Iterator<Item = (u64, &mut Scope)> {
-        let state = &mut self.state;
-        let delayed = state.timers.iter_mut().filter(|(_, it)| matches!(it.task, Task::Effect(_)));
-        (state.projectiles.iter_mut().map(|shot| (shot.serial, &mut shot.scope)))
-            .chain(state.homing.iter_mut().map(|(key, shot)| (key.1, &mut shot.scope)))
-            .chain(state.areas.iter_mut().map(|area| (area.serial, &mut area.scope)))
-            .chain(delayed.map(|(key, timer)| (key.1, &mut timer.scope)))
+/// Hands the steps of what is in flight over to the world that `old` was migrated to.
+pub(crate) fn inherit_steps(old: &mut World, new: &mut World) {
+    let mut kept = BTreeMap::from_iter(delivery::in_flight_mut(old));
+    for (serial, context) in delivery::in_flight_mut(new) {
+        let Some(was) = kept.remove(&serial) else { continue };
+        // The effects have new ids, but those that are left keep their order.
+        let steps_of = |effect| was.why.as_ref()?.iter().find(|(id, _)| *id == effect);
+        let pairs = was.rolled.iter().zip(&context.rolled);
+        let moved = pairs.filter_map(|(old, new)| Some((new.0, steps_of(old.0)?.1.clone())));
+        context.why = was.why.is_some().then(|| Arc::new(moved.collect()));
     }
 }

@@ -12,7 +12,10 @@ use quarrel_rules::{
 use serde::{Deserialize, Serialize};
 
 use super::migrate::successor;
-use super::{Renames, State, Team, Unit, Wake, World};
+use super::state::State;
+use super::{Renames, World};
+use crate::Unit;
+use crate::teams::Team;
 
 /// The version of the snapshot format.
 pub const SNAPSHOT_VERSION: u32 = 1;
@@ -60,7 +63,7 @@ pub(super) fn renamed_effect(rules: &Rules, renames: &Renames, name: &Name) -> N
     if renames.is_empty() { name.clone() } else { renamed().unwrap_or_else(|| name.clone()) }
 }
 
-fn write(out: &mut impl std::io::Write, value: &impl Serialize) {
+pub(super) fn write(out: &mut impl std::io::Write, value: &impl Serialize) {
     rmp_serde::encode::write_named(out, value).expect("the world is plain data, written to memory");
 }
 
@@ -68,18 +71,18 @@ impl World {
     /// The whole match between two ticks, script state included.
     pub fn snapshot(&self) -> Vec<u8> {
         let names = names(&self.rules).into_iter().map(|(marker, ids)| (marker[1..].into(), ids));
-        let (units, teams) = (self.state.units.len(), self.state.teams.len());
+        let (units, teams) = (self.units.count(), self.teams.slots());
         let mut bytes = Vec::new();
         write(&mut bytes, &SNAPSHOT_VERSION);
         write(&mut bytes, &Header { names: names.collect(), units, teams });
-        write(&mut bytes, &self.state);
+        write(&mut bytes, &State::of(self));
         bytes
     }
 
     /// A hash of every byte of the state that a snapshot holds.
     pub fn hash(&self) -> String {
         let mut hasher = std::io::BufWriter::new(blake3::Hasher::new());
-        write(&mut hasher, &self.state);
+        write(&mut hasher, &State::of(self));
         let (mut hasher, buffered) = hasher.into_parts();
         hasher.update(&buffered.unwrap_or_default()).finalize().to_hex()[..32].into()
     }
@@ -91,43 +94,22 @@ impl World {
         scenario: Arc<Scenario>,
         limits: Limits,
     ) -> Result<Self, RestoreError> {
-        Self::restore_renamed(bytes, rules, scenario, limits, &Renames::new())
+        restore(bytes, rules, scenario, limits, &Renames::new())
     }
+}
 
-    pub(super) fn restore_renamed(
-        bytes: &[u8],
-        rules: Arc<Rules>,
-        scenario: Arc<Scenario>,
-        limits: Limits,
-        renames: &Renames,
-    ) -> Result<Self, RestoreError> {
-        let state = read(bytes, &rules, &limits, renames)?;
-        let mut world = Self::around(state, rules, scenario, limits);
-        for id in world.everyone() {
-            world.rebuild_profile(id);
-            let unit = &world[id];
-            if unit.alive && !world.has_room(id, unit.at) {
-                let (name, [x, y]) = (world.name_of(id), world.coordinates(unit.at));
-                return Err(RestoreError(format!("{name} would have no room at [{x}, {y}]")));
-            }
-            world.enrol(id);
-        }
-        world.rebuild_wakes();
-        Ok(world)
-    }
-
-    pub(super) fn rebuild_wakes(&mut self) {
-        self.wakes.clear();
-        for &id in &self.living {
-            for borne in &self.state.units[id.index()].detail().statuses {
-                let start = (!borne.active).then_some(borne.from);
-                let wakes =
-                    [(Wake::Start, start), (Wake::Interval, borne.pulse), (Wake::End, borne.until)];
-                self.wakes
-                    .extend(wakes.into_iter().filter_map(|(why, tick)| Some((why, tick?, id))));
-            }
-        }
-    }
+/// Like [`World::restore`], where some definitions have new names.
+pub(super) fn restore(
+    bytes: &[u8],
+    rules: Arc<Rules>,
+    scenario: Arc<Scenario>,
+    limits: Limits,
+    renames: &Renames,
+) -> Result<World, RestoreError> {
+    let state = read(bytes, &rules, &limits, renames)?;
+    let mut world = World::empty(rules, scenario, limits);
+    state.fill(&mut world)?;
+    Ok(world)
 }
 
 fn read(
@@ -135,14 +117,13 @@ fn read(
     rules: &Rules,
     limits: &Limits,
     renames: &Renames,
-) -> Result<State, RestoreError> {
+) -> Result<State<'static>, RestoreError> {
     let failed = |error| match error {
         rmp_serde::decode::Error::Syntax(message) => RestoreError(message),
         other => RestoreError(format!("the snapshot cannot be read: {other}")),
     };
     let mut reader = rmp_serde::Deserializer::from_read_ref(bytes);
-    // Each level of a script's table takes four of MessagePack's.
-    reader.set_max_depth(4 * limits.nesting as usize + 32);
+    reader.set_max_depth(deepest(limits));
     let version = u32::deserialize(&mut reader).map_err(failed)?;
     if version != SNAPSHOT_VERSION {
         let message = format!(
@@ -173,4 +154,31 @@ fn read(
         return Err(RestoreError("the snapshot's counts of units and teams are wrong".into()));
     }
     Ok(state)
+}
+
+/// A world like `old` that holds `state`, whose units have the ids that `units` gives them.
+pub(super) fn renumbered(
+    old: &World,
+    state: &State<'_>,
+    units: Vec<Result<usize, String>>,
+) -> Result<World, RestoreError> {
+    let (mut bytes, mut translation) = (Vec::new(), Translation::default());
+    write(&mut bytes, state);
+    translation.keep::<Team>(old.teams.slots());
+    translation.renumber(Unit::MARKER, units);
+    for (marker, ids) in names(&old.rules) {
+        translation.renumber(marker, (0..ids.len()).map(Ok).collect());
+    }
+    let mut reader = rmp_serde::Deserializer::from_read_ref(&bytes);
+    reader.set_max_depth(deepest(&old.limits));
+    let state = translation.apply(|| State::deserialize(&mut reader));
+    let mut world = World::empty(old.rules.clone(), old.scenario.clone(), old.limits.clone());
+    state.map_err(|error| RestoreError(error.to_string()))?.fill(&mut world)?;
+    (world.provenance, world.takes_shortcuts) = (old.provenance.clone(), old.takes_shortcuts);
+    Ok(world)
+}
+
+/// Each level of a script's table takes four of MessagePack's.
+fn deepest(limits: &Limits) -> usize {
+    4 * limits.nesting as usize + 32
 }

@@ -1,159 +1,161 @@
-//! Everything that a snapshot holds, apart from the units' own data.
+//! Everything that a snapshot holds, gathered from the stores.
 //!
 //! This is a stored format. A new field needs a default, and is left out while it has it.
 
+use crate::units::Entries;
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use quarrel_rules::{Audience, Brain, Effect, Id, Name, Named, Tick};
+use quarrel_rules::{Name, Ticks};
 use serde::{Deserialize, Serialize};
 
-use super::{Area, Projectile, Rescaled, Unit, UnitId};
-use crate::{Callee, Cause, Order, Owner, Plain, PlainTable, Rng, Scope, StateKey, is_default};
+use super::{RestoreError, Roundings, World};
+use crate::brains::tactics::Memories;
+use crate::delivery::{Areas, HomingShots, Projectile, Projectiles};
+use crate::effects::Timers;
+use crate::perception::{Numberings, Perception, Revealed, Witnesses};
+use crate::scripts::{Published, ScriptMemory};
+use crate::teams::{Seat, Team, Teams};
+use crate::tick::chance::Chance;
+use crate::tick::{MatchResult, Progress, Serials};
+use crate::{Cause, Order, Rng, ScriptTable, StateKey, Unit, UnitId, is_default, units};
 
-/// The whole of a match in progress.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct State {
-    pub tick: Tick,
-    /// The last tick that may be played.
-    pub length: Tick,
-    /// The last tick whose charging has happened.
-    pub charged: Tick,
-    /// The last tick on which projectiles have flown.
-    pub flown: Tick,
-    pub rng: Rng,
-    /// What the streams of programs start from. 0 if the match began with no program loaded.
+/// It borrows from a world to be written, and owns what is read.
+#[derive(Serialize, Deserialize)]
+pub(super) struct State<'a> {
+    tick: Ticks,
+    length: Ticks,
+    charged: Ticks,
+    flown: Ticks,
+    rng: Rng,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub stream_seed: u64,
-    /// The generator of each unit whose program has updated.
+    interludes: u32,
+    #[serde(default, skip_serializing_if = "is_default")]
+    stream_seed: u64,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub streams: BTreeMap<UnitId, Rng>,
-    /// The last serial number given to a use, status, projectile, area or timer.
-    pub serial: u64,
-    /// It began with more than one team.
-    pub contested: bool,
-    pub teams: Vec<Team>,
-    /// A unit keeps its place after it dies, so a handle never comes to mean another.
-    pub units: Vec<Unit>,
-    /// Units with no hp that have not left yet, and what struck them.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub dying: Vec<(UnitId, Cause)>,
-    /// Orders that scripts have given for the next tick.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub orders: Vec<Order>,
-    /// Boxed, since every tick closes up the list.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub projectiles: Vec<Box<Projectile>>,
-    /// Homing shots, by the tick that they land on and their serial number.
+    pub streams: Cow<'a, BTreeMap<UnitId, Rng>>,
+    serial: Serials,
+    contested: bool,
+    pub teams: Cow<'a, [Team]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    turns: Cow<'a, crate::turns::Turns>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub homing: BTreeMap<(Tick, u64), Homing>,
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub areas: Vec<Area>,
-    /// By the tick that they are due on and their serial number.
+    terrain: Cow<'a, crate::terrain::Ledger>,
+    pub units: Cow<'a, [Unit]>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub entries: Cow<'a, Entries>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    dying: Cow<'a, [(UnitId, Cause)]>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    orders: Cow<'a, [Order]>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    projectiles: Cow<'a, [Box<Projectile>]>,
+    #[serde(default, skip_serializing_if = "HomingShots::is_empty")]
+    homing: Cow<'a, HomingShots>,
+    #[serde(default, skip_serializing_if = "Areas::is_empty")]
+    areas: Cow<'a, Areas>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    auras: Cow<'a, units::auras::Auras>,
+    #[serde(default, skip_serializing_if = "Timers::is_empty")]
+    timers: Cow<'a, Timers>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub timers: BTreeMap<(Tick, u64), Timer>,
-    /// What scripts remember. Empty tables are left out.
+    pub tables: Cow<'a, BTreeMap<StateKey, Arc<ScriptTable>>>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub tables: BTreeMap<StateKey, Arc<PlainTable>>,
+    published: Cow<'a, BTreeMap<Name, Published>>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub published: BTreeMap<Name, Published>,
-    /// The last tick on which a team sees a unit wherever it is.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub revealed: BTreeMap<(UnitId, TeamId), Tick>,
-    /// What the last reloads rounded, by a description of the pool or timer.
-    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
-    pub rescaled: BTreeMap<Name, Rescaled>,
-    /// The seats whose brains have stood down.
+    pub revealed: Cow<'a, Revealed>,
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
-    pub held: BTreeSet<super::Seat>,
+    pub witnesses: Cow<'a, Witnesses>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    numberings: Cow<'a, Numberings>,
+    #[serde(default, skip_serializing_if = "Memories::is_empty")]
+    tactics: Cow<'a, Memories>,
+    #[serde(default, skip_serializing_if = "Roundings::is_empty")]
+    rescaled: Cow<'a, Roundings>,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    held: Cow<'a, BTreeSet<Seat>>,
     #[serde(default, skip_serializing_if = "is_default")]
-    pub result: Option<MatchResult>,
+    result: Option<MatchResult>,
 }
 
-pub type TeamId = Id<Team>;
-
-/// The team of units that have none.
-pub const NO_TEAM: TeamId = Id::new(0);
-
-/// A side.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Team {
-    pub name: Name,
-    /// The brains that think for the whole team.
-    pub brains: Vec<Id<Brain>>,
-    pub had_vital: bool,
-    /// Its own living units, whoever has converted them; and the vital ones among those.
-    #[serde(skip)]
-    pub alive: u32,
-    #[serde(skip)]
-    pub vital: u32,
-}
-
-impl Named for Team {
-    const MARKER: &'static str = "$team";
-}
-
-impl Team {
-    /// Whether it can still win.
-    pub fn is_in(&self) -> bool {
-        if self.had_vital { self.vital > 0 } else { self.alive > 0 }
-    }
-}
-
-/// A shot that follows its target.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Homing {
-    pub scope: Scope,
-    pub launched: Tick,
-}
-
-/// Something to do on a later tick.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Timer {
-    pub scope: Scope,
-    pub task: Task,
-}
-
-/// What a timer does.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Task {
-    Effect(Id<Effect>),
-    Script {
-        function: Callee,
-        payload: Plain,
-        state: Option<StateKey>,
-        source: Option<UnitId>,
-        #[serde(default)]
-        owner: Option<Owner>,
-    },
-}
-
-impl Task {
-    /// The name of the function that it calls, if a script set it.
-    pub(crate) fn function(&self) -> Option<&Name> {
-        match self {
-            Self::Script { function: Callee::Named(name), .. } => Some(name),
-            _ => None,
+impl<'a> State<'a> {
+    pub fn of(world: &'a World) -> Self {
+        let (rng, interludes) = world.chance.stored();
+        let (revealed, witnesses, numberings) = world.perception.stored();
+        Self {
+            tick: world.tick(),
+            length: world.progress.length(),
+            charged: world.progress.charged(),
+            flown: world.projectiles.flown(),
+            rng,
+            interludes,
+            stream_seed: world.memory.stream_seed(),
+            streams: Cow::Borrowed(world.memory.streams()),
+            serial: world.serials,
+            contested: world.teams.is_contested(),
+            teams: world.teams.stored().into(),
+            turns: Cow::Borrowed(&world.turns),
+            terrain: Cow::Borrowed(world.terrain.ledger()),
+            units: world.units.stored().into(),
+            entries: Cow::Borrowed(world.units.entries()),
+            dying: world.units.dying().into(),
+            orders: world.orders.waiting().into(),
+            projectiles: world.projectiles.stored().into(),
+            homing: Cow::Borrowed(&world.homing),
+            areas: Cow::Borrowed(&world.areas),
+            auras: Cow::Borrowed(&world.auras),
+            timers: Cow::Borrowed(&world.timers),
+            tables: Cow::Borrowed(world.memory.tables()),
+            published: Cow::Borrowed(world.memory.published()),
+            revealed: Cow::Borrowed(revealed),
+            witnesses: Cow::Borrowed(witnesses),
+            numberings: Cow::Borrowed(numberings),
+            tactics: Cow::Borrowed(&world.brains.memories),
+            rescaled: Cow::Borrowed(&world.roundings),
+            held: Cow::Borrowed(world.teams.held()),
+            result: world.progress.result(),
         }
     }
-}
 
-/// A value that a script shows to brains and clients.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Published {
-    pub value: Plain,
-    pub audience: Audience,
-    /// The unit that its audience is counted from. Without one, everyone has it.
-    pub about: Option<UnitId>,
-}
-
-/// How a match ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct MatchResult {
-    pub winner: Option<TeamId>,
-    /// Only its length ended it.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub timed_out: bool,
+    /// Fills an empty world, and rebuilds its indexes.
+    pub fn fill(self, world: &mut World) -> Result<(), RestoreError> {
+        world.progress = Progress::restore(self.tick, self.length, self.charged, self.result);
+        (world.chance, world.serials) =
+            (Chance::new(self.rng, self.tick, self.interludes), self.serial);
+        world.teams =
+            Teams::restore(self.teams.into_owned(), self.contested, self.held.into_owned());
+        world.turns = self.turns.into_owned();
+        crate::terrain::restore(world, &self.terrain)?;
+        world.orders.restore(self.orders.into_owned());
+        world.projectiles = Projectiles::restore(self.projectiles.into_owned(), self.flown);
+        world.homing = self.homing.into_owned();
+        world.areas = self.areas.into_owned();
+        world.auras = self.auras.into_owned();
+        world.timers = self.timers.into_owned();
+        world.memory = ScriptMemory::restore(
+            self.tables.into_owned(),
+            self.published.into_owned(),
+            self.streams.into_owned(),
+            self.stream_seed,
+        );
+        world.perception = Perception::restore(
+            self.revealed.into_owned(),
+            self.witnesses.into_owned(),
+            self.numberings.into_owned(),
+        );
+        if !self.tactics.fit(world) {
+            return Err(RestoreError(
+                "a brain remembers a place that lies beyond every map".into(),
+            ));
+        }
+        world.brains.memories = self.tactics.into_owned();
+        world.roundings = self.rescaled.into_owned();
+        units::life::restore(
+            world,
+            self.units.into_owned(),
+            self.dying.into_owned(),
+            self.entries.into_owned(),
+        )
+    }
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use crate::Point;
+use crate::{Coin, Point};
 
 /// Below this, a node's mark holds the step that entered it and whether it was expanded.
 const STAMP: u64 = 32;
@@ -22,17 +22,18 @@ pub(super) struct Frontier {
     nodes: Vec<[u64; 2]>,
     /// Marks below this belong to earlier searches, which saves clearing them.
     stamp: u64,
-    /// Keys hold the estimated total, then the estimate left, then the cell, so none tie.
+    /// Keys hold the estimated total, then the estimate left, then the cell's rank, so none tie.
     queue: BinaryHeap<Reverse<u128>>,
     /// Cells whose total equals `total`. Nothing can beat them, so they skip the queue.
     ready: Vec<Point>,
     /// The estimated total of the cell being expanded.
     total: u64,
+    coin: Coin,
 }
 
 impl Frontier {
     /// Lends out an empty frontier. A search begun inside `search` gets one of its own.
-    pub fn with<T>(cells: usize, search: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn with<T>(cells: usize, coin: Coin, search: impl FnOnce(&mut Self) -> T) -> T {
         let mut frontier = SPARE.take().unwrap_or_default();
         if frontier.nodes.len() < cells {
             frontier.nodes = vec![[0; 2]; cells];
@@ -40,7 +41,7 @@ impl Frontier {
         frontier.stamp += STAMP;
         frontier.queue.clear();
         frontier.ready.clear();
-        frontier.total = 0;
+        (frontier.total, frontier.coin) = (0, coin);
         let found = search(&mut frontier);
         SPARE.set(Some(frontier));
         found
@@ -72,8 +73,19 @@ impl Frontier {
         if total == self.total {
             self.ready.push(cell);
         } else {
-            let rest = (estimate >> 26) << 32 | (cell.y as u64) << 16 | cell.x as u64;
+            let rest = (estimate >> 26) << 32 | u64::from(self.coin.rank(cell));
             self.queue.push(Reverse(u128::from(total) << 64 | u128::from(rest)));
+        }
+    }
+
+    /// Of the cells that `expand` makes ready, the coin decides which comes first, and not the order
+    /// in which it tried its moves.
+    #[inline(always)]
+    pub fn with_fair_ties(&mut self, expand: impl FnOnce(&mut Self)) {
+        let before = self.ready.len();
+        expand(self);
+        if let tied @ [_, _, ..] = &mut self.ready[before..] {
+            tied.sort_unstable_by_key(|&cell| self.coin.rank(cell));
         }
     }
 
@@ -86,7 +98,7 @@ impl Frontier {
                 None => {
                     let Reverse(key) = self.queue.pop()?;
                     self.total = (key >> 64) as u64;
-                    Point::new((key as u16).into(), ((key >> 16) as u16).into())
+                    self.coin.cell(key as u32)
                 }
             };
             let [paid, mark] = &mut self.nodes[cell.y as usize * width + cell.x as usize];

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{Contact, Sweep, Vec2, around};
+use crate::Point;
 
 /// A uniform grid of lists. Anything beyond the plane's edge falls in the nearest square.
 #[derive(Clone, Debug, Default)]
@@ -50,6 +51,24 @@ impl<T: Clone> Buckets<T> {
     pub fn list_mut(&mut self, at: Vec2) -> &mut Vec<T> {
         let (column, row) = self.square(at);
         &mut self.lists[row * self.columns + column]
+    }
+
+    /// The column and row of the square that holds a place.
+    #[inline]
+    pub fn square_of(&self, at: Vec2) -> Point {
+        let (column, row) = self.square(at);
+        Point::new(column as i32, row as i32)
+    }
+
+    /// How many columns and rows of squares there are, and the length of their sides.
+    pub fn layout(&self) -> (u32, u32, f64) {
+        (self.columns as u32, self.rows as u32, self.side)
+    }
+
+    /// The list of the square in a column and row.
+    #[inline]
+    pub fn list(&self, square: Point) -> &[T] {
+        &self.lists[square.y as usize * self.columns + square.x as usize]
     }
 
     /// Lists something in every square that a box touches.

@@ -154,6 +154,43 @@ impl Plane {
         self.index.first(&sweep, 0.0, contact).map(|(contact, _)| contact).or(wall)
     }
 
+    /// The first thing that stops a shot on its sweep, and the place on its near side where the
+    /// shot ends.
+    pub fn impact(&self, sweep: &Sweep) -> Option<(Point, Contact)> {
+        // The next sweep must not begin on a wall that rounding has put just beyond this one.
+        let longer = Sweep { distance: sweep.distance + 1e-6, ..*sweep };
+        let contact = self.first(&longer, Stops::Line(Blocks::Shots))?;
+        let back = contact.distance.min(SKIN);
+        // At a shallow angle, going back along the line is too little to outlast rounding.
+        let aside = (SET_BACK + back * sweep.toward.dot(contact.normal)).max(0.0);
+        Some(((sweep.at(contact.distance - back) + contact.normal * aside).point(), contact))
+    }
+
+    /// The first place that does not block on the way from `inside` to `toward`, within so many
+    /// metres.
+    pub fn way_out(
+        &self,
+        inside: Point,
+        toward: Point,
+        metres: f64,
+        what: Blocks,
+    ) -> Option<Point> {
+        /// How many outlines it may have to cross.
+        const MOST_CROSSINGS: usize = 64;
+        let (way, stops) = (Vec2::from(toward) - inside.into(), Stops::Line(what));
+        let (toward, distance) = (way.unit()?, way.length().min(metres));
+        let mut sweep = Sweep { from: inside.into(), toward, distance, radius: 0.0 };
+        let mut gone = 0.0;
+        for _ in 0..MOST_CROSSINGS {
+            (sweep.from, sweep.distance) = (sweep.at(gone + SKIN), sweep.distance - gone - SKIN);
+            if self.fits(sweep.from.point().into(), 0.0, stops) {
+                return Some(sweep.from.point());
+            }
+            gone = self.first(&sweep, stops)?.distance;
+        }
+        None
+    }
+
     /// Whether nothing blocks the line between two places.
     pub fn clear(&self, a: Point, b: Point, blocks: Blocks) -> bool {
         // Always from the same end, so that rounding cannot make it one-sided.

@@ -61,6 +61,22 @@ impl Sweep {
         (distance <= self.distance).then(|| Contact { distance, normal: normal() })
     }
 
+    /// Where a point's line crosses a circle's outline, from either side, as it would a polygon's.
+    fn crosses_circle(&self, centre: Vec2, radius: f64) -> Option<Contact> {
+        // A tangent passes, whichever way it is rounded.
+        const GRAZE: f64 = 1e-9;
+        let offset = centre - self.from;
+        let ahead = offset.dot(self.toward);
+        let aside = offset - self.toward * ahead;
+        let half_chord = Some(radius * radius - aside.dot(aside)).filter(|&it| it > GRAZE)?.sqrt();
+        let (distance, facing) = match ahead - half_chord {
+            enters if enters >= -GRAZE => (enters.max(0.0), 1.0),
+            _ => (Some(ahead + half_chord).filter(|&leaves| leaves > GRAZE)?, -1.0),
+        };
+        let outward = (self.at(distance) - centre).unit().filter(|_| distance <= self.distance)?;
+        Some(Contact { distance, normal: outward * facing })
+    }
+
     /// Against everything on the far side of a line through `on`.
     #[inline]
     pub fn meets_wall(&self, on: Vec2, normal: Vec2) -> Option<Contact> {
@@ -104,6 +120,9 @@ impl Shape {
 
     pub(super) fn contact(&self, sweep: &Sweep) -> Option<Contact> {
         match self {
+            Self::Circle { centre, radius } if sweep.radius == 0.0 => {
+                sweep.crosses_circle(*centre, *radius)
+            }
             Self::Circle { centre, radius } => sweep.meets_circle(*centre, *radius),
             Self::Polygon(corners) => {
                 let sides = edges(corners).filter_map(|(a, b)| sweep.meets_edge(a, b));

@@ -1,10 +1,16 @@
+use crate::Costs;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
 
-const WALL: Terrain =
-    Terrain { blocks_layers: u32::MAX, blocks_shots: true, blocks_sight: true, cost: 1 };
+const WALL: Terrain = Terrain {
+    blocks_layers: u32::MAX,
+    blocks_shots: true,
+    blocks_sight: true,
+    cost: Costs::even(1),
+    height: 0,
+};
 const GROUND: Layer = Layer(0);
 
 struct Nobody;
@@ -56,6 +62,16 @@ fn a_line_is_blocked_by_crossing_a_circle_and_not_by_passing_it() {
     assert!(!plane.clear(at(10.0, 45.01), at(90.0, 45.01), Blocks::Sight));
     assert!(plane.clear(at(10.0, 44.99), at(90.0, 44.99), Blocks::Sight));
     assert!(plane.clear(at(10.0, 50.0), at(45.0, 50.0), Blocks::Sight));
+}
+
+#[test]
+fn from_inside_a_circle_its_outline_blocks_in_every_direction() {
+    let plane = plane(vec![Shape::Circle { centre: Vec2::new(50.0, 50.0), radius: 5.0 }]);
+    for way in (0..8).map(|eighth| Vec2::along(f64::from(eighth) * 45.0)) {
+        let out = |metres| (Vec2::new(50.0, 50.0) + way * metres).point();
+        assert!(!plane.clear(out(2.0), out(9.0), Blocks::Sight), "{way:?}");
+        assert!(plane.clear(out(2.0), out(-4.0), Blocks::Sight), "{way:?}");
+    }
 }
 
 fn place() -> impl Strategy<Value = Vec2> + Clone {

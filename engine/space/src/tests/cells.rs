@@ -37,17 +37,21 @@ fn odd_hex_rows_are_shifted_right() {
 fn direction_changes_halfway_between_two() {
     // 12/29 is just under tan 22.5°, and 5/12 just over.
     for (to, dir) in [(p(29, 12), Dir::E), (p(12, 5), Dir::SE), (p(-12, -29), Dir::N)] {
-        assert_eq!(Square.direction(p(0, 0), to), Some(dir), "{to}");
+        assert_eq!(Square.direction(p(0, 0), to, crate::Coin::default), Some(dir), "{to}");
     }
     // [6, 4] is exactly between E and SE.
-    for (to, dir) in [(p(7, 4), Dir::E), (p(6, 4), Dir::E), (p(5, 4), Dir::SE)] {
-        assert_eq!(Hex.direction(p(0, 0), to), Some(dir), "{to}");
+    for (to, dirs) in
+        [(p(7, 4), [Dir::E; 2]), (p(6, 4), [Dir::E, Dir::SE]), (p(5, 4), [Dir::SE; 2])]
+    {
+        let tossed =
+            [0, u32::MAX].map(|bits| Hex.direction(p(0, 0), to, || crate::Coin::new(bits)));
+        assert_eq!(tossed, dirs.map(Some), "{to}");
     }
     for topology in TOPOLOGIES {
-        assert_eq!(topology.direction(p(1, 1), p(1, 1)), None);
+        assert_eq!(topology.direction(p(1, 1), p(1, 1), crate::Coin::default), None);
         for &dir in topology.dirs() {
             let next = topology.step(p(1, 1), dir).unwrap();
-            assert_eq!(topology.direction(p(1, 1), next), Some(dir));
+            assert_eq!(topology.direction(p(1, 1), next, crate::Coin::default), Some(dir));
         }
     }
 }
@@ -79,7 +83,7 @@ fn terrain_blocks_only_what_it_names_and_outside_blocks_all() {
         |cell| (0..32).filter(|&bit| !grid.passable(cell, Layer(bit))).collect::<Vec<_>>();
     assert_eq!(stopped(p(2, 1)), [0, 5, 6, 31]);
     assert_eq!(
-        (grid.cost(p(2, 0)), grid.tile(p(2, 0)), grid.index(p(1, 1))),
+        (grid.cost(p(2, 0), Layer(0)), grid.tile(p(2, 0)), grid.index(p(1, 1))),
         (3, Some(2), Some(4))
     );
     for outside in [p(-1, 0), p(3, 0), p(0, -1), p(0, 2)] {

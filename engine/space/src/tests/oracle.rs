@@ -59,3 +59,26 @@ pub fn crossed(topology: Topology, a: Point, b: Point) -> Vec<(Point, Fraction)>
     cells.sort_by(|(_, a), (_, b)| (a.0 * b.1).cmp(&(b.0 * a.1)));
     cells
 }
+
+/// The pairs of cells along whose shared edge the segment from `a` to `b` runs.
+pub fn seams(topology: Topology, a: Point, b: Point) -> Vec<[Point; 2]> {
+    let ((ax, ay), (bx, by)) = (centre(topology, a), centre(topology, b));
+    let is_on_it = |&(x, y): &(i64, i64)| {
+        (x - ax) * (by - ay) == (y - ay) * (bx - ax)
+            && (x - ax) * (x - bx) + (y - ay) * (y - by) < 0
+    };
+    let around =
+        rectangle(p(a.x.min(b.x) - 1, a.y.min(b.y) - 1), p(a.x.max(b.x) + 1, a.y.max(b.y) + 1));
+    let (mut pairs, mut edges) = (Vec::new(), std::collections::BTreeMap::new());
+    for cell in around {
+        let (x, y) = centre(topology, cell);
+        let outline = Vec::from_iter(corners(topology).iter().map(|it| (x + it.0, y + it.1)));
+        for (&from, &to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
+            if is_on_it(&from) && is_on_it(&to) {
+                let other = edges.insert((from.min(to), from.max(to)), cell);
+                pairs.extend(other.map(|other| [other, cell]));
+            }
+        }
+    }
+    pairs
+}

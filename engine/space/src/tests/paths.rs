@@ -4,10 +4,14 @@ use pathfinding::prelude::dijkstra;
 
 use super::*;
 use crate::Diagonals::{self, Never, RootTwo, Same};
-use crate::MAX_COORD;
+use crate::{Coin, MAX_COORD, Walker};
+
+fn on_foot(grid: &Grid, diagonals: Diagonals) -> Walker<'_> {
+    Walker::new(grid, WALK, diagonals, Coin::default())
+}
 
 fn walk(grid: &Grid, from: Point, to: Point, diagonals: Diagonals) -> Option<Vec<Point>> {
-    grid.path(from, to, WALK, diagonals, |_| false, &mut 10_000)
+    on_foot(grid, diagonals).path(from, to, |_| false, &mut 10_000)
 }
 
 #[test]
@@ -23,7 +27,10 @@ fn a_path_lists_the_cells_to_enter() {
 
 #[test]
 fn a_path_keeps_to_its_layer() {
-    let across = |layer| squares(&["._."]).path(p(0, 0), p(2, 0), layer, Same, |_| false, &mut 9);
+    let grid = squares(&["._."]);
+    let across = |layer| {
+        Walker::new(&grid, layer, Same, Coin::default()).path(p(0, 0), p(2, 0), |_| false, &mut 9)
+    };
     assert_eq!([across(WALK), across(Layer(1))], [None, Some(vec![p(1, 0), p(2, 0)])]);
 }
 
@@ -44,14 +51,15 @@ fn equal_costs_prefer_the_straight_path() {
 #[test]
 fn units_block_their_cell_but_not_the_corner() {
     let grid = squares(&["..", ".."]);
-    let to = |to| grid.path(p(0, 0), to, WALK, Same, |cell| cell != p(1, 1), &mut 9);
+    let to = |to| on_foot(&grid, Same).path(p(0, 0), to, |cell| cell != p(1, 1), &mut 9);
     assert_eq!([to(p(1, 1)), to(p(1, 0))], [Some(vec![p(1, 1)]), None]);
 }
 
 #[test]
 fn each_expanded_cell_takes_one_from_the_budget() {
     for (mut budget, found, left) in [(5, true, 2), (3, true, 0), (2, false, 0), (0, false, 0)] {
-        let path = squares(&["...."]).path(p(0, 0), p(3, 0), WALK, Same, |_| false, &mut budget);
+        let path =
+            on_foot(&squares(&["...."]), Same).path(p(0, 0), p(3, 0), |_| false, &mut budget);
         assert_eq!((path.is_some(), budget), (found, left));
     }
 }
@@ -63,8 +71,28 @@ fn open_ground_expands_only_the_path() {
         let grid = drawn(topology, &[row.as_str(); 200], false);
         for diagonals in [Same, RootTwo, Never] {
             let mut budget = 1000;
-            let path = grid.path(p(0, 0), p(199, 70), WALK, diagonals, |_| false, &mut budget);
+            let path = on_foot(&grid, diagonals).path(p(0, 0), p(199, 70), |_| false, &mut budget);
             assert_eq!(path.unwrap().len() as u64, 1000 - budget);
+        }
+    }
+}
+
+/// Each side is expected 500 times of 1,000, with a standard deviation of 16.
+#[test]
+fn a_pillar_is_passed_on_either_side_equally_often() {
+    for (topology, diagonals) in
+        [(Topology::Square, Same), (Topology::Square, Never), (Topology::Hex, Same)]
+    {
+        let grid = drawn(topology, &[".....", ".....", "..#..", ".....", "....."], false);
+        for (from, to) in [(p(0, 2), p(4, 2)), (p(4, 2), p(0, 2))] {
+            let goes_north = |toss: &u32| {
+                let coin = Coin::new(toss.wrapping_mul(0x2545_f491));
+                let path =
+                    Walker::new(&grid, WALK, diagonals, coin).path(from, to, |_| false, &mut 99);
+                path.unwrap().iter().any(|cell| cell.y < 2)
+            };
+            let north = (0..1000).filter(goes_north).count();
+            assert!((436..=564).contains(&north), "{north} on {topology:?} from {from}");
         }
     }
 }
@@ -73,7 +101,8 @@ fn open_ground_expands_only_the_path() {
 fn a_goal_may_search_too() {
     let grid = squares(&["....."]);
     let goal = |cell| walk(&grid, cell, p(4, 0), Same).unwrap().len() == 2;
-    let path = grid.path_to_any(p(0, 0), p(4, 0), i64::MAX, WALK, Same, |_| false, goal, &mut 9);
+    let path =
+        on_foot(&grid, Same).path_to_any(p(0, 0), p(4, 0), i64::MAX, |_| false, goal, &mut 9);
     assert_eq!(path, Some(vec![p(1, 0), p(2, 0)]));
 }
 
@@ -82,7 +111,7 @@ fn price(grid: &Grid, from: Point, to: Point, diagonals: Diagonals) -> Option<u6
     let topology = grid.topology();
     let adjacent = topology.distance(Metric::Chebyshev, from, to) == CELL;
     let diagonal = topology == Topology::Square && from.x != to.x && from.y != to.y;
-    let cost = u64::from(grid.cost(to));
+    let cost = u64::from(grid.cost(to, Layer(0)));
     let price = match (diagonal, diagonals) {
         (false, _) => cost * 1_000_000_000,
         (true, Same) => cost * 1_000_000_000 + 1,
@@ -101,6 +130,7 @@ proptest! {
         from in any_point(0..12),
         near in any_point(-1..13),
         halves in 0..7i64,
+        coin: u32,
         units in prop::collection::vec(any_point(0..12), 0..12),
     ) {
         let (topology, slack) = (grid.topology(), halves * CELL / 2);
@@ -117,7 +147,7 @@ proptest! {
             };
             let best = dijkstra(&from, successors, |&cell| goal(cell)).map(|(_, price)| price);
             let path =
-                grid.path_to_any(from, near, slack, WALK, diagonals, occupied, goal, &mut 999);
+                Walker::new(&grid, WALK, diagonals, Coin::new(coin)).path_to_any(from, near, slack, occupied, goal, &mut 999);
             let paid = path.as_ref().map(|path| {
                 let starts = std::iter::once(&from).chain(path);
                 starts.zip(path).map(|(&a, &b)| step(a, b).expect("a legal step")).sum::<u64>()

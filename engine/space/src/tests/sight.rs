@@ -38,10 +38,14 @@ fn sight_and_shots_have_their_own_obstacles() {
 }
 
 #[test]
-fn running_along_a_hex_edge_does_not_block() {
-    let grid = hexes(&["...", "##.", "..."]);
-    assert!(grid.clear(p(1, 0), p(1, 2), Sight));
-    assert!(!grid.clear(p(1, 0), p(2, 2), Sight));
+fn a_hex_edge_blocks_only_between_two_walls() {
+    for (row, is_clear) in [("##.", false), ("#..", true), (".#.", true), ("#=.", true)] {
+        assert_eq!(hexes(&["...", row, "..."]).clear(p(1, 0), p(1, 2), Sight), is_clear, "{row}");
+    }
+    // Outside the map is wall.
+    for (row, is_clear) in [("#.", false), (".#", true)] {
+        assert_eq!(hexes(&["..", row, ".."]).clear(p(0, 0), p(0, 2), Sight), is_clear, "{row}");
+    }
 }
 
 #[test]
@@ -75,7 +79,9 @@ proptest! {
     fn the_line_test_is_exact_and_symmetric(grid in any_grid(7), a in any_point(-1..9)) {
         for b in rectangle(p(-1, -1), p(8, 8)) {
             let crossed = oracle::crossed(grid.topology(), a, b);
-            let clear = crossed.iter().all(|&(cell, _)| cell == b || !grid.blocks(cell, Sight));
+            let blocks = |&cell: &Point| grid.blocks(cell, Sight);
+            let clear = crossed.iter().all(|(cell, _)| *cell == b || !blocks(cell))
+                && !oracle::seams(grid.topology(), a, b).iter().any(|pair| pair.iter().all(blocks));
             prop_assert_eq!(grid.clear(a, b, Sight), clear, "to {}", b);
             prop_assert_eq!(grid.clear(b, a, Sight), clear, "from {}", b);
         }

@@ -8,17 +8,22 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::process::{Child, Command};
 use tokio::time::timeout;
 
-use super::link::{self, Incoming, Outgoing, PATIENCE};
+use super::link::{self, Incoming, Outgoing, SEND_TIMEOUT};
 use crate::Problem;
 use crate::hub::Hub;
-use crate::room::Door;
+use crate::room::RoomHandle;
 use crate::tokens::Role;
 
 /// How long a bot has to exit once its input has ended.
 const GRACE: Duration = Duration::from_millis(500);
 
 /// The command is split into words as a shell would, but no shell runs it.
-pub fn start(hub: &Arc<Hub>, door: &Arc<Door>, seat: &str, command: &str) -> Result<(), Problem> {
+pub fn start(
+    hub: &Arc<Hub>,
+    handle: &Arc<RoomHandle>,
+    seat: &str,
+    command: &str,
+) -> Result<(), Problem> {
     let failed = |why: String| Problem::refused(format!("cannot start the bot `{command}`: {why}"));
     let words = shlex::split(command).filter(|words| !words.is_empty());
     let words = words.ok_or_else(|| failed("it is empty, or a quote is not closed".into()))?;
@@ -31,9 +36,9 @@ pub fn start(hub: &Arc<Hub>, door: &Arc<Door>, seat: &str, command: &str) -> Res
         .kill_on_drop(true)
         .spawn()
         .map_err(|error| failed(error.to_string()))?;
-    let role = Role::Player { room: door.name.clone(), seat: seat.into() };
+    let role = Role::Player { room: handle.name.clone(), seat: seat.into() };
     let most = hub.config.limits.message_bytes;
-    hub.runtime.spawn(carry(child, most, link::join(hub, door.clone(), role, false)));
+    hub.runtime.spawn(carry(child, most, link::join(hub, handle.clone(), role, false)));
     Ok(())
 }
 
@@ -43,7 +48,7 @@ async fn carry(mut child: Child, most: usize, (mut incoming, mut outgoing): (Inc
     let writing = async move {
         while let Some(text) = outgoing.next().await {
             let line = format!("{text}\n");
-            match timeout(PATIENCE, input.write_all(line.as_bytes())).await {
+            match timeout(SEND_TIMEOUT, input.write_all(line.as_bytes())).await {
                 Ok(Ok(())) => {}
                 Ok(Err(_)) => break,
                 Err(_) => return Some(link::too_slow()),
@@ -66,7 +71,9 @@ async fn carry(mut child: Child, most: usize, (mut incoming, mut outgoing): (Inc
         None
     };
     let problem = tokio::select! { problem = writing => problem, problem = reading => problem };
-    problem.into_iter().for_each(|problem| incoming.cut_off(problem));
+    if let Some(problem) = problem {
+        incoming.cut_off(problem);
+    }
     // It may yet answer its last message, and should not meet a closed pipe.
     let exit = async {
         _ = tokio::io::copy(&mut output, &mut tokio::io::sink()).await;

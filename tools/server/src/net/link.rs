@@ -1,21 +1,21 @@
 //! The two ends of a connection: the room's, which never waits, and the transport's.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use axum::extract::ws::Utf8Bytes;
-use serde_json::Value;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
-use crate::Problem;
 use crate::hub::Hub;
-use crate::room::Door;
+use crate::protocol::{ClientMessage, ServerMessage};
+use crate::room::RoomHandle;
 use crate::tokens::Role;
+use crate::{ErrorCode, Problem};
 
 /// A client that takes no message for this long is cut off.
-pub const PATIENCE: Duration = Duration::from_secs(10);
+pub const SEND_TIMEOUT: Duration = Duration::from_secs(10);
 /// With this much waiting, a client misses frames.
 const BEHIND_BYTES: usize = 256 << 10;
 
@@ -26,6 +26,8 @@ struct Gauges {
     backlog: AtomicUsize,
     /// Messages that the client has been asked for, which its rate limit does not count.
     invited: AtomicU32,
+    /// Why the room has let the client go. `None` is at its own wish.
+    parting: OnceLock<Option<ErrorCode>>,
 }
 
 /// The room's end. Dropping it closes the connection, after what is waiting.
@@ -35,8 +37,18 @@ pub struct Outbox {
 }
 
 impl Outbox {
-    pub fn send(&self, message: &Value) {
-        self.send_text(message.to_string().into());
+    pub fn send(&self, message: &ServerMessage<'_>) {
+        self.send_text(message.to_text());
+    }
+
+    pub fn send_problem(&self, problem: &Problem) {
+        self.send(&ServerMessage::Error(problem));
+    }
+
+    /// Says why the connection is about to close, unless the client has asked for that.
+    pub fn say_goodbye(&self, problem: Option<&Problem>) {
+        problem.into_iter().for_each(|problem| self.send_problem(problem));
+        _ = self.gauges.parting.set(problem.map(|problem| problem.code));
     }
 
     pub fn send_text(&self, text: Utf8Bytes) {
@@ -52,7 +64,8 @@ impl Outbox {
         self.backlog() > BEHIND_BYTES
     }
 
-    /// In lockstep, each tick asks for an answer, however fast the ticks come.
+    /// Lets the next few messages past the rate limit. In lockstep, each tick asks for an answer,
+    /// however fast the ticks come.
     pub fn invite(&self) {
         self.gauges.invited.store(8, Relaxed);
     }
@@ -71,29 +84,39 @@ impl Outgoing {
         self.gauges.backlog.fetch_sub(text.len(), Relaxed);
         Some(text)
     }
+
+    /// The error that the room has let the client go with. A room that said nothing has closed.
+    pub fn parting_error(&self) -> Option<ErrorCode> {
+        self.gauges.parting.get().copied().unwrap_or(Some(ErrorCode::Closed))
+    }
 }
 
 /// Takes what the transport receives. Dropping it tells the room that the client has gone.
 pub struct Incoming {
     id: ClientId,
     hub: Arc<Hub>,
-    door: Arc<Door>,
+    handle: Arc<RoomHandle>,
     gauges: Arc<Gauges>,
     /// The messages that it may still send, as of `counted`.
     allowance: f64,
     counted: Instant,
 }
 
-pub fn join(hub: &Arc<Hub>, door: Arc<Door>, role: Role, native: bool) -> (Incoming, Outgoing) {
+pub fn join(
+    hub: &Arc<Hub>,
+    handle: Arc<RoomHandle>,
+    role: Role,
+    native: bool,
+) -> (Incoming, Outgoing) {
     static NEXT: AtomicU64 = AtomicU64::new(0);
     let (id, gauges) = (NEXT.fetch_add(1, Relaxed), Arc::<Gauges>::default());
     let (sender, messages) = mpsc::unbounded_channel();
     let outbox = Outbox { messages: sender, gauges: gauges.clone() };
-    door.send(move |room| room.join(id, role, native, outbox));
+    handle.send(move |room| room.join(id, role, native, outbox));
     hub.metrics.clients.inc();
     let (allowance, counted) = (hub.config.limits.messages_per_second.into(), Instant::now());
     let incoming =
-        Incoming { id, hub: hub.clone(), door, gauges: gauges.clone(), allowance, counted };
+        Incoming { id, hub: hub.clone(), handle, gauges: gauges.clone(), allowance, counted };
     (incoming, Outgoing { messages, gauges })
 }
 
@@ -108,40 +131,48 @@ impl Incoming {
         let earned = (now - std::mem::replace(&mut self.counted, now)).as_secs_f64() * rate;
         self.allowance = (self.allowance + earned).min(rate) - 1.0;
         match self.allowance < 0.0 {
-            true => Err(Problem::new("too_fast", format!("the limit is {rate} messages a second"))),
+            true => Err(Problem::new(
+                ErrorCode::TooFast,
+                format!("the limit is {rate} messages a second"),
+            )),
             false => Ok(()),
         }
     }
 
     pub fn deliver(&mut self, bytes: &[u8]) -> Result<(), Problem> {
         self.count()?;
-        let malformed = |why: String| Problem::new("malformed", why);
+        let malformed = |why: String| Problem::new(ErrorCode::Malformed, why);
         let fields = serde_json::from_slice(bytes).map_err(|error| malformed(error.to_string()))?;
-        let id = self.id;
-        self.door.send(move |room| room.receive(id, Value::Object(fields)));
+        let (id, message) = (self.id, ClientMessage::parse(fields));
+        self.handle.send(move |room| room.receive(id, message));
         Ok(())
+    }
+
+    /// How long the client may go without a word.
+    pub fn patience(&self) -> Duration {
+        Duration::from_secs(self.hub.config.limits.silence_seconds.get().into())
     }
 
     pub fn too_large(&self) -> Problem {
         let most = self.hub.config.limits.message_bytes;
-        Problem::new("too_large", format!("the limit is {most} bytes in a message"))
+        Problem::new(ErrorCode::TooLarge, format!("the limit is {most} bytes in a message"))
     }
 
     /// Has the room tell the client why, and let it go.
     pub fn cut_off(&self, problem: Problem) {
         let id = self.id;
-        self.door.send(move |room| room.dismiss(id, Some(problem)));
+        self.handle.send(move |room| room.dismiss(id, Some(problem)));
     }
 }
 
 pub fn too_slow() -> Problem {
-    Problem::new("too_slow", "it has stopped reading")
+    Problem::new(ErrorCode::TooSlow, "it has stopped reading")
 }
 
 impl Drop for Incoming {
     fn drop(&mut self) {
         let id = self.id;
-        self.door.send(move |room| room.dismiss(id, None));
+        self.handle.send(move |room| room.dismiss(id, None));
         self.hub.metrics.clients.dec();
     }
 }

@@ -8,24 +8,26 @@ use axum::extract::ws::{Message, WebSocket};
 use axum::extract::{Query, State, WebSocketUpgrade};
 use axum::http::HeaderMap;
 use axum::response::Response;
+use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
 use serde::Deserialize;
-use tokio::time::timeout;
+use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
+use tungstenite::error::ProtocolError;
 
-use super::guard;
-use super::link::{self, Incoming, Outgoing, PATIENCE};
-use crate::Problem;
+use super::link::{self, Incoming, Outgoing, SEND_TIMEOUT};
+use super::{errors, guard};
 use crate::hub::Hub;
-use crate::room::PROTOCOL;
+use crate::protocol::PROTOCOL;
 use crate::tokens::Role;
+use crate::{ErrorCode, Problem};
 
-/// An idle connection is pinged, so that proxies keep it and a dead peer is noticed.
-const PING_EVERY: Duration = Duration::from_secs(20);
+/// A client is pinged this many times before its silence has it dropped.
+const PINGS: u32 = 4;
 /// Closing a socket with unread input resets it, which can lose the reason that it was closed for.
 const LINGER: Duration = Duration::from_millis(500);
 
 #[derive(Deserialize)]
-pub struct Wish {
+pub struct ConnectQuery {
     protocol: Option<String>,
     token: Option<String>,
     #[serde(rename = "match")]
@@ -35,16 +37,19 @@ pub struct Wish {
 
 pub async fn connect(
     State(hub): State<Arc<Hub>>,
-    Query(wish): Query<Wish>,
+    Query(query): Query<ConnectQuery>,
     headers: HeaderMap,
     upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
 ) -> Result<Response, Problem> {
-    if wish.protocol != Some(PROTOCOL.to_string()) {
-        return Err(Problem::new("protocol", format!("this server speaks protocol={PROTOCOL}")));
+    if query.protocol != Some(PROTOCOL.to_string()) {
+        return Err(Problem::new(
+            ErrorCode::Protocol,
+            format!("this server speaks protocol={PROTOCOL}"),
+        ));
     }
-    let token = wish.token.as_deref().filter(|token| !token.is_empty());
+    let token = query.token.as_deref().filter(|token| !token.is_empty());
     let role = guard::role(&hub, token.or(guard::bearer(&headers)))?;
-    let door = match (&role, wish.room.as_deref()) {
+    let handle = match (&role, query.room.as_deref()) {
         (Role::Player { room, .. }, Some(other)) if room != other => {
             return Err(Problem::forbidden("that token is for another match"));
         }
@@ -54,56 +59,91 @@ pub async fn connect(
     let limits = hub.config.limits;
     if hub.metrics.clients.get() as usize >= limits.clients && role != Role::Admin {
         return Err(Problem::new(
-            "unavailable",
+            ErrorCode::Unavailable,
             format!("the limit is {} clients", limits.clients),
         ));
     }
-    let native = wish.dialect.as_deref() == Some("native");
+    let native = query.dialect.as_deref() == Some("native");
     let upgrade = upgrade.map_err(Problem::bad_message)?.read_buffer_size(4096);
     let upgrade =
         upgrade.max_message_size(limits.message_bytes).max_frame_size(limits.message_bytes);
-    Ok(upgrade.on_upgrade(move |socket| carry(socket, link::join(&hub, door, role, native))))
+    Ok(upgrade.on_upgrade(move |socket| carry(socket, link::join(&hub, handle, role, native))))
 }
 
 async fn carry(socket: WebSocket, (mut incoming, mut outgoing): (Incoming, Outgoing)) {
-    let (mut sink, mut stream) = socket.split();
-    let writing = async {
-        loop {
-            let message = match timeout(PING_EVERY, outgoing.next()).await {
-                Ok(Some(text)) => Message::Text(text),
-                Ok(None) => break,
-                Err(_) => Message::Ping(Default::default()),
-            };
-            match timeout(PATIENCE, sink.send(message)).await {
-                Ok(Ok(())) => {}
-                Ok(Err(_)) => return None,
-                Err(_) => return Some(link::too_slow()),
-            }
-        }
-        _ = timeout(LINGER, sink.send(Message::Close(None))).await;
-        tokio::time::sleep(LINGER).await;
-        None
-    };
+    let ((mut sink, mut stream), patience) = (socket.split(), incoming.patience());
     let reading = async {
-        while let Some(message) = stream.next().await {
-            let handled = match message {
-                Ok(Message::Close(_)) => break,
-                Ok(Message::Ping(_) | Message::Pong(_)) => incoming.count(),
-                Ok(message) => incoming.deliver(&message.into_data()),
-                Err(error) => match error.into_inner().downcast().map(|error| *error) {
-                    Ok(tungstenite::Error::Capacity(_)) => Err(incoming.too_large()),
-                    Ok(tungstenite::Error::Utf8(why)) => Err(Problem::new("malformed", why)),
-                    _ => break,
-                },
-            };
-            if let Err(problem) = handled {
-                incoming.cut_off(problem);
-                // The writer ends once the room has said why.
-                std::future::pending::<()>().await;
-            }
+        if let Some(problem) = read(&mut stream, &mut incoming).await {
+            incoming.cut_off(problem);
+            // The writer ends once the room has said why.
+            std::future::pending::<()>().await;
         }
     };
+    let writing = write(&mut sink, &mut outgoing, patience / PINGS);
     let problem = tokio::select! { problem = writing => problem, () = reading => None };
-    problem.into_iter().for_each(|problem| incoming.cut_off(problem));
+    if let Some(problem) = problem {
+        let frame = errors::close_frame(Some(problem.code));
+        incoming.cut_off(problem);
+        _ = timeout(LINGER, sink.send(Message::Close(Some(frame)))).await;
+    }
     _ = timeout(LINGER, sink.close()).await;
+}
+
+/// Sends until the room lets the client go. Pings go out however busy the connection is, since
+/// the system takes in messages for a client that has hung or gone.
+async fn write(
+    sink: &mut SplitSink<WebSocket, Message>,
+    outgoing: &mut Outgoing,
+    between_pings: Duration,
+) -> Option<Problem> {
+    let mut pings = interval_at(Instant::now() + between_pings, between_pings);
+    pings.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        let message = tokio::select! {
+            text = outgoing.next() => match text {
+                Some(text) => Message::Text(text),
+                None => break,
+            },
+            _ = pings.tick() => Message::Ping(Default::default()),
+        };
+        match timeout(SEND_TIMEOUT, sink.send(message)).await {
+            Ok(Ok(())) => {}
+            // The client has gone, but what it sent before that may still be waiting to be read.
+            Ok(Err(_)) => {
+                tokio::time::sleep(SEND_TIMEOUT).await;
+                return None;
+            }
+            Err(_) => return Some(link::too_slow()),
+        }
+    }
+    let frame = errors::close_frame(outgoing.parting_error());
+    _ = timeout(LINGER, sink.send(Message::Close(Some(frame)))).await;
+    tokio::time::sleep(LINGER).await;
+    None
+}
+
+/// Hands on what the client sends, until it goes or is to be cut off.
+async fn read(stream: &mut SplitStream<WebSocket>, incoming: &mut Incoming) -> Option<Problem> {
+    loop {
+        let Ok(message) = timeout(incoming.patience(), stream.next()).await else {
+            return Some(Problem::new(ErrorCode::TooSlow, "it has stopped answering pings"));
+        };
+        let handled = match message? {
+            Ok(Message::Close(_)) => return None,
+            Ok(Message::Ping(_) | Message::Pong(_)) => incoming.count(),
+            Ok(message) => incoming.deliver(&message.into_data()),
+            Err(error) => Err(match *error.into_inner().downcast().ok()? {
+                tungstenite::Error::Capacity(_) => incoming.too_large(),
+                tungstenite::Error::Utf8(why) => Problem::new(ErrorCode::Malformed, why),
+                tungstenite::Error::Protocol(ProtocolError::ResetWithoutClosingHandshake) => {
+                    return None;
+                }
+                tungstenite::Error::Protocol(why) => Problem::new(ErrorCode::Protocol, why),
+                _ => return None,
+            }),
+        };
+        if let Err(problem) = handled {
+            return Some(problem);
+        }
+    }
 }

@@ -1,157 +1,100 @@
-//! Connections coming and going.
+//! The connections of a room, and sending to many of them at once.
 
-use quarrel_host::serving::{self, Speech};
-use serde_json::{Value, json};
+use std::collections::BTreeMap;
 
-use super::timeline::Timeline;
-use super::{PROTOCOL, Room, frames};
+use quarrel_host::{Event, Match};
+
+use super::client::Client;
 use crate::Problem;
-use crate::net::link::{self, ClientId, Outbox};
-use crate::tokens::Role;
+use crate::net::link::ClientId;
+use crate::protocol::ServerMessage;
 
-pub struct Client {
-    pub role: Role,
-    pub outbox: Outbox,
-    /// It has asked not to be spoken to in a dialect.
-    pub native: bool,
-    pub seat: Option<String>,
-    /// The team whose knowledge a spectator has asked for.
-    pub watching: Option<String>,
-    pub inspecting: Option<String>,
-    /// It is owed a frame.
-    pub stale: bool,
-    /// It is a guest, and has been told that it is shown nothing.
-    pub shut_out: bool,
-    pub timestamp: Option<f64>,
-    /// From the dialect, for its next observation.
-    pub notes: Vec<Value>,
-    pub timeline: Timeline,
-}
+#[derive(Default)]
+pub struct Clients(BTreeMap<ClientId, Client>);
 
-impl Client {
-    /// The seat whose knowledge it is shown. `None` is everything.
-    pub fn eye(&self) -> Option<&String> {
-        self.seat.as_ref().or(self.watching.as_ref())
+impl Clients {
+    pub fn insert(&mut self, id: ClientId, client: Client) {
+        self.0.insert(id, client);
     }
 
-    pub fn speech(&self, of_pack: Speech) -> Speech {
-        let is_player = matches!(self.role, Role::Player { .. });
-        if is_player && !self.native { of_pack } else { Speech::Native }
+    pub fn remove(&mut self, id: ClientId) -> Option<Client> {
+        self.0.remove(&id)
     }
-}
 
-impl Room {
-    pub fn join(&mut self, id: ClientId, role: Role, native: bool, outbox: Outbox) {
-        let seat = match &role {
-            Role::Player { seat, .. } => Some(seat.clone()),
-            _ => None,
-        };
-        if let Some(Err(problem)) = seat.as_ref().map(|seat| self.take_seat(seat, id)) {
-            return outbox.send(&Problem::new("unavailable", problem).to_json());
+    pub fn get(&self, id: ClientId) -> Option<&Client> {
+        self.0.get(&id)
+    }
+
+    pub fn get_mut(&mut self, id: ClientId) -> Option<&mut Client> {
+        self.0.get_mut(&id)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn ids(&self) -> Vec<ClientId> {
+        self.0.keys().copied().collect()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Client> {
+        self.0.values()
+    }
+
+    pub fn seated(&self) -> impl Iterator<Item = &Client> {
+        self.all().filter(|client| client.seat().is_some())
+    }
+
+    /// Those that are sent the server's own messages.
+    pub fn viewers(&self, game: &Match) -> impl Iterator<Item = &Client> {
+        self.all().filter(|client| client.is_viewer(game))
+    }
+
+    /// One that has more than `most` bytes waiting to be sent.
+    pub fn with_backlog_over(&self, most: usize) -> Option<ClientId> {
+        self.0.iter().find(|(_, client)| client.outbox().backlog() > most).map(|(&id, _)| id)
+    }
+
+    /// Sends nothing if the client has gone.
+    pub fn send(&self, id: ClientId, message: &ServerMessage<'_>) {
+        if let Some(client) = self.get(id) {
+            client.outbox().send(message);
         }
-        tracing::debug!(id, role = role.name(), seat, "joined");
-        let client = Client {
-            role,
-            outbox,
-            native,
-            seat,
-            watching: None,
-            inspecting: None,
-            stale: true,
-            shut_out: false,
-            timestamp: None,
-            notes: Vec::new(),
-            timeline: Timeline::default(),
-        };
-        self.clients.insert(id, client);
-        self.greet(id);
     }
 
-    /// Lets a client go. Its seat is kept for it.
-    pub fn dismiss(&mut self, id: ClientId, problem: Option<Problem>) {
-        let Some(client) = self.clients.remove(&id) else { return };
-        match problem {
-            Some(problem) => {
-                tracing::info!(id, seat = client.seat, reason = problem.code, "cut off");
-                self.hub.metrics.cut_off.get_or_create(&[("reason", problem.code)]).inc();
-                client.outbox.send(&problem.to_json());
+    pub fn send_problem(&self, id: ClientId, problem: &Problem) {
+        self.send(id, &ServerMessage::Error(problem));
+    }
+
+    /// The world has changed, so each is to get a new frame.
+    pub fn owe_frames(&mut self) {
+        self.0.values_mut().for_each(Client::owe_frame);
+    }
+
+    /// Sends a frame to each that is owed one. `events` are those of a tick that has just been played.
+    pub fn send_frames(&mut self, game: &Match, events: Option<&[Event]>, open_to_guests: bool) {
+        let mut made = BTreeMap::new();
+        for client in self.0.values_mut() {
+            if !client.claim_frame(game, open_to_guests) {
+                continue;
             }
-            None => tracing::debug!(id, "left"),
-        }
-        let taken = client.seat.and_then(|seat| self.taken.get_mut(&seat));
-        taken.filter(|taken| taken.client == Some(id)).into_iter().for_each(|taken| taken.lose());
-    }
-
-    /// Tells a client everything from the start.
-    pub(super) fn greet(&mut self, id: ClientId) {
-        self.say_hello(id);
-        let (of_pack, status) = (self.speech(), self.status());
-        let Some(client) = self.clients.get_mut(&id) else { return };
-        (client.stale, client.shut_out) = (true, false);
-        client.timeline.reset();
-        let client = &self.clients[&id];
-        if client.speech(of_pack) != Speech::Dialect {
-            client.outbox.send(&self.content_message());
-            client.outbox.send_text(frames::text(&status));
-            self.send_marks(client, self.round.marks.all());
-        }
-        self.observe_one(id);
-    }
-
-    pub(super) fn say_hello(&mut self, id: ClientId) {
-        let more = self.dialect_hello(id);
-        let Some(client) = self.clients.get(&id) else { return };
-        let taken = client.seat.as_ref().and_then(|seat| self.taken.get(seat));
-        let mut hello = json!({
-            "type": "hello",
-            "protocol": PROTOCOL,
-            "match": self.door.name,
-            "role": client.role.name(),
-            "seat": client.seat,
-            "team": taken.map(|taken| taken.seat.info(&self.game).team),
-            "tick": self.game.tick(),
-            "content_hash": self.game.content().hash(),
-        });
-        for (key, value) in more {
-            if hello.get(&key).is_none() {
-                hello[key] = value;
+            let frame = made.entry(client.viewpoint());
+            match frame.or_insert_with_key(|viewpoint| viewpoint.frame(game, events, false)) {
+                Ok(frame) => client.outbox().send_text(frame.clone()),
+                Err(problem) => client.outbox().send_problem(problem),
             }
         }
-        client.outbox.send(&hello);
     }
 
-    pub(super) fn content_message(&self) -> Value {
-        frames::content(&self.game)
-    }
-
-    pub(super) fn speech(&self) -> Speech {
-        serving::speech(self.game.content())
-    }
-
-    /// The clients that are sent the server's own messages.
-    pub(super) fn viewers(&self) -> impl Iterator<Item = &Client> {
-        let of_pack = self.speech();
-        self.clients.values().filter(move |client| client.speech(of_pack) != Speech::Dialect)
-    }
-
-    /// Whether guests are shown nothing, since a player could otherwise look in as one.
-    pub(super) fn is_sealed(&self) -> bool {
-        !(self.taken.is_empty() && self.spec.seats.is_empty() || self.is_over())
-    }
-
-    pub(super) fn may_see_all(&self, role: &Role) -> Result<(), Problem> {
-        role.at_least(Role::Guest)?;
-        if *role == Role::Guest && self.is_sealed() { Err(token_needed()) } else { Ok(()) }
-    }
-
-    pub(super) fn drop_stragglers(&mut self) {
-        let most = self.hub.config.limits.backlog_bytes;
-        while let Some((&id, _)) = self.clients.iter().find(|(_, it)| it.outbox.backlog() > most) {
-            self.dismiss(id, Some(link::too_slow()));
+    /// Sends reloaded content to those in the present. The others get it when they come back.
+    pub fn send_content(&mut self, game: &Match, old_hash: &str) {
+        let text = ServerMessage::content(game).to_text();
+        for client in self.0.values_mut() {
+            if client.timeline().is_in_past() {
+                client.timeline().miss_content(old_hash);
+            } else if client.is_viewer(game) {
+                client.outbox().send_text(text.clone());
+            }
         }
     }
-}
-
-pub fn token_needed() -> Problem {
-    Problem::new("token_needed", "this match has players, so it is watched with a token")
 }

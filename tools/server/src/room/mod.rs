@@ -1,53 +1,62 @@
 //! One match, or one series of them, on a thread of its own.
+//!
+//! A [`Room`] joins parts that each keep their own state. Its loop is here. Its other methods are in
+//! `connections` (coming, going and seats), `requests` (clients' messages), `admin` (commands and
+//! changes of rules), `saving` (characters), `turns` (ending those) and `reports` (what it sends unasked).
 
 mod admin;
-mod changes;
+mod change_queue;
+mod client;
 mod clients;
 mod clock;
-mod dialect;
-mod door;
+mod connections;
 mod frames;
+mod handle;
 mod marks;
 mod opening;
+mod party;
+mod reports;
 mod requests;
-mod saves;
+mod round;
+mod saving;
 mod seats;
-mod status;
+mod seed;
 #[cfg(test)]
 mod tests;
 mod timeline;
+mod turns;
 
-use std::collections::{BTreeMap, VecDeque};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::mpsc::Receiver;
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant, SystemTime};
+use std::time::{Duration, Instant};
 
-use quarrel_host::serving::{self, Seat, SeatInfo};
-use quarrel_host::{Match, Watcher};
-use serde_json::json;
+use quarrel_host::internal::{NamedData, Seat, named, pending_events};
+use quarrel_host::{Event, Match, Watcher};
 
-use self::changes::Pending;
-use self::clients::Client;
-use self::clock::Clock;
-pub use self::door::Door;
-use self::door::Errand;
+use self::change_queue::ChangeQueue;
+use self::clients::Clients;
+use self::clock::{Clock, Situation, Waiting};
+pub use self::handle::RoomHandle;
+use self::handle::RoomJob;
 use self::marks::Marks;
 pub use self::opening::Opening;
-use self::seats::Taken;
+use self::round::Round;
+use self::seats::Seats;
+use self::seed::Secrecy;
+use crate::content_source::{Change, ContentSource};
 use crate::hub::Hub;
-use crate::net::bot;
-use crate::net::link::ClientId;
-use crate::recipe::{Change, Recipe};
-use crate::tape::Tape;
-use crate::{Problem, Spec};
+use crate::net::{bot, link};
+use crate::protocol::ServerMessage;
+use crate::shelf::Shelf;
+use crate::{Mode, Problem, STACK_BYTES, Spec};
 
-pub const PROTOCOL: u32 = 1;
 /// How often an idle room looks for saved files, and for clients that have caught up.
-const GLANCE: Duration = Duration::from_millis(50);
-/// However many errands wait, a tick that is due comes after this many.
-const ERRANDS_AT_ONCE: usize = 256;
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// However many jobs wait, a tick that is due comes after this many.
+const JOBS_AT_ONCE: usize = 256;
+const SAVE_INTERVAL: Duration = Duration::from_secs(5);
 const INTERMISSION_SECONDS: u32 = 5;
 /// A rotation of which nothing loads is tried again after this long.
 const RETRY: Duration = Duration::from_secs(5);
@@ -56,206 +65,255 @@ const ABANDONED: Duration = Duration::from_secs(600);
 
 pub struct Room {
     hub: Arc<Hub>,
-    door: Arc<Door>,
+    handle: Arc<RoomHandle>,
     spec: Spec,
-    recipe: Recipe,
+    source: ContentSource,
+    /// `None` if the match would not outlast the server anyway.
+    shelf: Option<Shelf>,
     game: Match,
+    secrecy: Secrecy,
     round: Round,
+    marks: Marks,
     clock: Clock,
-    clients: BTreeMap<ClientId, Client>,
-    /// By seat.
-    taken: BTreeMap<String, Taken>,
-    /// The first is being loaded.
-    changes: VecDeque<Pending>,
+    clients: Clients,
+    seats: Seats,
+    changes: ChangeQueue,
     watcher: Option<Watcher>,
     /// The threads that are writing replays.
-    scribes: Vec<JoinHandle<()>>,
+    writers: Vec<JoinHandle<()>>,
     /// How far the rotation has come.
     rotated: u64,
-    visited: Instant,
+    /// When it last had a client or a match in progress.
+    used: Instant,
+    /// When the characters were last saved.
     saved: Instant,
     closing: bool,
-}
-
-/// What begins afresh with each match.
-#[derive(Default)]
-struct Round {
-    number: u32,
-    tape: Tape,
-    first_tick: u32,
-    is_replay: bool,
-    seats: Vec<SeatInfo>,
-    marks: Marks,
-    ended: Option<Instant>,
 }
 
 pub fn spawn(
     hub: Arc<Hub>,
     name: String,
-    Opening { spec, recipe, game, replay }: Opening,
-) -> Result<(Arc<Door>, JoinHandle<()>), Problem> {
+    Opening { spec, source, game, replay, shelf, secrecy }: Opening,
+) -> Result<(Arc<RoomHandle>, JoinHandle<()>), Problem> {
     for seat in spec.seats.iter().chain(spec.bots.keys()) {
         Seat::named(&game, seat)?;
     }
-    let (door, inbox) = Door::new(name);
-    let door = Arc::new(door);
+    let (handle, inbox) = RoomHandle::new(name);
+    let (handle, now) = (Arc::new(handle), Instant::now());
     for (seat, command) in &spec.bots {
-        bot::start(&hub, &door, seat, command)?;
+        bot::start(&hub, &handle, seat, command)?;
     }
     let mut room = Room {
         hub,
-        door: door.clone(),
-        clock: Clock::new(&spec),
+        handle: handle.clone(),
+        marks: replay.as_ref().map(|replay| Marks::of(&replay.recording)).unwrap_or_default(),
+        round: replay.map_or_else(|| Round::new(1, &game), Round::of_replay),
+        clock: Clock::new(&spec, now),
+        clients: Clients::default(),
+        seats: Seats::new(&game),
+        changes: ChangeQueue::default(),
         spec,
-        recipe,
+        source,
+        shelf,
         game,
-        round: Round::default(),
-        clients: BTreeMap::new(),
-        taken: BTreeMap::new(),
-        changes: VecDeque::new(),
+        secrecy,
         watcher: None,
-        scribes: Vec::new(),
+        writers: Vec::new(),
         rotated: 0,
-        visited: Instant::now(),
-        saved: Instant::now(),
+        used: now,
+        saved: now,
         closing: false,
     };
-    room.begin(replay);
+    room.begin_round();
     room.post_status();
-    let thread = std::thread::Builder::new().name("quarrel-match".into());
-    Ok((door, thread.spawn(move || room.run(inbox))?))
+    let thread = std::thread::Builder::new().name("quarrel-match".into()).stack_size(STACK_BYTES);
+    Ok((handle, thread.spawn(move || room.run(inbox))?))
 }
 
 impl Room {
-    fn run(mut self, inbox: Receiver<Errand>) {
-        let _span = tracing::info_span!("match", name = self.door.name).entered();
-        self.watch_files();
+    fn run(mut self, inbox: Receiver<RoomJob>) {
+        let _span = tracing::info_span!("match", name = self.handle.name).entered();
         let played = catch_unwind(AssertUnwindSafe(|| {
+            self.watch_files();
             while !self.closing {
-                self.pass(&inbox);
+                self.run_once(&inbox);
             }
-            self.save_characters();
             self.game.stop_recording();
         }));
+        self.save_characters();
         if played.is_err() {
             tracing::error!("a bug in Quarrel has ended the match");
             self.hub.metrics.failures.inc();
         }
-        if self.spec.once && self.round.ended.is_none() {
+        if self.spec.once && !self.is_over() {
             self.hub.conclude(Err(Problem::refused("the match was stopped before its end")));
         }
-        self.hub.forget(&self.door);
-        self.clients.values().for_each(|client| client.outbox.send(&Door::closed().to_json()));
-        let scribes = std::mem::take(&mut self.scribes);
+        self.hub.forget(&self.handle);
+        // Whoever hears that it has closed must find its characters free.
+        self.seats.parties().for_each(|party| drop(std::mem::take(party)));
+        let closed = RoomHandle::closed();
+        self.clients.all().for_each(|client| client.outbox().say_goodbye(Some(&closed)));
+        let writers = std::mem::take(&mut self.writers);
         drop((self, inbox));
-        scribes.into_iter().for_each(|scribe| _ = scribe.join());
+        writers.into_iter().for_each(|writer| _ = writer.join());
     }
 
     /// Waits for whatever comes next, and does it.
-    fn pass(&mut self, inbox: &Receiver<Errand>) {
+    fn run_once(&mut self, inbox: &Receiver<RoomJob>) {
         let until_tick = self.due().map(|due| due.saturating_duration_since(Instant::now()));
-        let first = inbox.recv_timeout(until_tick.map_or(GLANCE, |wait| wait.min(GLANCE)));
-        for errand in first.into_iter().chain(inbox.try_iter()).take(ERRANDS_AT_ONCE) {
-            errand(self);
+        let first = inbox.recv_timeout(until_tick.unwrap_or(POLL_INTERVAL).min(POLL_INTERVAL));
+        for job in first.into_iter().chain(inbox.try_iter()).take(JOBS_AT_ONCE) {
+            job(self);
         }
-        self.take_saved_files();
-        self.mark_pending();
+        self.reload_saved_files();
+        let marks = self.marks.add_pending(pending_events(&self.game));
+        self.announce_marks(&marks);
         if self.due().is_some_and(|due| due <= Instant::now()) && !self.closing {
             self.tick();
         }
         self.send_frames(None);
         self.post_status();
-        self.keep_house();
+        self.clean_up();
+    }
+
+    /// When the next tick is to be played, unless something happens first. `None` is never.
+    fn due(&mut self) -> Option<Instant> {
+        if self.is_over() {
+            return None;
+        }
+        let is_first_tick = self.is_before_first_tick();
+        if is_first_tick {
+            self.seats.note_arrivals(&self.spec.seats, &self.game);
+        }
+        let lacks_viewer = self.spec.await_viewer && is_first_tick && self.clients.is_empty();
+        let waiting = if lacks_viewer || !self.absent_seats().is_empty() {
+            Waiting::Arrivals
+        } else if !self.seats.undecided(self.mode(), &self.game).is_empty() {
+            Waiting::Decisions
+        } else {
+            Waiting::Nothing
+        };
+        let situation = Situation {
+            mode: self.mode(),
+            ticks_per_second: self.game.content().ticks_per_second(),
+            has_players: self.seats.any_taken(),
+            is_first_tick,
+            waiting,
+        };
+        self.clock.due(situation, Instant::now())
     }
 
     fn tick(&mut self) {
         let started = Instant::now();
-        if let Some(late) = self.wind_clock(started) {
+        self.end_turn_if_done();
+        if let Some(late) = self.clock.count_tick(started) {
             self.hub.metrics.lateness_seconds.observe(late.as_secs_f64());
         }
         let events = self.game.step();
-        if self.game.tick() == 1 {
-            self.round.seats = serving::seats(&self.game);
+        if !self.is_mid_turn() {
+            self.clock.ask(started);
         }
-        self.taken.values_mut().for_each(Taken::next_tick);
-        self.mark_played(&events);
-        self.send_frames(Some(&events));
-        self.observe_all();
+        self.absorb_progress();
+        self.seats.after_tick(self.mode(), &self.game);
+        self.report_tick(&events);
         if let Some(error) = self.game.take_recording_error() {
             tracing::error!(%error);
         }
-        self.hub.metrics.ticks.inc();
-        self.hub.metrics.tick_seconds.observe(started.elapsed().as_secs_f64());
-        if let Some(ended) = events.iter().rfind(|event| event.name() == "ended") {
-            self.end(ended.to_string());
+        let metrics = &self.hub.metrics;
+        let faults = events.iter().filter(|it| matches!(named(it).data, NamedData::Fault { .. }));
+        metrics.faults.inc_by(faults.count() as u64);
+        metrics.ticks.inc();
+        metrics.tick_seconds.observe(started.elapsed().as_secs_f64());
+        let is_the_end = |event: &&Event| matches!(named(event).data, NamedData::Ended { .. });
+        if let Some(ended) = events.iter().rfind(is_the_end) {
+            self.end_round(ended);
         }
     }
 
-    /// Starts a round with the match that is in `game`.
-    fn begin(&mut self, replay: Option<(Tape, u32)>) {
-        let (number, is_replay) = (self.round.number + 1, replay.is_some());
-        let (tape, first_tick) = replay.unwrap_or_else(|| (Tape::default(), self.game.tick()));
-        let (seats, ended) = (serving::seats(&self.game), is_replay.then(Instant::now));
-        let marks = if is_replay { Marks::of(&tape) } else { Marks::default() };
-        self.round = Round { number, tape, first_tick, is_replay, seats, marks, ended };
-        self.clock.restart();
-        if !is_replay {
-            self.record();
+    /// Replaces the match with a new one, for the same clients.
+    fn next_round(&mut self, game: Match, source: ContentSource) {
+        self.save_characters();
+        self.game.stop_recording();
+        self.round = Round::new(self.round.number() + 1, &game);
+        (self.marks, self.seats) = (Marks::default(), Seats::new(&game));
+        (self.game, self.source) = (game, source);
+        self.secrecy = Secrecy::of(&self.spec);
+        self.clock.restart(Instant::now());
+        self.begin_round();
+        self.reseat_all();
+    }
+
+    fn begin_round(&mut self) {
+        let name = &self.handle.name;
+        if !self.round.is_replay() {
+            self.writers.retain(|writer| !writer.is_finished());
+            match self.round.record(&mut self.game, name, self.hub.config.record.as_deref()) {
+                Ok(writer) => self.writers.push(writer),
+                Err(error) => tracing::error!(%error, "cannot record"),
+            }
         }
-        let (name, scenario) = (&self.door.name, self.recipe.scenario());
+        if let Some(store) = self.hub.characters.as_ref().filter(|_| !self.round.is_replay()) {
+            store.learn(self.game.content());
+        }
+        let scenario = self.source.scenario();
         tracing::info!(name, scenario, content = self.game.content().hash(), "started");
     }
 
-    fn record(&mut self) {
-        let since_1970 = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
-        let file = format!("{}-{since_1970}-{}.replay", self.door.name, self.round.number);
-        let file = self.hub.config.record.as_ref().map(|folder| folder.join(file));
-        match self.round.tape.writer(file) {
-            Ok((writer, scribe)) => {
-                self.game.record(writer);
-                self.scribes.retain(|scribe| !scribe.is_finished());
-                self.scribes.extend(scribe);
-            }
-            Err(error) => tracing::error!(%error, "cannot record"),
-        }
-    }
-
-    fn end(&mut self, event: String) {
+    fn end_round(&mut self, ended: &Event) {
         tracing::info!(tick = self.game.tick(), winner = self.game.winner(), "ended");
-        self.round.ended = Some(Instant::now());
+        self.round.end_at(Instant::now());
         self.save_characters();
-        let ended =
-            json!({ "type": "ended", "tick": self.game.tick(), "winner": self.game.winner() });
-        let players = self.clients.values().filter(|client| client.seat.is_some());
-        players.for_each(|client| client.outbox.send(&ended));
+        let message = ServerMessage::Ended { tick: self.game.tick(), winner: self.game.winner() };
+        self.clients.seated().for_each(|client| client.outbox().send(&message));
         if self.spec.once {
-            self.hub.conclude(Ok(event));
+            self.hub.conclude(Ok(ended.to_string()));
         }
     }
 
-    fn keep_house(&mut self) {
-        self.drop_stragglers();
-        self.save_now_and_then();
-        if !self.clients.is_empty() || self.round.ended.is_none() {
-            self.visited = Instant::now();
+    /// Drops slow clients, saves characters, and moves on or closes once the match has ended.
+    fn clean_up(&mut self) {
+        while let Some(id) = self.clients.with_backlog_over(self.hub.config.limits.backlog_bytes) {
+            self.dismiss(id, Some(link::too_slow()));
         }
-        let Some(ended) = self.round.ended else { return };
+        if self.saved.elapsed() >= SAVE_INTERVAL && !self.is_over() {
+            self.save_characters();
+        }
+        if !self.clients.is_empty() || !self.is_over() {
+            self.used = Instant::now();
+        }
+        let Some(ended) = self.round.ended() else { return };
         let pause = self.spec.intermission_seconds.unwrap_or(INTERMISSION_SECONDS);
         if self.spec.rotation.is_empty() || self.spec.once {
-            self.closing |= !self.spec.stays && self.visited.elapsed() > ABANDONED;
+            self.closing |= !self.spec.stays && self.used.elapsed() > ABANDONED;
         } else if self.changes.is_empty()
             && ended + Duration::from_secs(pause.into()) <= Instant::now()
         {
             self.change(Change::Next, |room, result| {
                 if result.is_err() {
-                    room.round.ended = Some(Instant::now() + RETRY);
+                    room.round.end_at(Instant::now() + RETRY);
                 }
             });
         }
     }
 
+    fn mode(&self) -> Mode {
+        self.clock.mode(self.game.content())
+    }
+
+    /// The seats that must still get a player before the first tick.
+    fn absent_seats(&self) -> Vec<&String> {
+        if !self.is_before_first_tick() {
+            return Vec::new();
+        }
+        self.seats.absent(&self.spec.seats, &self.game)
+    }
+
+    fn is_before_first_tick(&self) -> bool {
+        self.game.tick() == self.round.first_tick()
+    }
+
     fn is_over(&self) -> bool {
-        self.round.ended.is_some()
+        self.round.ended().is_some()
     }
 
     fn in_progress(&self) -> Result<(), Problem> {

@@ -1,53 +1,82 @@
 //! The three ways that a room begins: a new match, a branch of another, or a replay file.
 
-use quarrel_host::serving::{Intervention, seats};
-use quarrel_host::{Content, Loader, Match, Options, Orders, Replay, Resume};
+use quarrel_host::internal::{Intervention, intervene, note_admin_action, resume, seats};
+use quarrel_host::{Bundle, Content, Loader, Match, Options, Orders, Resume};
 
+use super::round::OpenedReplay;
+use super::seed::{self, Secrecy};
+use crate::content_source::ContentSource;
 use crate::hub::Hub;
-use crate::recipe::Recipe;
-use crate::tape::Tape;
+use crate::recording::Recording;
+use crate::shelf::Shelf;
 use crate::{Problem, Spec};
 
 pub struct Opening {
     pub spec: Spec,
-    pub(super) recipe: Recipe,
+    pub(super) source: ContentSource,
     pub(super) game: Match,
-    /// A file's bytes, and its first tick.
-    pub(super) replay: Option<(Tape, u32)>,
+    pub(super) replay: Option<OpenedReplay>,
+    pub(super) shelf: Option<Shelf>,
+    pub(super) secrecy: Secrecy,
 }
 
 impl Opening {
-    pub fn new(spec: Spec, loader: Loader) -> Result<Self, Problem> {
-        let (recipe, content) = Recipe::new(loader, spec.entries()?)?;
+    /// With a `shelf`, its bundles are put back on, and later ones are kept there.
+    pub fn new(
+        spec: Spec,
+        loader: Loader,
+        shelf: Option<(Shelf, Vec<Bundle>)>,
+    ) -> Result<Self, Problem> {
+        let (shelf, bundles) = shelf.unzip();
+        let (source, content) =
+            ContentSource::new(loader, spec.entries()?, bundles.unwrap_or_default())?;
         content.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
-        Ok(Self { game: start(&spec, &content, 0)?, spec, recipe, replay: None })
+        let (game, secrecy) = (start(&spec, &content, 0)?, Secrecy::of(&spec));
+        Ok(Self { game, spec, source, replay: None, shelf, secrecy })
     }
 
-    /// Plays on from a tick of a recording, under the rules as they now are, with every brain awake.
-    pub fn branch(tape: &Tape, tick: u32, recipe: Recipe, paused: bool) -> Result<Self, Problem> {
+    /// Plays on from a tick of a recording, under the rules as they now are, with no seat taken.
+    pub fn branch(
+        recording: &Recording,
+        tick: u32,
+        source: ContentSource,
+        paused: bool,
+    ) -> Result<Self, Problem> {
         let how = Resume::default().from_tick(tick).with_orders(Orders::Live);
-        let mut game = Replay::read(&tape.bytes()[..])?.resume(how)?;
+        let (mut game, note) = resume(&*recording.through(tick)?, how)?;
         if game.is_over() {
             return Err(Problem::refused("the match had ended by then; choose an earlier tick"));
         }
-        game.reload(&recipe.load()?)?;
-        for seat in seats(&game).into_iter().filter(|seat| seat.held) {
-            game.intervene(Intervention::Hold { seat: seat.name, held: false })?;
+        game.reload(&source.load()?)?;
+        if let Some(note) = note {
+            note_admin_action(&mut game, "branch", &note);
         }
-        Ok(Self { spec: Spec { paused, ..Spec::default() }, recipe, game, replay: None })
+        for seat in seats(&game).into_iter().filter(|seat| seat.held) {
+            intervene(&mut game, Intervention::Hold { seat: seat.name, held: false })?;
+        }
+        let spec = Spec { paused, ..Spec::default() };
+        Ok(Self { spec, source, game, replay: None, shelf: None, secrecy: Secrecy::Always })
     }
 
-    pub fn replay(bytes: Vec<u8>, hub: &Hub) -> Result<Self, Problem> {
-        let replay = Replay::read(&bytes[..])?;
+    pub fn replay(bytes: &[u8], hub: &Hub) -> Result<Self, Problem> {
+        let recording = Recording::of_upload(bytes)?;
+        let replay = recording.through(u32::MAX)?;
         let (first, last) = replay.ticks().into_inner();
         let game = replay.seek(last)?;
-        let recipe = Recipe::stored(hub.shelf.loader.clone(), game.content().clone());
-        Ok(Self { spec: Spec::default(), recipe, game, replay: Some((Tape::of(bytes), first)) })
+        let source = ContentSource::stored(hub.built_ins.loader.clone(), game.content().clone());
+        Ok(Self {
+            spec: Spec::default(),
+            source,
+            game,
+            shelf: None,
+            secrecy: Secrecy::UntilTheEnd,
+            replay: Some(OpenedReplay { recording, first_tick: first }),
+        })
     }
 }
 
-/// Each later match of a rotation has the next seed, or they would all be the same.
+/// `later` counts the matches that a rotation has played.
 pub(super) fn start(spec: &Spec, content: &Content, later: u64) -> Result<Match, Problem> {
-    let seed = spec.seed.unwrap_or(quarrel_host::serving::seed(content)).wrapping_add(later);
+    let seed = seed::choose(spec, later)?;
     Ok(Match::new(content, Options::default().with_seed(seed).with_ticks(spec.ticks))?)
 }

@@ -1,125 +1,215 @@
-//! Taking seats from their brains, and giving them back.
+//! Which seats of a match are taken, by whom, and which of them the next tick waits for.
 
-use std::time::Instant;
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
-use quarrel_host::Order;
-use quarrel_host::serving::{Intervention, Seat};
+use quarrel_host::internal::{self, Intervention, Seat, SeatInfo, intervene};
+use quarrel_host::{Match, Order};
 
-use super::Room;
-use super::saves::Party;
-use crate::Problem;
+use super::party::Party;
 use crate::net::link::ClientId;
-use crate::tokens::Role;
+use crate::protocol::SeatStatus;
+use crate::{Mode, Problem};
 
 /// What one seat's orders for one tick may come to, as JSON.
 const ORDER_BYTES: usize = 256 << 10;
+/// A player whose connection is lost is waited for this long.
+const GRACE: Duration = Duration::from_secs(5);
 
-pub struct Taken {
-    pub seat: Seat,
-    pub client: Option<ClientId>,
-    /// When it lost its client, if it has none.
-    pub lost: Instant,
-    pub ready: bool,
-    pub party: Party,
+pub struct Seats {
+    /// Those that a status lists.
+    listed: Vec<SeatInfo>,
+    taken: BTreeMap<String, TakenSeat>,
+    /// Each reserved seat has had its player, all at once.
+    has_gathered: bool,
+}
+
+pub struct TakenSeat {
+    seat: Seat,
+    holder: Holder,
+    ready: bool,
+    party: Party,
+    /// Of its orders for the next tick.
     order_bytes: usize,
 }
 
-impl Taken {
-    pub fn next_tick(&mut self) {
-        (self.ready, self.order_bytes) = (false, 0);
-    }
-
-    pub fn lose(&mut self) {
-        (self.client, self.lost) = (None, Instant::now());
-    }
+#[derive(Clone, Copy, PartialEq)]
+enum Holder {
+    Connected(ClientId),
+    LostAt(Instant),
 }
 
-impl Room {
-    /// Gives a seat to a client, from whoever has it.
-    pub(super) fn take_seat(&mut self, name: &str, id: ClientId) -> Result<(), Problem> {
-        if let Some(taken) = self.taken.get_mut(name) {
-            if let Some(other) = taken.client.replace(id).filter(|&other| other != id) {
-                self.unseat(other, Problem::new("replaced", "another connection has the seat"));
-            }
-            return Ok(());
-        }
-        let seat = Seat::named(&self.game, name)?;
-        if let Some((other, _)) =
-            self.taken.iter().find(|(_, it)| it.seat.overlaps(seat, &self.game))
-        {
-            return Err(Problem::refused(format!("`{name}` overlaps `{other}`, which is taken")));
-        }
-        let mut party = Party::default();
-        if !self.is_over() {
-            party = self.gather_party(name, seat)?;
-            self.game.intervene(Intervention::Hold { seat: name.into(), held: true })?;
-        }
-        let (client, lost) = (Some(id), Instant::now());
-        let taken = Taken { seat, client, lost, ready: false, party, order_bytes: 0 };
-        self.taken.insert(name.into(), taken);
-        if !self.round.seats.iter().any(|listed| listed.name == name) {
-            self.round.seats.push(seat.info(&self.game));
-        }
-        Ok(())
+impl TakenSeat {
+    pub fn seat(&self) -> Seat {
+        self.seat
     }
 
-    /// Gives a seat back to its brains.
-    pub(super) fn release(&mut self, name: &str) {
-        self.save_party(name, None);
-        if self.taken.remove(name).is_some() {
-            _ = self.game.intervene(Intervention::Hold { seat: name.into(), held: false });
+    pub fn client(&self) -> Option<ClientId> {
+        match self.holder {
+            Holder::Connected(id) => Some(id),
+            Holder::LostAt(_) => None,
         }
     }
 
-    /// Without its seat, an admin watches on, and a player has no more business here.
-    pub(super) fn unseat(&mut self, id: ClientId, problem: Problem) {
-        match self.clients.get_mut(&id) {
-            Some(client) if client.role == Role::Admin => {
-                client.seat = None;
-                client.outbox.send(&Problem::refused(problem).to_json());
-                self.greet(id);
-            }
-            _ => self.dismiss(id, Some(problem)),
+    /// Gives it to a client, and returns any other client that had it.
+    pub fn hand_to(&mut self, id: ClientId) -> Option<ClientId> {
+        let other = self.client().filter(|&other| other != id);
+        self.holder = Holder::Connected(id);
+        other
+    }
+
+    /// If that client has it, it is kept for them to connect again.
+    pub fn disconnect(&mut self, id: ClientId) {
+        if self.holder == Holder::Connected(id) {
+            self.holder = Holder::LostAt(Instant::now());
         }
     }
 
-    /// Seats everyone again in a new match, and greets them.
-    pub(super) fn reseat_all(&mut self) {
-        self.taken.clear();
-        for id in Vec::from_iter(self.clients.keys().copied()) {
-            let Some(client) = self.clients.get_mut(&id) else { continue };
-            client.watching.take_if(|team| Seat::named(&self.game, team).is_err());
-            client.notes.clear();
-            match client.seat.clone().map(|seat| self.take_seat(&seat, id)) {
-                Some(Err(problem)) => self.unseat(id, Problem::new("unavailable", problem)),
-                _ => self.greet(id),
-            }
-        }
+    pub fn set_ready(&mut self) {
+        self.ready = true;
     }
 
-    pub(super) fn seat_of(&mut self, id: ClientId) -> Result<&mut Taken, Problem> {
-        let name = self.clients.get(&id).and_then(|client| client.seat.as_ref());
-        let taken = name.and_then(|name| self.taken.get_mut(name));
-        taken.ok_or_else(|| Problem::forbidden("only a client with a seat may do that"))
+    fn has_left(&self) -> bool {
+        matches!(self.holder, Holder::LostAt(lost) if lost.elapsed() >= GRACE)
     }
 
-    pub(super) fn give_order(&mut self, id: ClientId, order: Order) -> Result<(), Problem> {
-        let taken = self.seat_of(id)?;
-        taken.order_bytes += super::frames::text(&order).len();
-        let (seat, is_full) = (taken.seat, taken.order_bytes > ORDER_BYTES);
-        self.may_order(seat, order.unit())?;
-        self.in_progress()?;
-        if is_full {
+    pub fn party(&mut self) -> &mut Party {
+        &mut self.party
+    }
+
+    /// Counts an order against the limit for a tick, and refuses it past that.
+    pub fn count_order(&mut self, order: &Order) -> Result<(), Problem> {
+        self.order_bytes += serde_json::to_vec(order).map_err(Problem::bad_message)?.len();
+        if self.order_bytes > ORDER_BYTES {
             return Err(Problem::refused(format!(
                 "the limit is {ORDER_BYTES} bytes of orders a tick"
             )));
         }
-        Ok(seat.order(&mut self.game, order)?)
+        Ok(())
+    }
+}
+
+impl Seats {
+    pub fn new(game: &Match) -> Self {
+        Self { listed: internal::seats(game), taken: BTreeMap::new(), has_gathered: false }
     }
 
-    /// Its words are the same whether or not there is such a unit.
-    pub(super) fn may_order(&self, seat: Seat, unit: &str) -> Result<(), Problem> {
-        let refusal = || Problem::forbidden(format!("this seat has no unit named `{unit}`"));
-        seat.plays(&self.game, unit).then_some(()).ok_or_else(refusal)
+    pub fn any_taken(&self) -> bool {
+        !self.taken.is_empty()
+    }
+
+    pub fn taken_names(&self) -> Vec<String> {
+        self.taken.keys().cloned().collect()
+    }
+
+    pub fn parties(&mut self) -> impl Iterator<Item = &mut Party> {
+        self.taken.values_mut().map(TakenSeat::party)
+    }
+
+    pub fn get(&self, name: &str) -> Option<&TakenSeat> {
+        self.taken.get(name)
+    }
+
+    pub fn get_mut(&mut self, name: &str) -> Option<&mut TakenSeat> {
+        self.taken.get_mut(name)
+    }
+
+    /// The seat of this name, unless it shares units with one that is taken.
+    pub fn find_free(&self, name: &str, game: &Match) -> Result<Seat, Problem> {
+        let seat = Seat::named(game, name)?;
+        match self.taken.iter().find(|(_, taken)| taken.seat.overlaps(seat, game)) {
+            Some((other, _)) => {
+                Err(Problem::refused(format!("`{name}` overlaps `{other}`, which is taken")))
+            }
+            None => Ok(seat),
+        }
+    }
+
+    /// Notes that a client has a seat that [`find_free`](Self::find_free) gave.
+    pub fn take(&mut self, name: &str, seat: Seat, id: ClientId, party: Party, game: &Match) {
+        let holder = Holder::Connected(id);
+        self.taken
+            .insert(name.into(), TakenSeat { seat, holder, ready: false, party, order_bytes: 0 });
+        if !self.listed.iter().any(|listed| listed.name == name) {
+            self.listed.push(seat.info(game));
+        }
+    }
+
+    /// Gives a seat back to its brains.
+    pub fn release(&mut self, name: &str, game: &mut Match) {
+        if self.taken.remove(name).is_some() {
+            // It fails only once the match has ended, when no brain is called anyway.
+            _ = intervene(game, Intervention::Hold { seat: name.into(), held: false });
+        }
+    }
+
+    pub fn after_tick(&mut self, mode: Mode, game: &Match) {
+        // Scripts may spawn teams and units as the match starts.
+        if game.tick() == 1 {
+            self.listed = internal::seats(game);
+        }
+        // What was said between two turns was meant for the last one.
+        let is_new_turn = game.tick() > 1 && internal::open_turn(game) == Some(game.tick());
+        for taken in self.taken.values_mut() {
+            // Where a side's turn is several seats', one that is ready stays so until the others are.
+            taken.ready &= mode != Mode::Lockstep && !is_new_turn && taken.seat.has_turn(game);
+            taken.order_bytes = 0;
+        }
+    }
+
+    /// Once everyone has come, a lost connection holds up the first turn no more than any other.
+    pub fn note_arrivals(&mut self, reserved: &[String], game: &Match) {
+        self.has_gathered |= self.absent(reserved, game).is_empty();
+    }
+
+    /// Those of `reserved` that have no player.
+    pub fn absent<'a>(&self, reserved: &'a [String], game: &Match) -> Vec<&'a String> {
+        let is_empty = |name: &&String| match self.get(name) {
+            Some(taken) => taken.client().is_none() && !self.has_gathered,
+            None => Seat::named(game, name).is_ok(),
+        };
+        reserved.iter().filter(is_empty).collect()
+    }
+
+    /// Those that have yet to say that they are ready, if the mode asks that of the next tick.
+    pub fn undecided(&self, mode: Mode, game: &Match) -> Vec<&String> {
+        let by_sides = mode == Mode::Turns && internal::takes_turns(game.content());
+        let asks = match mode {
+            Mode::RealTime => false,
+            Mode::Turns if by_sides => game.awaits_orders(),
+            Mode::Turns => game.tick().is_multiple_of(game.content().ticks_per_turn()),
+            Mode::Lockstep => true,
+        };
+        let is_awaited = |taken: &TakenSeat| match by_sides {
+            true => self.holds_up_turn(taken, game),
+            false => !taken.has_left() && !taken.ready && taken.seat.is_in_play(game),
+        };
+        let waited_for = self.taken.iter().filter(|(_, taken)| asks && is_awaited(taken));
+        waited_for.map(|(name, _)| name).collect()
+    }
+
+    /// Whether the turn is of any seat that is taken.
+    pub fn have_turn(&self, game: &Match) -> bool {
+        self.taken.values().any(|taken| taken.seat.has_turn(game))
+    }
+
+    /// Whether any seat whose turn it is has yet to end it.
+    pub fn hold_up_turn(&self, game: &Match) -> bool {
+        self.taken.values().any(|taken| self.holds_up_turn(taken, game))
+    }
+
+    /// One that has left loses its turns only while somebody else would have to wait.
+    fn holds_up_turn(&self, taken: &TakenSeat, game: &Match) -> bool {
+        let is_missed = || self.taken.values().any(|other| other.client().is_some());
+        !taken.ready && taken.seat.has_turn(game) && !(taken.has_left() && is_missed())
+    }
+
+    pub fn statuses(&self) -> Vec<SeatStatus> {
+        let status = |seat: &SeatInfo| {
+            let taken = self.get(&seat.name);
+            let connected = taken.is_some_and(|taken| taken.client().is_some());
+            SeatStatus { seat: SeatInfo { held: taken.is_some(), ..seat.clone() }, connected }
+        };
+        self.listed.iter().map(status).collect()
     }
 }

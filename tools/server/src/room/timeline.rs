@@ -1,15 +1,15 @@
-//! Looking into the past. It is played again on another thread, so the match is not held up.
+//! Looking into the past. It is read from the recording on another thread, so the match is not held up.
 
 use axum::extract::ws::Utf8Bytes;
-use serde_json::json;
+use quarrel_host::Match;
+use quarrel_host::internal::{NamedData, named};
 
-use super::Room;
-use super::frames::{self, Lens};
+use super::frames::Viewpoint;
+use super::round::Round;
 use crate::Problem;
-use crate::net::link::ClientId;
-use crate::past::Past;
-use crate::tape::Tape;
-use crate::tokens::Role;
+use crate::net::link::Outbox;
+use crate::protocol::ServerMessage;
+use crate::recording::Recording;
 
 /// One client's requests. A newer one replaces one of its kind that has not begun.
 #[derive(Default)]
@@ -18,20 +18,33 @@ pub struct Timeline {
     at: Option<u32>,
     seek_due: bool,
     why_due: Option<u32>,
-    past: Option<Past>,
-    /// The hash of the content that it was last sent, if that came from the past.
+    /// The hash of the content that it was last sent, unless that is the live match's.
     content: Option<String>,
+    /// A visit is under way.
     is_busy: bool,
 }
 
-impl Timeline {
-    pub fn is_in_past(&self) -> bool {
-        self.at.is_some()
-    }
+/// One request, with all that another thread needs to answer it.
+pub struct Visit {
+    round: u32,
+    recording: Recording,
+    tick: u32,
+    question: Question,
+}
 
-    pub fn reset(&mut self) {
-        *self = Self { is_busy: self.is_busy, ..Self::default() };
-    }
+enum Question {
+    /// `known` is the hash of the content that the client has.
+    Frame {
+        viewpoint: Viewpoint,
+        known: String,
+    },
+    Why,
+}
+
+/// What comes back from a [`Visit`].
+pub struct Visited {
+    round: u32,
+    answer: Result<Answer, Problem>,
 }
 
 enum Answer {
@@ -39,96 +52,116 @@ enum Answer {
     Why(Utf8Bytes),
 }
 
-impl Room {
-    /// The recording so far.
-    pub fn recording(&mut self, role: &Role) -> Result<Tape, Problem> {
-        self.may_see_all(role)?;
-        self.game.flush_recording();
-        Ok(self.round.tape.clone())
+impl Timeline {
+    pub fn at(&self) -> Option<u32> {
+        self.at
     }
 
-    /// `None` returns to the present.
-    pub(super) fn seek(&mut self, id: ClientId, tick: Option<u32>) {
-        let Some(client) = self.clients.get_mut(&id) else { return };
-        let timeline = &mut client.timeline;
-        (timeline.at, timeline.seek_due, client.stale) = (tick, tick.is_some(), true);
-        if tick.is_none() && timeline.content.take().is_some() {
-            client.outbox.send(&frames::content(&self.game));
+    pub fn is_in_past(&self) -> bool {
+        self.at.is_some()
+    }
+
+    pub fn reset(&mut self) {
+        *self = Self { is_busy: self.is_busy, ..Self::default() };
+    }
+
+    pub fn seek(&mut self, tick: Option<u32>) {
+        (self.at, self.seek_due) = (tick, tick.is_some());
+    }
+
+    pub fn ask_why(&mut self, tick: u32) {
+        self.why_due = Some(tick);
+    }
+
+    /// Notes that the live match has left the content with this hash, and the client was not told.
+    pub fn miss_content(&mut self, old_hash: &str) {
+        self.content.get_or_insert_with(|| old_hash.into());
+    }
+
+    /// Returns whether the client must be sent the live match's content again.
+    pub fn forget_content(&mut self) -> bool {
+        self.content.take().is_some()
+    }
+
+    /// The next request to answer, unless one is under way.
+    pub fn next_visit(
+        &mut self,
+        viewpoint: Viewpoint,
+        round: &Round,
+        game: &Match,
+    ) -> Option<Visit> {
+        if self.is_busy {
+            return None;
         }
-        self.visit(id);
-    }
-
-    /// Sends a client its frame again, wherever it is.
-    pub(super) fn reshow(&mut self, id: ClientId) {
-        self.seek(id, self.clients.get(&id).and_then(|client| client.timeline.at));
-    }
-
-    pub(super) fn explain(&mut self, id: ClientId, tick: u32) {
-        self.clients.entry(id).and_modify(|client| client.timeline.why_due = Some(tick));
-        self.visit(id);
-    }
-
-    fn visit(&mut self, id: ClientId) {
-        let Some(client) = self.clients.get_mut(&id).filter(|it| !it.timeline.is_busy) else {
-            return;
+        let (tick, question) = if let Some(tick) = self.why_due.take() {
+            (tick, Question::Why)
+        } else if let Some(tick) = self.at
+            && std::mem::take(&mut self.seek_due)
+        {
+            let known = self.content.clone().unwrap_or_else(|| game.content().hash());
+            (tick.max(round.first_tick()), Question::Frame { viewpoint, known })
+        } else {
+            return None;
         };
-        let (lens, timeline) = (Lens::of(client), &mut client.timeline);
-        let why = timeline.why_due.take();
-        let seek = || timeline.at.filter(|_| std::mem::take(&mut timeline.seek_due));
-        let Some(tick) = why.or_else(seek) else { return };
-        timeline.is_busy = true;
-        self.game.flush_recording();
-        let mut past = timeline.past.take().unwrap_or_else(|| Past::new(self.round.tape.clone()));
-        let known = timeline.content.clone().unwrap_or_else(|| self.game.content().hash());
-        let (door, round) = (self.door.clone(), self.round.number);
-        self.hub.runtime.spawn_blocking(move || {
-            let answer = match why {
-                Some(_) => explain(&mut past, tick),
-                None => show(&mut past, tick, &lens, &known),
-            };
-            door.send(move |room| room.come_back(id, round, past, answer));
-        });
+        self.is_busy = true;
+        Some(Visit { round: round.number(), recording: round.recording().clone(), tick, question })
     }
 
-    fn come_back(&mut self, id: ClientId, round: u32, past: Past, answer: Result<Answer, Problem>) {
-        let Some(client) = self.clients.get_mut(&id) else { return };
-        let (timeline, outbox) = (&mut client.timeline, &client.outbox);
-        timeline.is_busy = false;
-        if round == self.round.number {
-            timeline.past = Some(past);
-            match answer {
-                Ok(Answer::Frame { .. }) if timeline.at.is_none() => {}
-                Ok(Answer::Frame { frame, hash, content }) => {
-                    content.into_iter().chain([frame]).for_each(|text| outbox.send_text(text));
-                    timeline.content = Some(hash);
+    /// Sends the answer, unless a new round has begun meanwhile.
+    pub fn finish(&mut self, visited: Visited, round: u32, outbox: &Outbox) {
+        self.is_busy = false;
+        if visited.round != round {
+            return;
+        }
+        match visited.answer {
+            Ok(Answer::Frame { .. }) if self.at.is_none() => {}
+            Ok(Answer::Frame { frame, hash, content }) => {
+                if let Some(content) = content {
+                    outbox.send_text(content);
                 }
-                Ok(Answer::Why(text)) => outbox.send_text(text),
-                Err(problem) => outbox.send(&problem.to_json()),
+                outbox.send_text(frame);
+                self.content = Some(hash);
             }
+            Ok(Answer::Why(text)) => outbox.send_text(text),
+            Err(problem) => outbox.send_problem(&problem),
         }
-        self.visit(id);
-    }
-
-    /// Sends new content to those in the present. The others get it when they come back.
-    pub(super) fn send_content(&mut self, before: &str) {
-        let text = frames::text(&self.content_message());
-        for client in self.clients.values_mut().filter(|client| client.timeline.is_in_past()) {
-            client.timeline.content.get_or_insert_with(|| before.into());
-        }
-        let present = self.viewers().filter(|client| !client.timeline.is_in_past());
-        present.for_each(|client| client.outbox.send_text(text.clone()));
     }
 }
 
-fn show(past: &mut Past, tick: u32, lens: &Lens, known: &str) -> Result<Answer, Problem> {
-    let (game, events) = past.visit(tick, false)?;
-    let hash = game.content().hash();
-    let content = (hash != known).then(|| frames::text(&frames::content(game)));
-    Ok(Answer::Frame { frame: lens.frame(game, Some(&events), true)?, hash, content })
+impl Visit {
+    pub async fn run(self) -> Visited {
+        let Self { round, recording, tick, question } = self;
+        let answer = recording.read(move |recording| match question {
+            Question::Frame { viewpoint, known } => show(recording, tick, &viewpoint, &known),
+            Question::Why => explain(recording, tick),
+        });
+        Visited { round, answer: answer.await }
+    }
 }
 
-fn explain(past: &mut Past, tick: u32) -> Result<Answer, Problem> {
-    let (game, mut events) = past.visit(tick, true)?;
-    events.retain(|event| matches!(event.name(), "damage" | "refused"));
-    Ok(Answer::Why(frames::text(&json!({ "type": "why", "tick": game.tick(), "events": events }))))
+fn show(
+    recording: &Recording,
+    tick: u32,
+    viewpoint: &Viewpoint,
+    known: &str,
+) -> Result<Answer, Problem> {
+    let replay = recording.through(tick)?;
+    recording.with_playhead(tick, |playhead| {
+        let (game, events) = playhead.show(&replay, tick)?;
+        let hash = game.content().hash();
+        let content = (hash != known).then(|| ServerMessage::content(game).to_text());
+        Ok(Answer::Frame { frame: viewpoint.frame(game, Some(&events), true)?, hash, content })
+    })
+}
+
+fn explain(recording: &Recording, tick: u32) -> Result<Answer, Problem> {
+    let replay = recording.through(tick)?;
+    let mut events = recording.with_playhead(tick, |playhead| playhead.explain(&replay, tick))?;
+    events.retain(|event| {
+        matches!(
+            named(event).data,
+            NamedData::Damage { .. } | NamedData::Missed { .. } | NamedData::Refused { .. }
+        )
+    });
+    Ok(Answer::Why(ServerMessage::Why { tick, events: &events }.to_text()))
 }

@@ -14,12 +14,15 @@ pub const TOPIC: Topic = Topic {
             if low > high {
                 return fail(format!("there is no number from {low} to {high}"));
             }
-            Ok(env.frame.rng.borrow_mut().between(low, high))
+            Ok(env.draw_between(low, high))
         }
 
         /// True with a probability from 0 to 1.
         Anyone fn chance(env, probability: Fixed) -> bool {
-            Ok(env.frame.rng.borrow_mut().chance(probability))
+            Ok(match env.frame.premise {
+                None => env.frame.rng.borrow_mut().chance(probability),
+                Some(premise) => premise.dice.chance(probability),
+            })
         }
     },
 };

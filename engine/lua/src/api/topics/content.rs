@@ -1,7 +1,8 @@
 //! Reading definitions, and what other scripts have published.
 
 use quarrel_rules::{Kind, Name};
-use quarrel_sim::Plain;
+use quarrel_sim::ScriptValue;
+use quarrel_sim::perception;
 
 use crate::api::declare::{Topic, methods};
 use crate::api::{Pushed, fail, unknown};
@@ -25,17 +26,17 @@ pub const TOPIC: Topic = Topic {
                     return unknown("no kind of definition is named", &kind, kinds);
                 }
             };
-            env.content(written, |written| Plain::from(written))
+            env.content(written, |written| ScriptValue::from(written))
         }
 
         /// A copy of what `ctx:publish` last gave under a name. Nil for a brain outside its
         /// audience.
         Anyone fn published(env, name: Name) -> Pushed {
-            let Some(entry) = env.world.state().published.get(&name) else { return env.thaw(&Plain::Nil) };
+            let Some(entry) = env.world.memory.published().get(&name) else { return env.thaw(&ScriptValue::Nil) };
             if let (Some(side), Some(about)) = (env.frame.side, entry.about) {
                 env.charge_scans(1)?;
-                if !env.world.in_audience(side, entry.audience, about, env.world[about].at) {
-                    return env.thaw(&Plain::Nil);
+                if !perception::knows_of(env.world, side, entry.audience, about) {
+                    return env.thaw(&ScriptValue::Nil);
                 }
             }
             env.thaw(&entry.value)

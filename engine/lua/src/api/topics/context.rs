@@ -1,16 +1,17 @@
 //! The members of `ctx`.
 
+use quarrel_sim::turns;
 use std::sync::LazyLock;
 
 use mlua::Result;
 use quarrel_rules::{Data, Name, Tags};
-use quarrel_sim::{Plain, StateKey, TeamId};
+use quarrel_sim::{ScriptValue, StateKey};
 
 use super::{ByName, by_name};
 use crate::api::declare::{Member, Topic, members, record};
 use crate::api::input::Input;
 use crate::api::output::Output;
-use crate::api::{Env, Pushed, Setting, Value, unknown};
+use crate::api::{Env, Pushed, Value, unknown};
 
 pub const TOPIC: Topic = Topic { title: "Context", methods: &[], classes: &[Map::CLASS] };
 
@@ -34,13 +35,19 @@ pub static MEMBERS: &[Member<()>] = members! { |env, ()|
     /// The tick being played. The first is 1.
     tick: "integer" = env.world.tick();
     /// The turn that the tick belongs to. The first is 1.
-    turn: "integer" = env.world.turn();
+    turn: "integer" = turns::number_and_round(env.world).0;
+    /// The round, in which each side has a turn. The first is 1.
+    round: "integer" = turns::number_and_round(env.world).1;
+    /// Where sides take turns, the team whose turn it is.
+    active_team: "string?" = env.world.turns.latest().map(|turn| turn.team);
+    /// By initiative, the unit whose turn it is.
+    active_unit: "Unit?" = env.if_seen(env.world.turns.latest().and_then(|turn| turn.unit))?;
     /// The length of a turn.
     ticks_per_turn: "integer" = env.rules().game.ticks_per_turn;
     /// The pace of the match in real time.
     ticks_per_second: "number" = env.rules().game.ticks_per_second;
     /// The last tick that may be played.
-    last_tick: "integer" = env.world.state().length;
+    last_tick: "integer" = env.world.progress.length();
     /// Who acts.
     source: "Unit" = env.frame.source;
     /// Who is acted on.
@@ -50,7 +57,7 @@ pub static MEMBERS: &[Member<()>] = members! { |env, ()|
     /// The unit that this function runs for: a hook's bearer, an ability's user or a brain's unit.
     unit: "Unit" = env.frame.actor;
     /// The unit at the top of the line that spawned the source, or else the source.
-    owner: "Unit" = env.if_seen(env.frame.source.map(|unit| env.world.owner_of(unit)))?;
+    owner: "Unit" = env.if_seen(env.frame.source.map(|unit| env.world.units.owner_of(unit)))?;
     /// A brain's team, or else that of `ctx.unit`.
     team: "string" = env.team();
     /// The number that the hook is about, such as hp lost or cells pushed.
@@ -61,7 +68,7 @@ pub static MEMBERS: &[Member<()>] = members! { |env, ()|
     from: "Position" = env.frame.from;
     /// From `from` to `at`, by the metric of the rules.
     distance: "number" = env.frame.from.zip(env.frame.at).map(|(from, at)| {
-        env.world.distance(env.rules().game.metric, from, at)
+        env.world.space.distance(env.rules().game.metric, from, at)
     });
     /// The arguments of the order, with the ability's defaults.
     args: "table<string, any>" = env.once("args", || env.thaw(&arguments(env)))?;
@@ -102,6 +109,8 @@ pub static MEMBERS: &[Member<()>] = members! { |env, ()|
     stat: "string" = BY_HOOK;
     /// In `launched`: whether it will hit.
     hit: "boolean" = BY_HOOK;
+    /// In `forecast`: what the engine has worked out.
+    odds: "Forecast" = BY_HOOK;
     /// In `result`: the team that would win.
     winner: "string" = BY_HOOK;
     /// In an event hook: the event.
@@ -116,7 +125,9 @@ pub static MEMBERS: &[Member<()>] = members! { |env, ()|
     payload: "any" = BY_HOOK;
     /// In a `next` function: `done`, `failed`, `killed`, `wall` or `unit`.
     outcome: "string" = BY_HOOK;
-    /// In `moved`: where the unit went.
+    /// In `step_cost`: what the unit would have at `ctx.from`, of the pool that pays for its steps.
+    left: "number" = BY_HOOK;
+    /// In `moved`: where the unit went. In `step_cost`: where it would go.
     to: "Position" = BY_HOOK;
     /// The cells that the hook is about.
     path: "Position[]" = BY_HOOK;
@@ -129,7 +140,9 @@ pub fn member(env: Env, key: Value) -> Result<Pushed> {
     env.charge(1)?;
     if let Value::String(key) = key {
         match env.frame.fields.iter().find(|(name, _)| name.as_bytes() == key) {
-            Some((name, table @ Plain::Table(_))) => return env.once(name, || env.thaw(table)),
+            Some((name, table @ ScriptValue::Table(_))) => {
+                return env.once(name, || env.thaw(table));
+            }
             Some((_, value)) => return env.thaw(value),
             None => {}
         }
@@ -143,32 +156,26 @@ pub fn member(env: Env, key: Value) -> Result<Pushed> {
     unknown("`ctx` has no member", &Name::read(env, key)?, known)
 }
 
-impl Setting<'_> {
-    /// The team that the function runs for.
-    pub fn team(&self) -> Option<TeamId> {
-        self.frame.side.or_else(|| self.frame.actor.map(|unit| self.world[unit].team))
-    }
-}
-
 fn use_id(env: Env) -> Option<u64> {
     Some(env.frame.cause.use_id).filter(|&id| id != 0)
 }
 
-fn arguments(env: Env) -> Plain {
+fn arguments(env: Env) -> ScriptValue {
     let given = env.frame.args.iter().flat_map(|args| args.iter()).map(|(name, arg)| (name, arg));
     let params = env.frame.cause.ability.iter().flat_map(|&ability| &env.rules()[ability].params);
     let defaults = params.filter_map(|(name, param)| Some((name, &param.default.as_ref()?.0)));
     let all: std::collections::BTreeMap<_, _> = defaults.chain(given).collect();
-    Plain::record(all.into_iter().map(|(name, arg)| (name.clone(), arg.into())))
+    ScriptValue::record(all.into_iter().map(|(name, arg)| (name.clone(), arg.into())))
 }
 
 fn data(env: Env) -> Result<Pushed> {
     static NONE: LazyLock<Data> = LazyLock::new(Data::new);
-    let plain = |data: &Data| Plain::record(data.iter().map(|(key, it)| (key.as_str(), it.into())));
+    let plain =
+        |data: &Data| ScriptValue::record(data.iter().map(|(key, it)| (key.as_str(), it.into())));
     env.content(env.frame.data.unwrap_or(&NONE), plain)
 }
 
 fn map(env: Env) -> Map {
-    let ground = &env.world.scenario().ground;
+    let ground = &env.world.scenario.ground;
     Map { width: ground.width, height: ground.height, space: env.rules().game.space.name() }
 }

@@ -1,17 +1,19 @@
 //! Commands that change a unit's numbers, items and statuses.
 
-use mlua::Result;
 use quarrel_rules::{Ability, Fixed, HP, Id, Item, Stat, Status, Tags};
+use quarrel_sim::turns::Time;
 use quarrel_sim::{Action, Callee, Command, UnitId};
 
 use crate::api::declare::{Topic, methods, options};
-use crate::api::{Setting, fail};
+use crate::api::fail;
 
 options! {
     /// More about some damage.
     struct DamageOptions {
         /// Tags that it has besides its ability's. Some definition must mention each.
         tags: Tags,
+        /// Who deals it and gets the credit, if not the unit that this function acts for.
+        source: UnitId,
         /// A `module.function` to call with the `ctx.outcome` and `ctx.amount`.
         next: Callee,
     }
@@ -33,7 +35,8 @@ pub const TOPIC: Topic = Topic {
         NotBrains fn damage(
             env, unit: Option<UnitId>, amount: Fixed, options: DamageOptions,
         ) -> () {
-            let action = Action::Damage { amount, tags: options.tags.unwrap_or_default() };
+            let (tags, source) = (options.tags.unwrap_or_default(), options.source);
+            let action = Action::Damage { amount, tags, source };
             unit.map_or(Ok(()), |unit| env.queue(Command::Act { unit, action, then: options.next }))
         }
 
@@ -84,7 +87,7 @@ pub const TOPIC: Topic = Topic {
 
         /// Gives a status, for its own duration unless another is given.
         NotBrains fn add_status(
-            env, unit: UnitId, status: Id<Status>, duration: Option<Fixed>,
+            env, unit: UnitId, status: Id<Status>, duration: Option<Time>,
         ) -> () {
             env.act(unit, Action::Status { status, duration })
         }
@@ -94,16 +97,9 @@ pub const TOPIC: Topic = Topic {
             env.act(unit, Action::Cleanse { status, tags: Tags::default() })
         }
 
-        /// Makes an ability ready in this many ticks.
-        NotBrains fn cooldown(env, unit: UnitId, ability: Id<Ability>, ticks: Fixed) -> () {
-            env.act(unit, Action::Cooldown { ability, ticks })
+        /// Makes an ability ready in this many ticks, or `{ turns = 2 }`.
+        NotBrains fn cooldown(env, unit: UnitId, ability: Id<Ability>, wait: Time) -> () {
+            env.act(unit, Action::Cooldown { ability, wait })
         }
     },
 };
-
-impl Setting<'_> {
-    /// Queues an action that nothing follows.
-    pub fn act(&self, unit: UnitId, action: Action) -> Result<()> {
-        self.queue(Command::Act { unit, action, then: None })
-    }
-}

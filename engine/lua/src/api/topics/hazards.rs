@@ -2,7 +2,9 @@
 
 use mlua::Result;
 use quarrel_rules::{Ability, Fixed, Id};
-use quarrel_sim::world;
+use quarrel_sim::delivery;
+use quarrel_sim::delivery::forecast;
+use quarrel_sim::perception;
 use quarrel_sim::{TeamId, UnitId};
 use quarrel_space::{Point, Vec2};
 
@@ -24,7 +26,7 @@ record! {
         at: Point,
         /// Its exact place, with fractions of a cell.
         exact: Vec2,
-        /// Where its present line began.
+        /// Where its present line began. For a brain that does not see that place, where it is now.
         from: Point,
         /// A cell that its present line passes through.
         toward: Point,
@@ -97,7 +99,7 @@ pub const TOPIC: Topic = Topic {
     title: "Projectiles and areas",
     classes: &[Projectile::CLASS, Area::CLASS, Danger::CLASS, Incoming::CLASS],
     methods: methods! {
-        /// The projectiles in flight. A brain gets its team's own, and those that it sees.
+        /// The projectiles in flight. A brain gets those that its team sees.
         Anyone fn projectiles(env) -> Vec<Projectile> {
             known_shots(env)?.map(|shot| projectile(env, shot)).collect()
         }
@@ -109,7 +111,7 @@ pub const TOPIC: Topic = Topic {
             Ok(first_incoming(env, known_shots(env)?.filter(|_| seen), unit, (within, seconds)))
         }
 
-        /// The areas on the ground. A brain gets its team's own, and those that it sees part of.
+        /// The areas on the ground. A brain gets those that its team has placed, or sees part of.
         Anyone fn areas(env) -> Vec<Area> {
             known_areas(env)?.map(|known| area(env, known)).collect()
         }
@@ -118,10 +120,10 @@ pub const TOPIC: Topic = Topic {
         /// ignored. A brain gets those of other teams that it sees.
         Anyone fn danger(env) -> Vec<Danger> {
             charge_forecasts(env)?;
-            let danger = |world::Danger { at, tick, ability, source, damage }| {
+            let danger = |forecast::Danger { at, tick, ability, source, damage }| {
                 Ok(Danger { at, tick, ability, source: env.if_seen(source)?, damage })
             };
-            env.world.danger(env.frame.side).into_iter().map(danger).collect()
+            forecast::danger(env.world, env.frame.side).into_iter().map(danger).collect()
         }
     },
 };
@@ -129,84 +131,90 @@ pub const TOPIC: Topic = Topic {
 /// Of some shots, the one of another team that will come near a unit first.
 pub fn first_incoming<'a>(
     env: Env,
-    shots: impl Iterator<Item = &'a world::Projectile>,
+    shots: impl Iterator<Item = &'a delivery::Projectile>,
     unit: UnitId,
     (within, seconds): (Fixed, Fixed),
 ) -> Option<Incoming> {
-    let (world, bounds) = (env.world, (within.to_f64(), seconds.to_f64()));
+    let world = env.world;
     let coming =
-        shots.filter(|shot| shot.scope.cause.team != world[unit].team).filter_map(|shot| {
-            Some((Fixed::from_f64(world.arrival(shot, unit, bounds)?)?, &shot.flight.ray))
+        shots.filter(|shot| shot.context.cause.team != world[unit].team).filter_map(|shot| {
+            Some((
+                Fixed::from_f64(forecast::arrival(world, shot, unit, within, seconds)?)?,
+                &shot.flight.course,
+            ))
         });
     let (seconds, course) = coming.min_by_key(|(seconds, _)| *seconds)?;
-    let bearing = world.bearing(course.origin(), course.through());
-    Some(Incoming { at: course.cell(), bearing, seconds })
+    let bearing = world.space.bearing(course.origin(), course.through());
+    Some(Incoming { at: course.at(), bearing, seconds })
 }
 
-fn known_shots(env: Env<'_>) -> Result<impl Iterator<Item = &world::Projectile>> {
-    let (all, side) = (&env.world.state().projectiles, env.frame.side);
-    env.charge(all.len())?;
-    env.charge_looks(all.len())?;
-    Ok(all.iter().map(Box::as_ref).filter(move |shot| {
-        !shot.spent && side.is_none_or(|it| env.world.sees_projectile(it, shot))
-    }))
+fn known_shots(env: Env<'_>) -> Result<impl Iterator<Item = &delivery::Projectile>> {
+    let (all, side) = (&env.world.projectiles, env.frame.side);
+    env.charge(all.count())?;
+    env.charge_looks(all.count())?;
+    Ok(all
+        .iter()
+        .filter(move |shot| side.is_none_or(|it| perception::sees_projectile(env.world, it, shot))))
 }
 
-fn known_areas(env: Env<'_>) -> Result<impl Iterator<Item = &world::Area>> {
-    let (all, side) = (&env.world.state().areas, env.frame.side);
-    for area in all {
-        let cells = env.cells_in_square(area.radius);
+fn known_areas(env: Env<'_>) -> Result<impl Iterator<Item = &delivery::Area>> {
+    let (all, side) = (&env.world.areas, env.frame.side);
+    for area in all.iter() {
+        let cells = env.world.space.most_cells_within(area.radius);
         env.charge(cells)?;
         env.charge_looks(cells)?;
     }
     Ok(all
         .iter()
-        .filter(move |area| !area.spent && side.is_none_or(|it| env.world.sees_area(it, area))))
+        .filter(move |area| side.is_none_or(|it| perception::sees_area(env.world, it, area))))
 }
 
 /// Pays for the whole answer piece by piece, since it may be too large to make at all.
 fn charge_forecasts(env: Env) -> Result<()> {
     let foreign = |team| env.frame.side != Some(team);
-    for shot in known_shots(env)?.filter(|shot| foreign(shot.scope.cause.team)) {
-        env.charge(shot.flight.forecast(env.world, env.world.next_flight()).len())?;
+    for shot in known_shots(env)?.filter(|shot| foreign(shot.context.cause.team)) {
+        env.charge(shot.flight.forecast(env.chart(), env.world.projectiles.next_flight()).len())?;
     }
-    for area in known_areas(env)?.filter(|area| foreign(area.scope.cause.team)) {
+    for area in known_areas(env)?.filter(|area| foreign(area.context.cause.team)) {
         let strikes = area.strikes().count();
-        env.charge(strikes.saturating_mul(env.cells_in_square(area.radius)))?;
+        env.charge(strikes.saturating_mul(env.world.space.most_cells_within(area.radius)))?;
     }
     Ok(())
 }
 
-fn projectile(env: Env, shot: &world::Projectile) -> Result<Projectile> {
-    let (cause, flight) = (shot.scope.cause, &shot.flight);
+fn projectile(env: Env, shot: &delivery::Projectile) -> Result<Projectile> {
+    let (cause, flight) = (shot.context.cause, &shot.flight);
+    let whole = (flight.course.origin(), flight.course.through());
+    let (from, toward) =
+        env.frame.side.map_or(whole, |side| perception::known_line(env.world, side, shot));
     Ok(Projectile {
-        id: shot.serial,
+        id: env.number_of(shot.serial),
         ability: cause.ability,
         source: env.if_seen(cause.source)?,
         team: Some(cause.team),
-        at: flight.ray.cell(),
+        at: flight.course.at(),
         exact: Vec2 { x: flight.position().0, y: flight.position().1 },
-        from: flight.ray.origin(),
-        toward: flight.ray.through(),
-        bearing: env.world.bearing(flight.ray.origin(), flight.ray.through()),
+        from,
+        toward,
+        bearing: env.world.space.bearing(flight.course.origin(), flight.course.through()),
         speed: flight.speed,
         bounces: flight.bounces,
-        damage: env.world.threat(&shot.scope),
+        damage: forecast::threat(env.world, &shot.context),
     })
 }
 
-fn area(env: Env, area: &world::Area) -> Result<Area> {
-    let cause = area.scope.cause;
+fn area(env: Env, area: &delivery::Area) -> Result<Area> {
+    let cause = area.context.cause;
     Ok(Area {
-        id: area.serial,
+        id: env.number_of(area.serial),
         ability: cause.ability,
         source: env.if_seen(cause.source)?,
         team: Some(cause.team),
-        at: area.scope.aim,
+        at: area.context.aim,
         radius: area.radius,
-        cells: env.world.cells_of(area),
+        cells: area.cells(env.world, env.frame.side).unwrap_or_default(),
         strikes_on: area.strikes().next(),
         last_tick: area.until,
-        damage: env.world.threat(&area.scope),
+        damage: forecast::threat(env.world, &area.context),
     })
 }

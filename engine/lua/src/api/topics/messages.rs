@@ -5,11 +5,11 @@ use std::sync::LazyLock;
 use mlua::chunk::{ChunkMode, Compiler};
 use mlua::{Function, Lua, Result};
 use quarrel_rules::{Audience, Fixed, Name};
-use quarrel_sim::{Command, EventKind, Plain, PlainTable, TeamId, UnitId};
+use quarrel_sim::{Command, EventKind, ScriptTable, ScriptValue, TeamId, UnitId};
 
 use crate::api::declare::{Access, Body, Field, Method, Topic, methods, options};
 use crate::api::input::inputs;
-use crate::api::{Setting, Value, fail, unknown};
+use crate::api::{ActiveCall, Value, fail, unknown};
 
 inputs! {
     Audience as "string|number" = |env, value| match value {
@@ -39,11 +39,11 @@ pub const TOPIC: Topic = Topic {
     classes: &[PublishOptions::CLASS],
     methods: methods! {
         /// Adds an event with these fields. The names of the engine's own events are refused.
-        NotBrains fn emit(env, name: Name, fields: Option<PlainTable>) -> () {
+        NotBrains fn emit(env, name: Name, fields: Option<ScriptTable>) -> () {
             let fields = fields.unwrap_or_default();
             if name.is_empty() {
                 return fail("an event needs a name");
-            } else if EventKind::of(&name) != EventKind::Custom {
+            } else if EventKind::of(&name).is_reserved() {
                 return fail(format!("`{name}` is one of the engine's own events"));
             } else if fields.named().count() != fields.list.len() + fields.fields.len() {
                 return fail("each field of an event needs a name");
@@ -52,7 +52,7 @@ pub const TOPIC: Topic = Topic {
         }
 
         /// Shows a copy of a value to brains and clients until it is replaced. Nil withdraws it.
-        NotBrains fn publish(env, name: Name, value: Plain, options: PublishOptions) -> () {
+        NotBrains fn publish(env, name: Name, value: ScriptValue, options: PublishOptions) -> () {
             let PublishOptions { audience, about } = options;
             let audience = match (audience, about) {
                 (audience, Some(_)) => audience.unwrap_or(Audience::Seen),
@@ -89,7 +89,7 @@ fn load_log(lua: &Lua) -> Result<Function> {
     lua.load(&CODE[..]).set_mode(ChunkMode::Binary).set_name("=library").call(())
 }
 
-impl Setting<'_> {
+impl ActiveCall<'_> {
     /// Queues one line from `print`.
     pub fn log(&self, line: &str) -> Result<()> {
         self.work(|work| work.logged_bytes += line.len().max(1));

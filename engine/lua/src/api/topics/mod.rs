@@ -6,6 +6,8 @@ mod content;
 pub mod context;
 mod effects;
 mod flow;
+mod footprints;
+mod forecasts;
 pub mod hazards;
 mod messages;
 mod movement;
@@ -14,6 +16,7 @@ mod paths;
 mod plane;
 mod space;
 mod state;
+mod teams;
 pub mod unit;
 mod units;
 
@@ -28,10 +31,13 @@ pub static TOPICS: &[Topic] = &[
     state::TOPIC,
     chance::TOPIC,
     units::TOPIC,
+    teams::TOPIC,
     space::TOPIC,
     plane::TOPIC,
     abilities::TOPIC,
+    forecasts::TOPIC,
     paths::TOPIC,
+    footprints::TOPIC,
     hazards::TOPIC,
     content::TOPIC,
     effects::TOPIC,

@@ -1,13 +1,13 @@
 //! Commands that make a unit use an ability.
 
-use mlua::Result;
 use quarrel_rules::{Ability, Id};
+use quarrel_sim::effects::Use;
 use quarrel_sim::{Action, Command, Order, Target, UnitId};
 use quarrel_space::{Dir, Point};
 
 use crate::api::declare::{Topic, methods, options};
+use crate::api::fail;
 use crate::api::input::Arguments;
-use crate::api::{Setting, fail};
 
 options! {
     /// More about an order. It takes at most one of `target`, `dir` and `path`.
@@ -58,7 +58,7 @@ pub const TOPIC: Topic = Topic {
                 return fail("`target`: that unit is `not_visible`");
             }
             let (path, repeat) = (path.into(), standing.unwrap_or(false));
-            env.queue(Command::Order(Order { unit, ability, target, path, args, repeat }))
+            env.queue(Command::Order(Order { unit, ability, target, path, args, repeat, pursuit: None }))
         }
 
         /// Makes a unit deliver an ability straight away.
@@ -67,7 +67,7 @@ pub const TOPIC: Topic = Topic {
         ) -> () {
             let UseOptions { checked, from, args } = options;
             let (target, checked) = (target.unwrap_or_default(), checked.unwrap_or(false));
-            env.act(unit, Action::Use { ability, target, from, args, checked })
+            env.act(unit, Action::Use(Use { ability, target, from, args, checked }))
         }
 
         /// Ends a unit's standing orders and its wind-up.
@@ -76,12 +76,3 @@ pub const TOPIC: Topic = Topic {
         }
     },
 };
-
-impl Setting<'_> {
-    pub fn require_control(&self, unit: UnitId) -> Result<()> {
-        if self.controls(unit) {
-            return Ok(());
-        }
-        fail(format!("`{}` is not on this brain's team", self.world.name_of(unit)))
-    }
-}

@@ -2,6 +2,10 @@
 
 use mlua::Result;
 use quarrel_rules::{Ability, Fixed, Id};
+use quarrel_sim::space::Cover;
+use quarrel_sim::space::Fares;
+use quarrel_sim::space::Slide;
+use quarrel_sim::space::paths::{self, Goal, Pathfinder};
 use quarrel_sim::{Target, UnitId};
 use quarrel_space::{Dir, Point};
 
@@ -19,6 +23,30 @@ options! {
         through_units: bool,
         /// Any cell at most this far from the goal will do.
         within: Fixed,
+        /// The ability that it walks with, if not its first that steps.
+        walk: Id<Ability>,
+    }
+}
+
+options! {
+    /// How far to look for cells in reach.
+    struct ReachOptions {
+        /// Only the cells that cost at most this much. Without it, a walk that costs no pool gets everywhere.
+        within: Fixed,
+        /// The ability that it walks with, if not its first that steps.
+        walk: Id<Ability>,
+    }
+}
+
+record! {
+    /// A cell that a unit can walk to. It also serves as a position.
+    struct ReachableCell {
+        /// Its column.
+        x: i32,
+        /// Its row.
+        y: i32,
+        /// What the cheapest way there costs.
+        cost: Fixed,
     }
 }
 
@@ -38,7 +66,7 @@ record! {
 
 pub const TOPIC: Topic = Topic {
     title: "Paths",
-    classes: &[PathOptions::CLASS, Push::CLASS],
+    classes: &[PathOptions::CLASS, ReachOptions::CLASS, ReachableCell::CLASS, Push::CLASS],
     methods: methods! {
         /// The cells to enter on the cheapest way to a place, around other units. It is empty if
         /// the unit is there already, and nil if there is no way. A way to a unit ends in its cell.
@@ -49,10 +77,12 @@ pub const TOPIC: Topic = Topic {
             let avoid = |other| options.through_units != Some(true) && known(env, other);
             let Some(range) = options.within else {
                 let avoid = |other| Target::from(to) != Target::Unit(other) && avoid(other);
-                return search(env, |budget| env.world.path_to(unit, goal, avoid, budget));
+                return search(env, (unit, options.walk), |fares, budget| Pathfinder::new(fares, avoid).to_cell(goal, budget));
             };
-            let near = |cell| env.world.within(env.rules().game.metric, cell, goal, range);
-            search(env, |budget| env.world.path_to_any(unit, (goal, range), near, avoid, budget))
+            let (own, other) = (Cover::of(env.world, unit), super::footprints::cover(env, to)?.unwrap_or(goal.into()));
+            let accepts = |cell| own.moved_to(cell).distance(&env.world.space, env.rules().game.metric, other) <= range;
+            let goal = Goal { near: goal, slack: range + (own.footprint.span() + other.footprint.span()).into(), accepts };
+            search(env, (unit, options.walk), |fares, budget| Pathfinder::new(fares, avoid).to_goal(goal, budget))
         }
 
         /// Like `path_to`, to the nearest cell from which a target is in an ability's reach.
@@ -62,8 +92,35 @@ pub const TOPIC: Topic = Topic {
             if !env.may_check(unit, ability, target.into(), None)? {
                 return Ok(None);
             }
-            let (aim, avoid) = ((ability, target.into()), |other| known(env, other));
-            search(env, |budget| env.world.path_into_reach(unit, aim, avoid, budget))
+            let goal = paths::into_reach(env.world, (unit, ability), target.into(), env.asker(unit));
+            search(env, (unit, env.rules()[ability].approach), |fares, budget| {
+                Pathfinder::new(fares, |other| known(env, other)).to_goal(goal?, budget)
+            })
+        }
+
+        /// Each cell that a unit can afford to walk to now, cheapest first, starting with its own. Whose
+        /// turn it is does not count. Nil for a unit that the brain does not see, or whose pool it may not read.
+        Anyone fn reachable(env, unit: UnitId, options: ReachOptions) -> Option<Vec<ReachableCell>> {
+            if !env.sees(unit)? {
+                return Ok(None);
+            }
+            let cells = search(env, (unit, options.walk), |fares, budget| fares.reachable(options.within, budget))?;
+            let cell = |(Point { x, y }, cost)| ReachableCell { x, y, cost };
+            Ok(cells.map(|cells| cells.into_iter().map(cell).collect()))
+        }
+
+        /// Whether a unit could step to a neighbouring cell, or in a direction: terrain, units and hooks
+        /// allow it, and it can pay. Cadence and whose turn it is do not count.
+        Anyone fn can_step(env, unit: UnitId, to: Target) -> bool {
+            let cell = match to {
+                Target::Point(cell) => Some(cell),
+                Target::Dir(dir) => env.world.space.step(env.world[unit].at, dir),
+                Target::Unit(other) => env.if_seen(Some(other))?.map(|it| env.world[it].at),
+                Target::None => None,
+            };
+            let (true, Some(cell)) = (env.sees(unit)?, cell) else { return Ok(false) };
+            env.charge(4)?;
+            search(env, (unit, None), |fares, _| fares.can_step(cell))
         }
 
         /// Where a push would leave a unit, if no hook changed it.
@@ -79,40 +136,26 @@ fn known(env: Env, unit: UnitId) -> bool {
 }
 
 /// Runs a search that gives up just after the script's budget would.
-fn search<T>(env: Env, run: impl FnOnce(&mut u64) -> T) -> Result<T> {
+pub(super) fn search<T>(
+    env: Env,
+    walker: (UnitId, Option<Id<Ability>>),
+    run: impl FnOnce(Fares<'_>, &mut u64) -> T,
+) -> Result<T> {
     let left = env.limits().script_steps.saturating_sub(env.runtime.sandbox.steps_used());
     let allowed = left / CELL_STEPS + 1;
     let mut budget = allowed;
-    let found = run(&mut budget);
+    let found = env.with_checks(|hooks| {
+        run(Fares::new(env.world, walker, env.asker(walker.0), hooks), &mut budget)
+    })?;
     env.charge(((allowed - budget) * CELL_STEPS) as usize)?;
     Ok(found)
 }
 
 fn push(env: Env, unit: UnitId, dir: Dir, distance: u32) -> Result<Push> {
-    let (at, report) = match env.world.plane() {
-        Some(_) => {
-            env.world.shove(unit, env.world.metres(dir, distance), |other| known(env, other))
-        }
-        None => env.world.slide(unit, dir, distance),
-    };
-    let (outcome, other, amount) = (report.outcome.name(), report.other, report.amount.count());
+    let (space, body) = (&env.world.space, env.world.units.body(unit));
+    let Slide { to, report } =
+        space.slide_on(env.chart(), &body, space.way(dir, distance), |it| known(env, it));
+    let amount = report.amount.count();
     env.charge(amount as usize)?;
-    if env.if_seen(other)? == other {
-        return Ok(Push { at, outcome, other, amount });
-    }
-    // It goes on through the unit that the brain does not know of.
-    let (grid, layer) = (env.world.grid(), env.world[unit].profile.layer());
-    let mut push = Push { at, outcome: "done", other: None, amount };
-    while push.amount < distance {
-        env.charge(1)?;
-        let next = grid.topology().step(push.at, dir);
-        let Some(next) = next.filter(|&next| grid.can_step(push.at, next, layer)) else {
-            return Ok(Push { outcome: "wall", ..push });
-        };
-        if let other @ Some(_) = env.obstacle(unit, next)? {
-            return Ok(Push { outcome: "unit", other, ..push });
-        }
-        (push.at, push.amount) = (next, push.amount + 1);
-    }
-    Ok(push)
+    Ok(Push { at: to, outcome: report.outcome.name(), other: report.other, amount })
 }

@@ -3,7 +3,7 @@
 use mlua::Result;
 use quarrel_rules::Fixed;
 use quarrel_sim::UnitId;
-use quarrel_sim::world::compass;
+use quarrel_sim::space::Beam;
 use quarrel_space::{Blocks, Point};
 
 use crate::api::declare::{Topic, methods, options, record};
@@ -40,25 +40,24 @@ pub const TOPIC: Topic = Topic {
     title: "The plane",
     classes: &[RayOptions::CLASS, Echo::CLASS],
     methods: methods! {
-        /// The compass bearing from one place to another: 0 is up, and 90 is right.
+        /// The compass bearing from one place to another: 0 is up, and 90 is right. It works on grids too.
         Anyone fn bearing(env, from: Point, to: Point) -> Fixed {
-            on_plane(env)?;
-            Ok(env.world.bearing(from, to).unwrap_or_default())
+            Ok(env.world.space.bearing(from, to).or_else(|| env.world.space.bearing_between(from, to)).unwrap_or_default())
         }
 
         /// The first wall, obstacle or unit along a bearing. Nil if there is none in range.
         Anyone fn ray(
             env, from: Point, bearing: Fixed, range: Fixed, options: RayOptions,
         ) -> Option<Echo> {
-            on_plane(env)?;
+            require_bearings(env)?;
             env.charge(RAY_STEPS)?;
             let blocks = if options.shot == Some(true) { Blocks::Shots } else { Blocks::Sight };
             let counts = |unit| {
                 let wanted = options.units == Some(true) && options.ignore != Some(unit);
                 wanted && env.sees(unit).unwrap_or(false)
             };
-            let line = (compass(bearing).to_f64(), range.to_f64());
-            Ok(env.world.cast(from, line, blocks, counts).map(|echo| {
+            let beam = Beam { from, bearing, range };
+            Ok(beam.first_hit(&env.world.space, blocks, counts).map(|echo| {
                 let distance = Fixed::from_f64(echo.distance).unwrap_or_default();
                 Echo { distance, at: echo.at, unit: echo.unit }
             }))
@@ -69,15 +68,15 @@ pub const TOPIC: Topic = Topic {
         Anyone fn beam(
             env, from: Point, bearing: Fixed, range: Fixed, width: Fixed,
         ) -> Vec<UnitId> {
-            on_plane(env)?;
+            require_bearings(env)?;
             env.charge(RAY_STEPS)?;
             env.charge_scans(1)?;
-            let found = env.world.beam(from, (bearing, range), width, |_| true).into_iter();
+            let found = Beam { from, bearing, range }.units(env.world, width, |_| true).into_iter();
             found.filter_map(|unit| env.if_seen(Some(unit)).transpose()).collect()
         }
     },
 };
 
-fn on_plane(env: Env) -> Result<()> {
-    env.world.plane().map_or_else(|| fail("this needs `space = \"plane\"`"), |_| Ok(()))
+fn require_bearings(env: Env) -> Result<()> {
+    if env.world.space.has_bearings() { Ok(()) } else { fail("this needs `space = \"plane\"`") }
 }

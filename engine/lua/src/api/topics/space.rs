@@ -1,18 +1,24 @@
 //! Distance, terrain and sight. A brain that names an unseen unit here gets nil or false.
 
+use super::effects::NextOptions;
 use mlua::Result;
 use quarrel_rules::{Fixed, Id, Terrain};
+use quarrel_sim::Target;
 use quarrel_sim::UnitId;
-use quarrel_space::{Blocks, Dir, Layer, MAX_COORD, Metric, Point};
-use quarrel_space::{Plane, Stops};
+use quarrel_sim::perception;
+use quarrel_sim::scripts::Command;
+use quarrel_sim::space::Build;
+use quarrel_sim::space::Chart;
+use quarrel_sim::tick::toss;
+use quarrel_space::{Blocks, Dir, Metric, Point};
 
 use crate::api::declare::{Class, Topic, field, methods};
 use crate::api::input::Place;
-use crate::api::{Env, Setting};
+use crate::api::{ActiveCall, Env};
 
 const POSITION: Class = Class {
     name: "Position",
-    doc: "A cell, or metres on the plane. Each one that a script is given is its own copy.",
+    doc: "A cell, or metres on the plane. It is frozen, equals any other of the same place, and can be a key.",
     fields: &[
         field!(x, ["The column, from 0 at the left."], || "number".into()),
         field!(y, ["The row, from 0 at the top."], || "number".into()),
@@ -23,28 +29,36 @@ pub const TOPIC: Topic = Topic {
     title: "Space",
     classes: &[POSITION],
     methods: methods! {
-        /// How far apart two places are, by the metric of the rules unless another is given.
-        Anyone fn distance_between(env, a: Point, b: Point, metric: Option<Metric>) -> Fixed {
-            Ok(env.world.distance(metric.unwrap_or(env.rules().game.metric), a, b))
+        /// The position of a place, such as `{ x = 1, y = 2 }`, in the form that `==` and keys work on.
+        Anyone fn position(_env, place: Point) -> Point {
+            Ok(place)
         }
 
-        /// The direction nearest to the line from one place to another. Nil if they are the same.
+        /// The cells that the straight line from one place to another enters, in order, walls included.
+        Anyone fn cells_between(env, from: Point, to: Point) -> Vec<Point> {
+            env.charge(env.world.space.distance(Metric::Chebyshev, from, to).count() as usize)?;
+            Ok(env.world.space.cells_between(from, to))
+        }
+
+        /// How far apart two places are, by the metric of the rules unless another is given.
+        Anyone fn distance_between(env, a: Point, b: Point, metric: Option<Metric>) -> Fixed {
+            Ok(env.world.space.distance(metric.unwrap_or(env.rules().game.metric), a, b))
+        }
+
+        /// The direction nearest to the line from one place to another. Nil if they are the same. If
+        /// two are as near, a coin picks the one that a step by `ctx.unit` would take on this tick.
         Anyone fn direction(env, from: Point, to: Point) -> Option<Dir> {
-            Ok(env.world.grid().topology().direction(from, to))
+            Ok(env.world.space.direction(from, to, || toss::way_for_call(env.world, env.frame)))
         }
 
         /// The next cell in a direction, on the map or off it. Nil for `N` and `S` on hexes.
         Anyone fn step_from(env, place: Point, dir: Dir) -> Option<Point> {
-            let next = env.world.grid().topology().step(place, dir);
-            let bounded = |cell: &Point| cell.x.abs().max(cell.y.abs()) <= MAX_COORD;
-            Ok(next.filter(|cell| env.world.plane().is_some() || bounded(cell)))
+            Ok(env.world.space.step(place, dir).filter(|&next| env.world.space.is_writable(next)))
         }
 
         /// The cells of the map that touch a place, clockwise from the top, walls included.
         Anyone fn neighbours(env, place: Point) -> Vec<Point> {
-            let (grid, topology) = (env.world.grid(), env.world.grid().topology());
-            let cells = topology.dirs().iter().filter_map(|&dir| topology.step(place, dir));
-            Ok(cells.filter(|&cell| grid.contains(cell)).collect())
+            Ok(env.world.space.neighbours(place).collect())
         }
 
         /// The cells of the map within a range, row by row, walls included.
@@ -53,40 +67,45 @@ pub const TOPIC: Topic = Topic {
         ) -> Vec<Point> {
             env.charge_disc(range)?;
             let metric = metric.unwrap_or(env.rules().game.metric);
-            Ok(env.world.grid().disc(metric, place, range.millionths()).collect())
+            Ok(env.world.space.cells_within(metric, place, range))
         }
 
-        /// The name of a cell's terrain. Nil off the map.
+        /// The name of a cell's terrain. Nil off the map. Here and below, a brain is answered from the
+        /// terrain that its team last saw.
         Anyone fn terrain_at(env, place: Point) -> Option<Id<Terrain>> {
-            let palette = &env.world.scenario().ground.palette;
-            let tile = env.world.grid().tile(place);
-            Ok(tile.and_then(|tile| palette.get(usize::from(tile)).copied()))
+            Ok(env.chart().terrain_at(place))
+        }
+
+        /// The `height` of a cell's terrain. It is 0 off the map, and on the plane.
+        Anyone fn height_at(env, place: Point) -> Fixed {
+            Ok(Fixed::whole(env.chart().height_at(place).into()))
+        }
+
+        /// Changes a cell's terrain. It fails off the map, on the plane, and where the new terrain would
+        /// block a unit that stands there.
+        NotBrains fn set_terrain(env, at: Point, terrain: Id<Terrain>, options: NextOptions) -> () {
+            env.queue(Command::SetTerrain { at, terrain, then: options.next })
         }
 
         /// Whether terrain lets a unit stand in a cell. Without a unit, for the first layer.
         Anyone fn passable(env, place: Point, unit: Option<UnitId>) -> bool {
-            let layer = unit.map_or(Layer(0), |unit| env.world[unit].profile.layer());
-            let radius = unit.map_or(0.0, |unit| env.world.radius(unit));
-            let on_plane = |plane: &Plane| plane.fits(place.into(), radius, Stops::Movement(layer));
-            Ok(env.world.plane().map_or_else(|| env.world.grid().passable(place, layer), on_plane))
+            let build = unit.map_or_else(Build::default, |unit| env.world[unit].derived.build());
+            Ok(env.chart().passable(build, place))
         }
 
         /// Whether terrain and other units let a unit stand in a cell.
         Anyone fn has_room(env, unit: UnitId, place: Point) -> bool {
-            if env.world.plane().is_some() {
-                let known = |other| other != unit && env.sees(other).unwrap_or(true);
-                return Ok(env.world.has_room_on_plane(env.world[unit].kind, place, known));
-            }
-            let passable = env.world.grid().passable(place, env.world[unit].profile.layer());
-            Ok(passable && env.obstacle(unit, place)?.is_none())
+            let known = |other| other != unit && env.sees(other).unwrap_or(true);
+            let build = env.world[unit].derived.build();
+            Ok(env.chart().passable(build, place) && env.world.space.in_the_way(build, place, known).is_none())
         }
 
-        /// Whether no terrain blocks sight between two places.
+        /// Whether no terrain, unit or area blocks sight between two places.
         Anyone fn line_of_sight(env, a: Place, b: Place) -> bool {
             clear(env, a, b, Blocks::Sight)
         }
 
-        /// Whether no terrain blocks shots between two places.
+        /// Whether no terrain or unit blocks shots between two places.
         Anyone fn clear_shot(env, a: Place, b: Place) -> bool {
             clear(env, a, b, Blocks::Shots)
         }
@@ -94,18 +113,26 @@ pub const TOPIC: Topic = Topic {
         /// The cells in range that have a line of sight to a place, row by row, walls included.
         Anyone fn field_of_view(env, place: Point, range: Fixed) -> Vec<Point> {
             env.charge_disc(range)?;
-            let (metric, mut cells) = (env.rules().game.metric, Vec::new());
-            env.world.grid().field_of_view(place, metric, range.millionths(), &mut cells);
-            Ok(cells)
+            if env.chart().tests_each_line() {
+                let cells = env.world.space.most_cells_within(range);
+                env.charge(cells.saturating_mul(cells.isqrt()) / 16)?;
+            }
+            Ok(env.chart().field_of_view(env.rules().game.metric, place, range))
         }
 
-        /// Whether a unit sees a place or another unit with its own eyes.
+        /// Whether a unit sees a place or another unit with its own eyes. False if its sight is a stat
+        /// that the brain may not read.
         Anyone fn sees(env, unit: UnitId, place: Place) -> bool {
             let (true, Some(cell)) = (env.sees(unit)?, env.locate(place)?) else {
                 return Ok(false);
             };
             env.charge_line(env.world[unit].at, cell)?;
-            Ok(env.world.unit_sees(unit, cell))
+            let is_known = |side| perception::knows_number(env.world, side, unit, env.rules().game.sight.as_ref());
+            let is_seen = match Target::from(place) {
+                Target::Unit(other) => perception::unit_perceives(env.world, unit, other),
+                _ => perception::unit_sees(env.world, unit, cell),
+            };
+            Ok(env.frame.side.is_none_or(is_known) && is_seen)
         }
     },
 };
@@ -113,31 +140,20 @@ pub const TOPIC: Topic = Topic {
 fn clear(env: Env, a: Place, b: Place, what: Blocks) -> Result<bool> {
     let (Some(a), Some(b)) = (env.locate(a)?, env.locate(b)?) else { return Ok(false) };
     env.charge_line(a, b)?;
-    Ok(env.world.clear(a, b, what))
+    Ok(env.chart().clear(a, b, what))
 }
 
-impl Setting<'_> {
-    /// The unit that keeps another out of a cell, as far as the script may know.
-    pub fn obstacle(&self, unit: UnitId, cell: Point) -> Result<Option<UnitId>> {
-        let solid = self.world[unit].profile.solid;
-        self.if_seen(self.world.occupant(cell).filter(|&other| solid && other != unit))
-    }
-
-    /// How many cells of the map a range can cover at most.
-    pub fn cells_in_square(&self, range: Fixed) -> usize {
-        let (side, grid) = (range.count().saturating_mul(2).saturating_add(1), self.world.grid());
-        side.min(grid.width()) as usize * side.min(grid.height()) as usize
+impl ActiveCall<'_> {
+    /// The map as the script may know it.
+    pub fn chart(&self) -> Chart<'_> {
+        self.world.chart(self.frame.side)
     }
 
     pub fn charge_disc(&self, range: Fixed) -> Result<()> {
-        self.charge(self.cells_in_square(range) / 2)
+        self.charge(self.world.space.most_cells_within(range) / 2)
     }
 
     pub fn charge_line(&self, a: Point, b: Point) -> Result<()> {
-        if self.world.plane().is_some() {
-            return self.charge(10);
-        }
-        let (cells, grid) = (a.x.abs_diff(b.x) + a.y.abs_diff(b.y), self.world.grid());
-        self.charge(cells.min(grid.width() + grid.height()) as usize / 8)
+        self.charge(self.world.space.line_work(a, b))
     }
 }

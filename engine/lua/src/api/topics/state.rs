@@ -1,11 +1,11 @@
 //! State tables: real Lua tables, made on first use in a call and stored if the call succeeds.
 
 use mlua::Result;
-use quarrel_sim::{PlainTable, StateKey, UnitId};
+use quarrel_sim::{ScriptTable, StateKey, UnitId};
 
 use crate::api::declare::{Topic, methods};
 use crate::api::output::PushedTable;
-use crate::api::{Setting, Value};
+use crate::api::{Environment, Value};
 
 pub const TOPIC: Topic = Topic {
     title: "State",
@@ -18,17 +18,17 @@ pub const TOPIC: Topic = Topic {
     },
 };
 
-impl Setting<'_> {
+impl Environment<'_> {
     /// The one table that a key has in this call.
     pub fn state(&self, key: StateKey) -> Result<PushedTable> {
-        if let Some(kept) = self.work(|work| work.states.get(&key).copied()) {
-            self.stack.push_kept(kept);
+        if let Some(table) = self.runtime.work.borrow().states.get(&key) {
+            self.stack.push_ref(table);
             return Ok(PushedTable);
         }
-        let empty = PlainTable::default();
-        self.build_table(self.world.script_state(key).map_or(&empty, |stored| stored), false)?;
-        let kept = self.stack.keep();
-        self.work(|work| work.states.insert(key, kept));
+        let empty = ScriptTable::default();
+        self.build_table(self.world.memory.table(key).map_or(&empty, |stored| stored), false)?;
+        let table = self.stack.ref_top();
+        self.work(|work| work.states.insert(key, table));
         Ok(PushedTable)
     }
 
@@ -39,11 +39,7 @@ impl Setting<'_> {
     }
 
     fn read_states(&self) -> Result<()> {
-        let height = self.stack.height();
-        while let Some((key, kept)) = self.work(|work| work.states.pop_first()) {
-            let opened = self.stack.open(kept);
-            self.runtime.sandbox.release(kept);
-            let Value::Table(table) = opened else { unreachable!("a state is a table") };
+        while let Some((key, reference)) = self.work(|work| work.states.pop_first()) {
             let what = match key {
                 _ if key == self.frame.own_state() => "`ctx.state`",
                 StateKey::Pack(_) => "`ctx.pack_state`",
@@ -52,11 +48,13 @@ impl Setting<'_> {
                 StateKey::Serial(_) => "`ctx.use_state`",
                 _ => "a table from `ctx:state_of`",
             };
-            let now = self.to_plain_table(table, what)?;
-            if self.world.script_state(key).map_or(!now.is_empty(), |before| **before != now) {
+            let now = self.stack.take_ref(reference, |state| {
+                let Value::Table(table) = state else { unreachable!("a state is a table") };
+                self.to_plain_table(table, what)
+            })?;
+            if self.world.memory.table(key).map_or(!now.is_empty(), |before| **before != now) {
                 self.work(|work| work.changed.push((key, now.into())));
             }
-            self.stack.truncate(height);
         }
         Ok(())
     }

@@ -2,9 +2,10 @@
 
 use mlua::Result;
 use quarrel_rules::{Fixed, Id, Name, Tag, UnitType};
-use quarrel_sim::world::{NO_TEAM, Sides};
+use quarrel_sim::space::Cover;
+use quarrel_sim::space::{Circle, Sides, nearby};
+use quarrel_sim::teams::NO_TEAM;
 use quarrel_sim::{TeamId, Unit, UnitId};
-use quarrel_space::Point;
 
 use crate::api::declare::{Topic, methods, options};
 use crate::api::input::Place;
@@ -13,9 +14,11 @@ use crate::api::{Env, fail};
 options! {
     /// Which units to list. A unit must meet every condition.
     struct UnitFilter {
-        /// Those that fight for this team.
-        team: TeamId,
-        /// Those on another team than this unit. A unit with no team is nobody's enemy.
+        /// Those that fight for this team. One that is not in the match has none.
+        team: Name,
+        /// Those of this unit's alliance, with itself.
+        friends_of: UnitId,
+        /// Those of another alliance than this unit. A unit with no team is nobody's enemy.
         enemies_of: UnitId,
         /// Those with this tag.
         tag: Id<Tag>,
@@ -34,20 +37,27 @@ pub const TOPIC: Topic = Topic {
     methods: methods! {
         /// The living units, in the order that they entered the match.
         Anyone fn units(env, filter: UnitFilter) -> Vec<UnitId> {
-            let UnitFilter { team, enemies_of, tag, r#type, within, of } = filter;
+            let UnitFilter { team, friends_of, enemies_of, tag, r#type, within, of } = filter;
+            let team = match team.map(|name| env.world.teams.named(&name)) {
+                Some(None) => return Ok(Vec::new()),
+                found => found.flatten(),
+            };
+            let friends_of = friends_of.map(|of| env.team_of(of)).transpose()?;
             let circle = match (of, within) {
                 (None, None) => None,
-                (Some(of), Some(range)) => match env.locate(of)? {
+                (Some(of), Some(range)) => match super::footprints::cover(env, of)? {
                     Some(centre) => Some((centre, range)),
                     None => return Ok(Vec::new()),
                 },
                 _ => return fail("`within` and `of` go together"),
             };
-            let against = enemies_of.map(|of| Sides::Against(env.world[of].team));
+            let enemies_of = enemies_of.map(|of| env.team_of(of)).transpose()?;
+            let against = enemies_of.map(Sides::Against);
             find(env, circle, team.map(Sides::Only).or(against).unwrap_or(Sides::All), |unit| {
                 team.is_none_or(|team| unit.team == team)
-                    && enemies_of.is_none_or(|of| opposed(unit.team, env.world[of].team))
-                    && tag.is_none_or(|tag| unit.profile.tags.contains(tag))
+                    && enemies_of.is_none_or(|of| env.world.teams.are_enemies(unit.team, of))
+                    && friends_of.is_none_or(|of| env.world.teams.are_allied(unit.team, of))
+                    && tag.is_none_or(|tag| unit.derived.tags().contains(tag))
                     && r#type.is_none_or(|kind| unit.kind == kind)
             })
         }
@@ -58,15 +68,15 @@ pub const TOPIC: Topic = Topic {
             find(env, None, Sides::All, |unit| Some(unit.team) == team)
         }
 
-        /// The living units of the teams other than `ctx.team`.
+        /// The living units of the alliances other than that of `ctx.team`.
         Anyone fn enemies(env) -> Vec<UnitId> {
             let team = env.team().unwrap_or(NO_TEAM);
-            find(env, None, Sides::All, |unit| opposed(unit.team, team))
+            find(env, None, Sides::All, |unit| env.world.teams.are_enemies(unit.team, team))
         }
 
         /// The names of all teams.
         Anyone fn teams(env) -> Vec<TeamId> {
-            Ok(env.world.teams().collect())
+            Ok(env.world.teams.ids().collect())
         }
 
         /// The unit of that name, living or dead.
@@ -77,33 +87,35 @@ pub const TOPIC: Topic = Topic {
         /// The living unit in a cell. A solid one comes before any other.
         Anyone fn unit_at(env, place: Place) -> Option<UnitId> {
             let Some(cell) = env.locate(place)? else { return Ok(None) };
-            for unit in env.world.units_at(cell) {
-                env.charge(1)?;
-                if env.sees(unit)? {
-                    return Ok(Some(unit));
-                }
-            }
-            Ok(None)
+            // An error here is a spent budget, which the charge below raises again.
+            let is_seen = |unit| env.charge(1).and_then(|()| env.sees(unit)).unwrap_or(true);
+            let found = env.world.space.first_unit_at(cell, is_seen);
+            env.charge(0).map(|()| found)
         }
     },
 };
 
-fn opposed(a: TeamId, b: TeamId) -> bool {
-    a != b && a != NO_TEAM && b != NO_TEAM
-}
-
 fn find(
     env: Env,
-    circle: Option<(Point, Fixed)>,
+    circle: Option<(Cover, Fixed)>,
     sides: Sides,
     fits: impl Fn(&Unit) -> bool,
 ) -> Result<Vec<UnitId>> {
-    let (centre, range) = circle.unzip();
+    let (around, (centre, range)) = (
+        circle,
+        circle.map(|(cover, range)| (cover.at, range + cover.footprint.span().into())).unzip(),
+    );
     // The world looks at the cells in range or at every unit, whichever are fewer.
-    let cells = range.map_or(usize::MAX, |range| env.cells_in_square(range));
-    env.charge(cells.min(env.world.population()) / 4)?;
-    let circle = (centre.unwrap_or_default(), range, env.rules().game.metric);
-    let mut found = env.world.units_within_where(circle, sides, |id| fits(&env.world[id]));
+    let cells = range.map_or(usize::MAX, |range| env.world.space.most_cells_within(range));
+    env.charge(cells.min(env.world.teams.population()) / 4)?;
+    let circle =
+        Circle { centre: centre.unwrap_or_default(), range, metric: env.rules().game.metric };
+    let mut found = nearby::units_within(env.world, circle, sides, |id| fits(&env.world[id]));
+    if let Some((cover, range)) = around.filter(|(cover, _)| cover.is_large()) {
+        found.retain(|&id| {
+            cover.distance(&env.world.space, circle.metric, Cover::of(env.world, id)) <= range
+        });
+    }
     let mut kept = 0;
     for index in 0..found.len() {
         found[kept] = found[index];

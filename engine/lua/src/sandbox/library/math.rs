@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mlua::{Lua, Table, Value};
 
-use super::Host;
+use super::LibraryState;
 use crate::sandbox::raw::{Stack, native};
 
 /// Beyond this, a Lua number cannot hold every whole number.
@@ -17,37 +17,33 @@ const FRACTIONS: i64 = 1 << 32;
 type Formula = fn(Stack<'_>) -> f64;
 
 const FORMULAS: [(&CStr, Formula); 14] = [
-    (c"acos", |given| libm::acos(given.number(1))),
-    (c"asin", |given| libm::asin(given.number(1))),
-    (c"atan", |given| atan(given.number(1), second(given))),
-    (c"atan2", |given| libm::atan2(given.number(1), given.number(2))),
-    (c"cos", |given| libm::cos(given.number(1))),
-    (c"cosh", |given| libm::cosh(given.number(1))),
-    (c"exp", |given| libm::exp(given.number(1))),
-    (c"log", |given| log(given.number(1), second(given))),
-    (c"log10", |given| libm::log10(given.number(1))),
-    (c"pow", |given| libm::pow(given.number(1), given.number(2))),
-    (c"sin", |given| libm::sin(given.number(1))),
-    (c"sinh", |given| libm::sinh(given.number(1))),
-    (c"tan", |given| libm::tan(given.number(1))),
-    (c"tanh", |given| libm::tanh(given.number(1))),
+    (c"acos", |given| libm::acos(given.number::<1>())),
+    (c"asin", |given| libm::asin(given.number::<1>())),
+    (c"atan", |given| atan(given.number::<1>(), given.optional_number::<2>())),
+    (c"atan2", |given| libm::atan2(given.number::<1>(), given.number::<2>())),
+    (c"cos", |given| libm::cos(given.number::<1>())),
+    (c"cosh", |given| libm::cosh(given.number::<1>())),
+    (c"exp", |given| libm::exp(given.number::<1>())),
+    (c"log", |given| log(given.number::<1>(), given.optional_number::<2>())),
+    (c"log10", |given| libm::log10(given.number::<1>())),
+    (c"pow", |given| libm::pow(given.number::<1>(), given.number::<2>())),
+    (c"sin", |given| libm::sin(given.number::<1>())),
+    (c"sinh", |given| libm::sinh(given.number::<1>())),
+    (c"tan", |given| libm::tan(given.number::<1>())),
+    (c"tanh", |given| libm::tanh(given.number::<1>())),
 ];
 
-pub(super) fn install(lua: &Lua, host: &Arc<Host>) -> mlua::Result<()> {
+pub(super) fn install(lua: &Lua, host: &Arc<LibraryState>) -> mlua::Result<()> {
     let math: Table = lua.globals().get("math")?;
     for (index, (name, _)) in FORMULAS.into_iter().enumerate() {
-        let function = native(lua, name, index, |stack| {
-            stack.push_number(FORMULAS[stack.datum()].1(stack));
+        let function = native(lua, name, index, |stack, index, []| {
+            stack.push_number(FORMULAS[index.as_index()].1(stack));
             Ok(1)
         })?;
         math.set(name, function)?;
     }
     let host = Arc::clone(host);
     math.set("random", lua.create_function(move |_, (low, high)| random(&host, low, high))?)
-}
-
-fn second(given: Stack<'_>) -> Option<f64> {
-    (!given.get(2).is_nil()).then(|| given.number(2))
 }
 
 /// Takes the second argument of newer Luas, which Luau would silently ignore.
@@ -64,7 +60,7 @@ fn log(x: f64, base: Option<f64>) -> f64 {
     }
 }
 
-fn random(host: &Host, first: Option<f64>, second: Option<f64>) -> mlua::Result<Value> {
+fn random(host: &LibraryState, first: Option<f64>, second: Option<f64>) -> mlua::Result<Value> {
     let hooks = host.hooks();
     let Some(draw) = &hooks.random else {
         return Err(mlua::Error::runtime(

@@ -11,6 +11,7 @@ use mlua::chunk::ChunkMode;
 use mlua::{AnyUserData, Lua, LuaString, Table, Value};
 
 use super::budget::{Budget, Stop};
+use super::bytecode::Optimisation;
 use super::error::Cause;
 use super::{bytecode, trace};
 
@@ -20,7 +21,8 @@ pub(super) const CHUNK: &str = "library";
 /// In this order: each takes what it needs from the globals before the next replaces it.
 static WRAPPERS: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
     [include_str!("base.lua"), include_str!("order.lua"), include_str!("charged.lua")]
-        .map(|text| bytecode::compile(text).expect("the library's own Lua compiles"))
+        .map(|text| bytecode::compile(text, Optimisation::Basic))
+        .map(|code| code.expect("the library's own Lua compiles"))
 });
 
 type Draw = dyn Fn(i64, i64) -> mlua::Result<i64> + Send;
@@ -37,13 +39,13 @@ pub(super) struct Hooks {
 
 /// What the library shares with its sandbox.
 #[derive(Default)]
-pub(super) struct Host {
+pub(super) struct LibraryState {
     hooks: Mutex<Hooks>,
     collector_paused: AtomicBool,
     bytes_after_collection: AtomicUsize,
 }
 
-impl Host {
+impl LibraryState {
     pub fn hooks(&self) -> MutexGuard<'_, Hooks> {
         self.hooks.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -70,7 +72,7 @@ impl Host {
     }
 }
 
-pub(super) fn install(lua: &Lua, budget: &Budget, host: &Arc<Host>) -> mlua::Result<()> {
+pub(super) fn install(lua: &Lua, budget: &Budget, host: &Arc<LibraryState>) -> mlua::Result<()> {
     let native = lua.create_table()?;
     native.set("raw_next", lua.globals().get::<Value>("next")?)?;
     let meter = budget.clone();
@@ -119,7 +121,7 @@ fn caught(lua: &Lua, budget: &Budget, error: Value) -> mlua::Result<Value> {
 }
 
 /// Sorts a list of userdata by the host's order, in place. Returns whether they have one.
-fn sort_handles(host: &Host, keys: &Table) -> mlua::Result<bool> {
+fn sort_handles(host: &LibraryState, keys: &Table) -> mlua::Result<bool> {
     let hooks = host.hooks();
     let Some(rank) = &hooks.key_order else { return Ok(false) };
     let mut ranked = Vec::new();

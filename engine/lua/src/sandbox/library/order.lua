@@ -1,4 +1,4 @@
--- Iteration in sorted order: booleans, numbers, strings, then the host's handles.
+-- Iteration in sorted order: booleans, numbers, strings, the host's handles, then positions.
 --
 -- Every scan of a table runs to its end and counts the same for each key, so that neither the
 -- steps used nor an error reveals the order in memory.
@@ -7,10 +7,11 @@
 local env, native = ...
 
 local raw_next, raw_sort, raw_move = next, table.sort, table.move
+local is_frozen_table = table.isfrozen
 local charge, sort_handles = native.charge, native.sort_handles
 
 local NO_ORDER = "cannot iterate over this table in a repeatable order: "
-  .. "its keys must be booleans, numbers, strings or units"
+  .. "its keys must be booleans, numbers, strings, units or positions"
 
 ---@param value any
 ---@param name string
@@ -20,23 +21,55 @@ local function expect_table(value, name)
   end
 end
 
+---Sorts frozen tables by their `y` and then their `x`, in place. False unless each has a pair of its own.
+---@param keys any[]
+---@return boolean
+local function sort_positions(keys)
+  local rows, ys, placed = {}, {}, 0
+  for _, key in ipairs(keys) do
+    local is_frozen = type(key) == "table" and is_frozen_table(key)
+    local x, y = is_frozen and rawget(key, "x"), is_frozen and rawget(key, "y")
+    if type(x) == "number" and type(y) == "number" and x == x and y == y then
+      if not rows[y] then
+        rows[y], ys[#ys + 1] = {}, y
+      end
+      rows[y][x] = key
+    end
+  end
+  charge(#keys * (32 - bit32.countlz(#keys)) / 4)
+  raw_sort(ys)
+  for _, y in ipairs(ys) do
+    local xs = {}
+    for x in raw_next, rows[y] do
+      xs[#xs + 1] = x
+    end
+    raw_sort(xs)
+    for _, x in ipairs(xs) do
+      placed = placed + 1
+      keys[placed] = rows[y][x]
+    end
+  end
+  return placed == #keys
+end
+
 ---Sorts keys of several kinds, or of a kind that `<` cannot compare.
 ---@param keys any[]
 ---@return any[]
 local function sort_mixed(keys)
   local groups = { boolean = {}, number = {}, string = {}, userdata = {} }
-  local unordered = {}
+  local others = {}
   for _, key in ipairs(keys) do
-    local group = groups[type(key)] or unordered
+    local group = groups[type(key)] or others
     group[#group + 1] = key
   end
-  if #unordered > 0 or (#groups.userdata > 0 and not sort_handles(groups.userdata)) then
+  local has_order = #others == 0 or sort_positions(others)
+  if not has_order or (#groups.userdata > 0 and not sort_handles(groups.userdata)) then
     error(NO_ORDER, 0)
   end
   raw_sort(groups.number)
   raw_sort(groups.string)
   local sorted = #groups.boolean == 2 and { false, true } or groups.boolean
-  for _, group in ipairs({ groups.number, groups.string, groups.userdata }) do
+  for _, group in ipairs({ groups.number, groups.string, groups.userdata, others }) do
     raw_move(group, 1, #group, #sorted + 1, sorted)
   end
   return sorted

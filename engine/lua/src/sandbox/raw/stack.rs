@@ -1,17 +1,21 @@
-//! The stack of a running VM. The parent module states why its calls are safe.
+//! The stack of a running VM. The parent module numbers the invariants that make it safe.
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{CStr, c_int};
 use std::marker::PhantomData;
 use std::{ptr, slice};
 
 use mlua::{Error, ffi};
 
-use super::{Kept, OBJECT_TAG};
+use super::object::OBJECT_TAG;
+use super::{RegistryRef, Table};
 use crate::sandbox::error::Cause;
 
 /// The slots of the function that is running, counted from 1. Its arguments come first.
 #[derive(Clone, Copy)]
-pub struct Stack<'a>(*mut ffi::lua_State, PhantomData<&'a ()>);
+pub struct Stack<'a> {
+    pub(super) state: *mut ffi::lua_State,
+    protected_call: PhantomData<&'a ()>,
+}
 
 /// What a slot holds. Reading one never runs a metamethod.
 #[derive(Clone, Copy)]
@@ -27,278 +31,265 @@ pub enum Value<'a> {
     Other,
 }
 
-/// A table in a slot. What is read from it stays on the stack.
-#[derive(Clone, Copy)]
-pub struct Table<'a>(Stack<'a>, c_int);
-
 impl Value<'_> {
     #[inline]
     pub fn is_nil(self) -> bool {
         matches!(self, Self::Nil)
     }
+
+    /// An index that Rust has stored as a number, such as the datum of a native function.
+    #[inline]
+    pub fn as_index(self) -> usize {
+        let Self::Number(number) = self else { panic!("an index is a number") };
+        number as u32 as usize
+    }
 }
 
-// SAFETY, for each block: the invariants of the parent module. Slots are positive, or are the top
-// straight after a push.
+/// For the other files of this module.
+// SAFETY, for each block: invariant 1, and what the caller promises.
 impl<'a> Stack<'a> {
     /// # Safety
-    /// A protected call must be running in `state` whenever the result is used.
+    /// For all of `'a`, this thread must hold the VM's lock and be in a protected call in `state`.
     #[inline]
-    pub(in crate::sandbox) unsafe fn new(state: *mut ffi::lua_State) -> Self {
-        Self(state, PhantomData)
+    pub(super) unsafe fn new(state: *mut ffi::lua_State) -> Self {
+        Self { state, protected_call: PhantomData }
     }
 
-    /// How many slots are filled.
+    /// The number of the highest slot that is filled.
     #[inline]
-    pub fn height(self) -> u32 {
-        unsafe { ffi::lua_gettop(self.0) as u32 }
+    pub(super) fn top(self) -> c_int {
+        unsafe { ffi::lua_gettop(self.state) }
     }
 
-    /// Drops the slots above a height.
+    /// # Safety
+    /// `top` must not be below what [`Stack::top`] was when the calling method began.
     #[inline]
-    pub fn truncate(self, height: u32) {
-        unsafe { ffi::lua_settop(self.0, height as c_int) }
+    pub(super) unsafe fn pop_to(self, top: c_int) {
+        unsafe { ffi::lua_settop(self.state, top) }
     }
 
+    /// # Safety
+    /// `slot` must be positive, and must not be popped while the result is in use.
     #[inline(always)]
-    pub fn get(self, slot: u32) -> Value<'a> {
-        self.read(slot as c_int, unsafe { ffi::lua_type(self.0, slot as c_int) })
+    pub(super) unsafe fn read(self, slot: c_int) -> Value<'a> {
+        unsafe { self.read_as(slot, ffi::lua_type(self.state, slot)) }
     }
 
-    /// `index` is a slot, or counts down from the top.
+    /// # Safety
+    /// As for [`Stack::read`], and `kind` must be the type of the value in `slot`.
     #[inline(always)]
-    fn read(self, index: c_int, kind: c_int) -> Value<'a> {
+    pub(super) unsafe fn read_as(self, slot: c_int, kind: c_int) -> Value<'a> {
         unsafe {
             match kind {
                 ffi::LUA_TNIL | ffi::LUA_TNONE => Value::Nil,
-                ffi::LUA_TBOOLEAN => Value::Boolean(ffi::lua_toboolean(self.0, index) != 0),
-                ffi::LUA_TNUMBER => Value::Number(ffi::lua_tonumber(self.0, index)),
-                ffi::LUA_TSTRING => self.text_at(index).map_or(Value::Other, Value::String),
-                ffi::LUA_TTABLE => Value::Table(Table(self, ffi::lua_absindex(self.0, index))),
+                ffi::LUA_TBOOLEAN => Value::Boolean(ffi::lua_toboolean(self.state, slot) != 0),
+                ffi::LUA_TNUMBER => Value::Number(ffi::lua_tonumber(self.state, slot)),
+                ffi::LUA_TSTRING => self.text_at(slot).map_or(Value::Other, Value::String),
+                ffi::LUA_TTABLE => Value::Table(Table::new(self, slot)),
                 ffi::LUA_TFUNCTION => Value::Function,
-                _ => self.object_at(index).map_or(Value::Other, Value::Object),
+                _ => self.object_at(slot).map_or(Value::Other, Value::Object),
             }
         }
     }
 
-    /// The string in a slot, if it holds one.
+    /// # Safety
+    /// As for [`Stack::read`].
     #[inline]
-    pub fn text(self, slot: u32) -> Option<&'a [u8]> {
-        self.text_at(slot as c_int)
-    }
-
-    #[inline]
-    fn text_at(self, index: c_int) -> Option<&'a [u8]> {
+    pub(super) unsafe fn text_at(self, slot: c_int) -> Option<&'a [u8]> {
         let mut length = 0;
         // Unlike `lua_tolstring`, this leaves a number as it is.
-        let start = unsafe { ffi::lua_tolstringatom(self.0, index, &mut length, ptr::null_mut()) };
-        (!start.is_null()).then(|| unsafe { slice::from_raw_parts(start.cast(), length) })
-    }
-
-    /// The number inside the object in a slot, if it holds one.
-    #[inline]
-    pub fn object(self, slot: u32) -> Option<u64> {
-        self.object_at(slot as c_int)
-    }
-
-    #[inline]
-    fn object_at(self, index: c_int) -> Option<u64> {
-        let data = unsafe { ffi::lua_touserdatatagged(self.0, index, OBJECT_TAG) };
-        (!data.is_null()).then(|| unsafe { data.cast::<u64>().read_unaligned() })
-    }
-
-    /// An argument that must be a number. It fails as Luau's own functions do.
-    #[inline]
-    pub fn number(self, slot: u32) -> f64 {
-        unsafe { ffi::luaL_checknumber(self.0, slot as c_int) }
-    }
-
-    /// What tells the table or function in a slot from any other.
-    #[inline]
-    pub fn address(self, slot: u32) -> *const c_void {
-        unsafe { ffi::lua_topointer(self.0, slot as c_int) }
-    }
-
-    /// The count that the running [`super::native`] function was made with.
-    #[inline]
-    pub fn datum(self) -> usize {
-        unsafe { ffi::lua_tonumber(self.0, ffi::lua_upvalueindex(1)) as u32 as usize }
-    }
-
-    /// Pushes what the running [`super::native`] function was made with, and reads it.
-    #[inline]
-    pub fn open_datum(self) -> Value<'a> {
-        unsafe { ffi::lua_pushvalue(self.0, ffi::lua_upvalueindex(1)) };
-        self.get(self.height())
-    }
-
-    #[inline]
-    pub fn push_nil(self) {
-        unsafe { ffi::lua_pushnil(self.0) }
-    }
-
-    #[inline]
-    pub fn push_boolean(self, flag: bool) {
-        unsafe { ffi::lua_pushboolean(self.0, flag.into()) }
-    }
-
-    #[inline]
-    pub fn push_number(self, number: f64) {
-        unsafe { ffi::lua_pushnumber(self.0, number) }
-    }
-
-    #[inline]
-    pub fn push_text(self, text: &str) {
-        unsafe { ffi::lua_pushlstring_(self.0, text.as_ptr().cast(), text.len()) }
-    }
-
-    #[inline]
-    pub fn push_copy(self, slot: u32) {
-        unsafe { ffi::lua_pushvalue(self.0, slot as c_int) }
-    }
-
-    #[inline]
-    pub fn push_kept(self, kept: Kept) {
-        unsafe { ffi::lua_rawgeti_(self.0, ffi::LUA_REGISTRYINDEX, kept.0) };
-    }
-
-    /// Pushes a kept value, and reads it.
-    #[inline]
-    pub fn open(self, kept: Kept) -> Value<'a> {
-        self.read(-1, unsafe { ffi::lua_rawgeti_(self.0, ffi::LUA_REGISTRYINDEX, kept.0) })
-    }
-
-    /// Pushes a new table with room for this many items and fields.
-    #[inline]
-    pub fn push_table(self, items: usize, fields: usize) -> Table<'a> {
-        let room = |count| c_int::try_from(count).unwrap_or(0);
-        unsafe { ffi::lua_createtable(self.0, room(items), room(fields)) };
-        Table(self, self.height() as c_int)
-    }
-
-    /// Pushes a copy of a kept table with numbers under some words. That is quicker than a new
-    /// table, if the original has those keys.
-    #[inline]
-    pub fn push_filled<const N: usize>(self, form: Kept, fields: [(&CStr, f64); N]) -> Table<'a> {
-        unsafe {
-            assert!(ffi::lua_rawgeti_(self.0, ffi::LUA_REGISTRYINDEX, form.0) == ffi::LUA_TTABLE);
-            ffi::lua_clonetable(self.0, -1);
-            ffi::lua_remove(self.0, -2);
-            for (name, number) in fields {
-                ffi::lua_pushnumber(self.0, number);
-                ffi::lua_rawsetfield(self.0, -2, name.as_ptr());
-            }
+        let start =
+            unsafe { ffi::lua_tolstringatom(self.state, slot, &mut length, ptr::null_mut()) };
+        if start.is_null() {
+            return None;
         }
-        Table(self, self.height() as c_int)
+        Some(unsafe { slice::from_raw_parts(start.cast(), length) })
     }
 
-    /// Pushes a new object that holds a number.
-    pub fn push_object(self, number: u64, metatable: Kept) {
-        unsafe {
-            let data = ffi::lua_newuserdatatagged(self.0, size_of::<u64>(), OBJECT_TAG);
-            data.cast::<u64>().write_unaligned(number);
-            assert!(matches!(self.open(metatable), Value::Table(_)));
-            ffi::lua_setmetatable(self.0, -2);
+    /// # Safety
+    /// `slot` must be positive.
+    #[inline]
+    pub(super) unsafe fn object_at(self, slot: c_int) -> Option<u64> {
+        let data = unsafe { ffi::lua_touserdatatagged(self.state, slot, OBJECT_TAG) };
+        if data.is_null() {
+            return None;
         }
-    }
-
-    /// Has the VM hold on to the top value, which stays where it is.
-    #[inline]
-    pub fn keep(self) -> Kept {
-        Kept(unsafe { ffi::lua_ref(self.0, self.height() as c_int) })
-    }
-
-    /// Calls a function, with one argument or none, and pushes its first result.
-    #[inline]
-    pub fn call(self, function: Kept, argument: Option<Kept>) {
-        self.push_kept(function);
-        argument.inspect(|&argument| self.push_kept(argument));
-        unsafe { ffi::lua_call(self.0, argument.is_some().into(), 1) }
+        Some(unsafe { data.cast::<u64>().read_unaligned() })
     }
 
     #[cold]
     pub(super) fn raise(self, error: Error) -> ! {
         self.push_text(&Cause::of(&error).message);
         drop(error);
-        unsafe { ffi::lua_error(self.0) }
+        unsafe { ffi::lua_error(self.state) }
     }
 }
 
-// SAFETY, for each block: as above, and `slot` checks that the table is still there.
-impl<'a> Table<'a> {
+// SAFETY, for each block: invariants 1 and 6. A negative index names a value that the same block
+// has pushed, or whose presence has just been asserted. Lent values follow invariants 2 and 3.
+impl Stack<'_> {
+    /// How many slots are filled.
     #[inline]
-    fn slot(self) -> (*mut ffi::lua_State, c_int) {
-        assert!(unsafe { ffi::lua_type(self.0.0, self.1) } == ffi::LUA_TTABLE);
-        (self.0.0, self.1)
+    pub fn height(self) -> u32 {
+        self.top() as u32
     }
 
+    /// Lends the top value, which stays where it is.
     #[inline]
-    pub fn address(self) -> *const c_void {
-        self.0.address(self.1 as u32)
+    pub fn with_top<R>(self, read: impl FnOnce(Value<'_>) -> R) -> R {
+        let top = self.top();
+        assert!(top > 0, "the stack is empty");
+        read(unsafe { self.read(top) })
     }
 
-    /// As `rawlen` gives it.
-    pub fn length(self) -> usize {
-        let (state, slot) = self.slot();
-        unsafe { ffi::lua_objlen(state, slot) }
-    }
-
+    /// An argument that must be a number. It fails as Luau's own functions do.
     #[inline]
-    pub fn has_metatable(self) -> bool {
-        !unsafe { ffi::lua_getmetatablepointer(self.0.0, self.1) }.is_null()
+    pub fn number<const SLOT: c_int>(self) -> f64 {
+        const { assert!(1 <= SLOT && SLOT <= ffi::LUA_MINSTACK) };
+        unsafe { ffi::luaL_checknumber(self.state, SLOT) }
     }
 
-    /// Pushes the value at an index, and reads it.
+    /// Like [`Stack::number`], for an argument that may be nil or missing.
     #[inline]
-    pub fn item(self, index: usize) -> Value<'a> {
-        let (state, slot) = self.slot();
-        self.0.read(-1, unsafe { ffi::lua_rawgeti_(state, slot, index as c_int) })
-    }
-
-    /// Pushes the value under a word, and reads it.
-    #[inline]
-    pub fn field(self, name: &CStr) -> Value<'a> {
-        let (state, slot) = self.slot();
-        self.0.read(-1, unsafe { ffi::lua_rawgetfield(state, slot, name.as_ptr()) })
-    }
-
-    /// Pushes the value under the key that a slot holds, and reads it.
-    #[inline]
-    pub fn under(self, key: u32) -> Value<'a> {
-        let (state, slot) = self.slot();
-        self.0.push_copy(key);
-        self.0.read(-1, unsafe { ffi::lua_rawget(state, slot) })
-    }
-
-    /// Pushes the key and the value of the first entry from `cursor` on, in the order of memory, and
-    /// moves `cursor` past it. A walk starts from 0.
-    #[inline(always)]
-    pub fn next(self, cursor: &mut u32) -> Option<(Value<'a>, Value<'a>)> {
-        let (state, slot) = self.slot();
-        let from = c_int::try_from(*cursor).ok()?;
-        *cursor = unsafe { ffi::lua_rawiter(state, slot, from) }.try_into().ok()?;
-        let kinds = unsafe { (ffi::lua_type(state, -2), ffi::lua_type(state, -1)) };
-        Some((self.0.read(-2, kinds.0), self.0.read(-1, kinds.1)))
-    }
-
-    /// Pops a value and then a key, which lie above the table, and stores one under the other.
-    #[inline]
-    pub fn set(self) {
-        let (state, slot) = self.slot();
-        assert!(self.0.height() as c_int >= slot + 2);
-        unsafe { ffi::lua_rawset(state, slot) }
-    }
-
-    /// Pops a value, and stores it at an index.
-    #[inline]
-    pub fn set_item(self, index: usize) {
-        let (state, slot) = self.slot();
-        unsafe { ffi::lua_rawseti_(state, slot, index as c_int) }
+    pub fn optional_number<const SLOT: c_int>(self) -> Option<f64> {
+        const { assert!(1 <= SLOT && SLOT <= ffi::LUA_MINSTACK) };
+        let is_given = unsafe { ffi::lua_type(self.state, SLOT) } > ffi::LUA_TNIL;
+        is_given.then(|| self.number::<SLOT>())
     }
 
     #[inline]
-    pub fn freeze(self) {
-        let (state, slot) = self.slot();
-        unsafe { ffi::lua_setreadonly(state, slot, 1) }
+    pub fn push_nil(self) {
+        unsafe { ffi::lua_pushnil(self.state) }
+    }
+
+    #[inline]
+    pub fn push_boolean(self, flag: bool) {
+        unsafe { ffi::lua_pushboolean(self.state, flag.into()) }
+    }
+
+    #[inline]
+    pub fn push_number(self, number: f64) {
+        unsafe { ffi::lua_pushnumber(self.state, number) }
+    }
+
+    #[inline]
+    pub fn push_text(self, text: &str) {
+        unsafe { ffi::lua_pushlstring_(self.state, text.as_ptr().cast(), text.len()) }
+    }
+
+    /// Pushes what a slot holds, which must be filled.
+    #[inline]
+    pub fn push_copy(self, slot: u32) {
+        assert!((1..=self.height()).contains(&slot), "that slot is not filled");
+        unsafe { ffi::lua_pushvalue(self.state, slot as c_int) }
+    }
+
+    /// Pushes a new table with room for this many items and fields, and lends it to be filled.
+    #[inline]
+    pub fn push_table<R>(
+        self,
+        items: usize,
+        fields: usize,
+        fill: impl FnOnce(Table<'_>) -> R,
+    ) -> R {
+        let room = |count| c_int::try_from(count).unwrap_or(0);
+        unsafe { ffi::lua_createtable(self.state, room(items), room(fields)) };
+        fill(unsafe { Table::new(self, self.top()) })
+    }
+
+    /// Pushes a copy of a table, with numbers under some keys. That is quicker than a new table, if
+    /// the original has those keys.
+    #[inline]
+    pub fn push_clone<const N: usize>(
+        self,
+        original: &RegistryRef,
+        fields: [(&CStr, f64); N],
+        frozen: bool,
+    ) {
+        assert!(self.push_typed(original) == ffi::LUA_TTABLE, "only a table can be cloned");
+        unsafe {
+            ffi::lua_clonetable(self.state, -1);
+            ffi::lua_remove(self.state, -2);
+            for (name, number) in fields {
+                ffi::lua_pushnumber(self.state, number);
+                ffi::lua_rawsetfield(self.state, -2, name.as_ptr());
+            }
+            if frozen {
+                ffi::lua_setreadonly(self.state, -1, 1);
+            }
+        }
+    }
+
+    /// Pushes a new object that holds a number.
+    pub fn push_object(self, number: u64, metatable: &RegistryRef) {
+        unsafe {
+            let data = ffi::lua_newuserdatatagged(self.state, size_of::<u64>(), OBJECT_TAG);
+            data.cast::<u64>().write_unaligned(number);
+            assert!(self.push_typed(metatable) == ffi::LUA_TTABLE, "a metatable must be a table");
+            ffi::lua_setmetatable(self.state, -2);
+        }
+    }
+
+    /// Pushes the value of a reference.
+    #[inline]
+    pub fn push_ref(self, reference: &RegistryRef) {
+        self.push_typed(reference);
+    }
+
+    /// Like [`Stack::push_ref`], and returns Luau's number for the value's type.
+    #[inline]
+    fn push_typed(self, reference: &RegistryRef) -> c_int {
+        let state = self.state;
+        unsafe { ffi::lua_rawgeti_(state, ffi::LUA_REGISTRYINDEX, reference.index_in(state)) }
+    }
+
+    /// A new reference to the top value, which stays where it is.
+    #[inline]
+    pub fn ref_top(self) -> RegistryRef {
+        assert!(self.top() > 0, "the stack is empty");
+        unsafe { RegistryRef::of_top(self.state) }
+    }
+
+    /// Lends the value of a reference. Whatever `read` pushes is popped afterwards.
+    #[inline]
+    pub fn with_ref<R>(self, reference: &RegistryRef, read: impl FnOnce(Value<'_>) -> R) -> R {
+        let top = self.top();
+        let result = read(unsafe { self.read_as(top + 1, self.push_typed(reference)) });
+        unsafe { self.pop_to(top) };
+        result
+    }
+
+    /// Like [`Stack::with_ref`], and releases the reference.
+    #[inline]
+    pub fn take_ref<R>(self, reference: RegistryRef, read: impl FnOnce(Value<'_>) -> R) -> R {
+        let top = self.top();
+        let kind = self.push_typed(&reference);
+        unsafe { reference.release(self.state) };
+        let result = read(unsafe { self.read_as(top + 1, kind) });
+        unsafe { self.pop_to(top) };
+        result
+    }
+
+    /// Calls a function, with one argument or none, and lends its first result, which stays on top.
+    #[inline]
+    pub fn call<R>(
+        self,
+        function: &RegistryRef,
+        argument: Option<&RegistryRef>,
+        read: impl FnOnce(Value<'_>) -> R,
+    ) -> R {
+        let state = self.state;
+        self.push_ref(function);
+        unsafe {
+            if let Some(argument) = argument {
+                ffi::lua_rawgeti_(state, ffi::LUA_REGISTRYINDEX, argument.index_beside(function));
+            }
+            ffi::lua_call(state, argument.is_some().into(), 1);
+        }
+        // Most formulas return a number, which can be read without asking for its slot.
+        read(match unsafe { ffi::lua_type(state, -1) } {
+            ffi::LUA_TNUMBER => Value::Number(unsafe { ffi::lua_tonumber(state, -1) }),
+            kind => unsafe { self.read_as(self.top(), kind) },
+        })
     }
 }

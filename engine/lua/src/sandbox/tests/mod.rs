@@ -1,4 +1,5 @@
 mod budget;
+mod compiling;
 mod determinism;
 mod errors;
 mod modules;

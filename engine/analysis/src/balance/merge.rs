@@ -1,0 +1,124 @@
+//! Joining the shards of a study.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use super::study::FORMAT;
+use super::tally::Sum;
+use super::{Shard, Study};
+
+/// How many missing shards an error lists.
+const MOST_LISTED: usize = 20;
+
+/// Why some files are not the shards of one study.
+#[derive(Debug, thiserror::Error)]
+pub enum MergeError {
+    #[error("there are no shards")]
+    NoShards,
+    #[error("{}: {error}", file.display())]
+    Unreadable { file: PathBuf, error: ShardError },
+    #[error("{} and {} differ in their {what}", first.display(), other.display())]
+    Mismatch { first: PathBuf, other: PathBuf, what: &'static str },
+    #[error("{} and {} are both shard {shard}", first.display(), other.display())]
+    Duplicate { first: PathBuf, other: PathBuf, shard: Shard },
+    #[error("{missing} of {count} shards missing: {}", list(examples))]
+    Missing { missing: usize, count: u32, examples: Vec<Shard> },
+}
+
+/// Why one file is not a shard.
+#[derive(Debug, thiserror::Error)]
+pub enum ShardError {
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
+    #[error("it is not the whole output of `balance --shard`: {0}")]
+    Malformed(#[from] serde_json::Error),
+    #[error("it has version {0}, and this program reads {FORMAT}")]
+    Version(u32),
+    #[error("it is damaged: its numbers do not agree")]
+    Damaged,
+}
+
+fn list(shards: &[Shard]) -> String {
+    shards.iter().map(Shard::to_string).collect::<Vec<_>>().join(", ")
+}
+
+/// Joins shards, which must be all of one study, each given once.
+pub fn merge(files: &[PathBuf]) -> Result<Study, MergeError> {
+    let open = |file: &PathBuf| {
+        read(file).map_err(|error| MergeError::Unreadable { file: file.clone(), error })
+    };
+    let (first, others) = files.split_first().ok_or(MergeError::NoShards)?;
+    let (mut whole, mut lowest) = open(first)?;
+    let mut given = BTreeMap::from([(lowest.index, first)]);
+    for other in others {
+        let (mut part, shard) = open(other)?;
+        if let Some(what) = difference(&whole, &part) {
+            return Err(MergeError::Mismatch { first: first.clone(), other: other.clone(), what });
+        }
+        if let Some(first) = given.insert(shard.index, other) {
+            return Err(MergeError::Duplicate {
+                first: first.clone(),
+                other: other.clone(),
+                shard,
+            });
+        }
+        // Paths may be spelt differently on each machine. The lowest shard's are kept.
+        if shard.index < lowest.index {
+            std::mem::swap(&mut whole, &mut part);
+            lowest = shard;
+        }
+        whole.tallies.add(part.tallies);
+    }
+    let count = lowest.count;
+    let missing = count as usize - given.len();
+    if missing > 0 {
+        let absent = (1..=count).filter(|index| !given.contains_key(index));
+        let examples = absent.take(MOST_LISTED).map(|index| Shard { index, count }).collect();
+        return Err(MergeError::Missing { missing, count, examples });
+    }
+    Ok(Study { share: None, ..whole })
+}
+
+/// The first thing that shows two shards to be of different studies.
+fn difference(one: &Study, other: &Study) -> Option<&'static str> {
+    let count = |study: &Study| study.share.map(|shard| shard.count);
+    let hashes =
+        |study: &Study| Vec::from_iter(study.variants.iter().map(|it| it.content_hash.clone()));
+    let checks = [
+        (one.simulation != other.simulation, "version of the simulation"),
+        (count(one) != count(other), "number of shards"),
+        (one.seeds != other.seeds, "seeds"),
+        (one.ticks != other.ticks, "`--ticks`"),
+        (hashes(one) != hashes(other), "packs, scenario or settings"),
+    ];
+    checks.into_iter().find_map(|(differs, what)| differs.then_some(what))
+}
+
+/// The study in a shard's file.
+fn read(file: &Path) -> Result<(Study, Shard), ShardError> {
+    #[derive(Deserialize)]
+    struct Head {
+        version: u32,
+    }
+    #[derive(Deserialize)]
+    struct Body {
+        shard: Study,
+    }
+    let text = std::fs::read_to_string(file)?;
+    let text = text.trim_start_matches('\u{feff}');
+    let Head { version } = serde_json::from_str(text)?;
+    if version != FORMAT {
+        return Err(ShardError::Version(version));
+    }
+    let Body { shard: study } = serde_json::from_str(text)?;
+    let is_sound = |shard: &Shard| {
+        (1..=shard.count).contains(&shard.index)
+            && !study.variants.is_empty()
+            && study.tallies.len() == study.variants.len()
+            && study.tallies.iter().all(|tally| tally.matches() == shard.size(&study.seeds))
+    };
+    let shard = study.share.filter(is_sound).ok_or(ShardError::Damaged)?;
+    Ok((study, shard))
+}

@@ -1,0 +1,153 @@
+//! A world, the content that it plays by, and the VM that runs its scripts.
+
+use quarrel_sim::ability::CheckHooks;
+use quarrel_sim::scripts::inquiry::Inquiry;
+use quarrel_sim::tick::{self, Host};
+use std::sync::Arc;
+
+use quarrel_lua::Vm;
+use quarrel_sim::{Batch, Provenance, Subscription, World};
+
+use super::migration::{Migrated, migrate};
+use crate::replay::{ScriptCalls, ScriptRecorder};
+use crate::seats::Intervention;
+use crate::{Content, Error, Event, Options};
+
+/// The three always belong together: a reload replaces all of them or none.
+pub(crate) struct Simulation {
+    content: Content,
+    world: World,
+    vm: Vm,
+    /// Unknown once it has been restored from a bare snapshot.
+    seed: Option<u64>,
+}
+
+/// A simulation without its VM, which is only a cache.
+#[derive(Clone)]
+pub(crate) struct Checkpoint {
+    content: Content,
+    world: World,
+    seed: Option<u64>,
+}
+
+impl Checkpoint {
+    pub fn tick(&self) -> u32 {
+        self.world.tick()
+    }
+
+    pub fn into_simulation(self) -> Result<Simulation, Error> {
+        let Self { content, world, seed } = self;
+        Ok(Simulation { vm: content.vm()?, content, world, seed })
+    }
+}
+
+impl Simulation {
+    pub fn start(content: &Content, options: &Options) -> Result<Self, Error> {
+        let (rules, scenario) = (content.rules().clone(), content.scenario().clone());
+        let seed = options.seed.unwrap_or(scenario.seed);
+        let ticks = options.ticks.or(scenario.ticks).unwrap_or(rules.game.ticks);
+        let world = World::new(rules, scenario, content.limits().clone(), seed, ticks);
+        Checkpoint { content: content.clone(), world, seed: Some(seed) }.into_simulation()
+    }
+
+    pub fn restore(content: &Content, snapshot: &[u8], seed: Option<u64>) -> Result<Self, Error> {
+        let (rules, scenario) = (content.rules().clone(), content.scenario().clone());
+        let world = World::restore(snapshot, rules, scenario, content.limits().clone());
+        let world = world.map_err(|error| Error::Stored(error.0))?;
+        Self::of(content, world, seed)
+    }
+
+    /// `world` must have the rules of `content`.
+    pub fn of(content: &Content, world: World, seed: Option<u64>) -> Result<Self, Error> {
+        Checkpoint { content: content.clone(), world, seed }.into_simulation()
+    }
+
+    /// The same, with another world of the same rules.
+    pub fn with_world(self, world: World) -> Self {
+        Self { world, ..self }
+    }
+
+    pub fn into_world(self) -> World {
+        self.world
+    }
+
+    /// The units that may have changed since the last call, if that asked to go on noting them.
+    pub fn take_touched(&mut self, goes_on: bool) -> Option<Vec<quarrel_sim::UnitId>> {
+        quarrel_sim::units::touched::take(&mut self.world, goes_on)
+    }
+
+    pub fn checkpoint(&self) -> Checkpoint {
+        Checkpoint { content: self.content.clone(), world: self.world.clone(), seed: self.seed }
+    }
+
+    pub fn content(&self) -> &Content {
+        &self.content
+    }
+
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    pub fn seed(&self) -> Option<u64> {
+        self.seed
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.world.progress.result().is_some()
+    }
+
+    /// For script calls that are no part of a tick.
+    pub fn vm(&mut self) -> &mut Vm {
+        &mut self.vm
+    }
+
+    /// Lends out the world with its hooks, for a question between two ticks.
+    pub fn inquire<R>(&mut self, ask: impl FnOnce(&World, &dyn CheckHooks) -> R) -> R {
+        quarrel_sim::Scripts::begin_round(&mut self.vm);
+        ask(&self.world, &Inquiry::new(&mut self.vm, self.world.limits.script_steps))
+    }
+
+    /// Sets the last tick that may be played.
+    pub fn set_length(&mut self, ticks: u32) {
+        self.world.progress.set_length(ticks);
+    }
+
+    /// Sets whether the coming ticks explain their hits and refusals, by the current content.
+    pub fn explain(&mut self, on: bool) {
+        self.world.explain(on.then(|| Arc::new(self.content.clone()) as Arc<dyn Provenance>));
+    }
+
+    /// Plays one tick. Given `recorded`, its script calls follow that, and it returns what a replay
+    /// needs of them. Without, scripts are called directly, which is faster.
+    pub fn step(
+        &mut self,
+        orders: &Batch,
+        recorded: Option<ScriptCalls>,
+        wanted: Subscription,
+        events: &mut Vec<quarrel_sim::Event>,
+    ) -> ScriptCalls {
+        let Some(recorded) = recorded else {
+            tick::play(&mut self.world, orders, Host::new(&mut self.vm, wanted, events));
+            return ScriptCalls::default();
+        };
+        let mut scripts = ScriptRecorder::new(&mut self.vm, recorded);
+        tick::play(&mut self.world, orders, Host::new(&mut scripts, wanted, events));
+        scripts.finish()
+    }
+
+    /// Carries the world over to other content, and returns the events of the `migrate` hooks. On
+    /// an error nothing has changed.
+    pub fn reload(&mut self, content: &Content) -> Result<Vec<Event>, Error> {
+        let Migrated { world, vm, events } = migrate(&self.world, content)?;
+        let new = Self { content: content.clone(), world, vm, seed: self.seed };
+        let old = std::mem::replace(self, new);
+        // Freeing large rules takes longer than the swap. If no thread starts, it happens here.
+        _ = std::thread::Builder::new().name("quarrel-free".into()).spawn(move || drop(old));
+        Ok(events)
+    }
+
+    /// Makes a change between two ticks, and returns its events.
+    pub fn intervene(&mut self, change: &Intervention) -> Result<Vec<quarrel_sim::Event>, Error> {
+        change.apply(&self.content, &mut self.world, &mut self.vm)
+    }
+}

@@ -1,0 +1,15 @@
+//! Players in a match: what each may know and order, and what is kept of their units.
+
+mod character;
+mod describe;
+mod dialect;
+mod inspect;
+mod intervention;
+mod seat;
+
+pub use self::character::{Character, FormerNames, Rename, SavedCharacter, Tracker};
+pub use self::describe::Description;
+pub use self::dialect::{DialectError, Interpretation, Interpreter, MessageStyle};
+pub use self::inspect::Inspected;
+pub use self::intervention::Intervention;
+pub use self::seat::{Seat, SeatInfo, SeatKind, hides_roster, seats};

@@ -1,0 +1,131 @@
+//! Walking a standing order's unit until its target is in reach.
+
+use crate::Cause;
+use crate::ability::CheckHooks;
+use crate::scripts::inquiry::inquire;
+use crate::space::Fares;
+use crate::tick::resources::{self, Work};
+use quarrel_rules::{Ability, Fixed, Id, Sequence};
+use quarrel_space::Point;
+
+use super::{Pending, Pursuit, Source, refusals};
+use crate::ability::{self, Obstacle, Unseen, cadence, reach};
+use crate::space::paths::{self, Advance, Goal, Pathfinder};
+use crate::tick::toss::{self, Toss, occasion};
+use crate::{Order, Refusal, Target, Tick, UnitId, World, perception};
+
+/// The cells that each of an order's searches may look at on one tick.
+pub(super) const MOST_CELLS: u64 = 20_000;
+
+/// Queues this tick's step with `walk`, for the standing order at a place in a unit's list.
+#[inline]
+pub(super) fn carry_on(tick: &mut Tick<'_>, id: UnitId, place: usize, walk: Id<Ability>) {
+    let world = &mut *tick.world;
+    let order = &world[id].extras().standing[place];
+    let (ability, mut pursuit, here) = (order.ability, order.pursuit(), world[id].at);
+    let is_lost = is_lost(world, order);
+    if let (Target::Unit(target), false, true) = (order.next_target(), is_lost, world.has_fog()) {
+        pursuit.last_seen = Some(world[target].at);
+    }
+    let cause = Cause { source: Some(id), ability: Some(ability), ..Cause::default() };
+    let (mut stop, mut searched) = (None, 0);
+    let can_walk = cadence::is_ready(world, id, walk);
+    if can_walk && !is_out_of_reach(world, order) {
+        pursuit = Pursuit { last_seen: pursuit.last_seen, ..Pursuit::default() };
+    } else if can_walk {
+        let next = inquire(tick, &cause, |world, hooks| {
+            advance(
+                world,
+                &world[id].extras().standing[place],
+                (walk, hooks),
+                is_lost,
+                &mut searched,
+            )
+        });
+        let world = &mut *tick.world;
+        match next {
+            Ok(to) if hesitates(world, id, walk, pursuit.left, to) => {}
+            Ok(to) => {
+                pursuit.left = Some(here);
+                let step = Pending::new(id, walk, Target::Point(to), Source::Approach);
+                world.orders.push_for(&tick.rules[walk], step, None);
+            }
+            Err(refusal) => stop = Some(refusal),
+        }
+    }
+    tick.world.units.standing_mut(id)[place].set_pursuit(pursuit);
+    resources::work(tick, Work::Search(searched), &cause);
+    if let Some(refusal) = stop {
+        refusals::report_stuck(tick, id, ability, refusal);
+    }
+}
+
+/// Whether an order is aimed at a unit that its team does not see.
+#[inline]
+pub(super) fn is_lost(world: &World, order: &Order) -> bool {
+    let Target::Unit(target) = order.next_target() else { return false };
+    let ability = || &world.rules[ability::route(world, order.unit, order.ability)];
+    world.has_fog()
+        && !reach::knows(world, world[order.unit].team, ability(), Some(order.unit), target)
+}
+
+/// What to aim a step at, or why it can get no further.
+fn advance(
+    world: &World,
+    order: &Order,
+    (walk, hooks): (Id<Ability>, &dyn CheckHooks),
+    is_lost: bool,
+    searched: &mut u64,
+) -> Result<Point, Refusal> {
+    const LOST: Refusal = Refusal::NotVisible(Unseen::Target);
+    let (id, team) = (order.unit, world[order.unit].team);
+    let avoid = |other| perception::sees_unit_with(world, team, Some(id), other);
+    // Two that chase each other round a pillar would never meet, if each kept to one side.
+    let finder = Pathfinder::new(Fares::new(world, (id, Some(walk)), team, hooks), avoid)
+        .tossing(toss::way_of(world, Some(id)));
+    let advance = if is_lost {
+        let near = order.pursuit().last_seen.ok_or(LOST)?;
+        finder.advance(
+            &Goal { near, slack: Fixed::ZERO, accepts: |cell| cell == near },
+            MOST_CELLS,
+            searched,
+        )
+    } else {
+        let goal = paths::into_reach(world, (id, order.ability), order.next_target(), team);
+        finder.advance(&goal.ok_or(Refusal::NoPath)?, MOST_CELLS, searched)
+    };
+    match advance {
+        Advance::Step(to) => Ok(to),
+        Advance::Behind(other) => Err(Refusal::Blocked(Obstacle::Unit(other))),
+        Advance::Arrived | Advance::NoWay => Err(if is_lost { LOST } else { Refusal::NoPath }),
+    }
+}
+
+/// Two units that move in step can want one cell, or dance round each other, for ever. So one that is
+/// getting nowhere waits on half of its tries.
+fn hesitates(world: &World, id: UnitId, walk: Id<Ability>, left: Option<Point>, to: Point) -> bool {
+    let mut phases = world.rules[walk].plan.slots.iter().map(|slot| &world.rules[slot.name]);
+    let was_stopped = left == Some(world[id].at) && phases.any(|it| it.order == Sequence::Together);
+    (was_stopped || left == Some(to))
+        && Toss::new(world, occasion::WAIT).by(world.units.lot(id)).below(2) == 0
+}
+
+/// Whether only the place where its unit stands keeps an order's target out of reach.
+fn is_out_of_reach(world: &World, order: &Order) -> bool {
+    let verdict = ability::can_reach(world, order.unit, order.ability, order.next_target());
+    matches!(
+        verdict,
+        Err(Refusal::BadTarget(ability::TargetProblem::WrongSide { .. })
+            | Refusal::OutOfRange(_)
+            | Refusal::NotVisible(_)
+            | Refusal::Blocked(_))
+    )
+}
+
+/// The standing order that a step is for, if it still needs one. An earlier phase may have lengthened
+/// the unit's reach.
+pub(super) fn order_of<'a>(world: &'a World, step: &Pending) -> Option<&'a Order> {
+    world[step.unit].extras().standing.iter().find(|order| {
+        world.rules[order.ability].approach == Some(step.ability) && is_out_of_reach(world, order)
+    })
+}

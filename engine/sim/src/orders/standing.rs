@@ -1,0 +1,131 @@
+//! What a unit does with no new order: its wind-up, its standing orders and its automatic abilities.
+
+use crate::Cause;
+use crate::tick::resources::{self, Held, Work};
+use quarrel_rules::{Ability, Id, Rules};
+use smallvec::SmallVec;
+
+use super::{Pending, Source, approach};
+use crate::ability::windup;
+use crate::{Order, Target, Tick, UnitId, World};
+
+/// Gives a standing order, in place of those that it replaces.
+pub(super) fn give(world: &mut World, mut order: Order) {
+    // A brain may give the same order on every tick.
+    let is_same =
+        |old: &&Order| (old.ability, old.next_target()) == (order.ability, order.next_target());
+    order.pursuit = world[order.unit]
+        .extras()
+        .standing
+        .iter()
+        .find(is_same)
+        .and_then(|old| old.pursuit.clone());
+    let (rules, new) = (&*world.rules, order.ability);
+    let is_rival =
+        |old: Id<Ability>| rules[old].group.is_some() && rules[old].group == rules[new].group;
+    world.units.retain_standing(order.unit, |old| {
+        !replaces(rules, new, old.ability) && !is_rival(old.ability)
+    });
+    // An empty path only ends the one before it.
+    let leads_nowhere =
+        order.path.is_empty() && order.target == Target::None && rules[new].plan.steps;
+    if !leads_nowhere {
+        world.units.add_standing(order.unit, order);
+    }
+}
+
+/// Ends the standing orders that an order for one tick replaces.
+#[inline(always)]
+pub(super) fn end_replaced(world: &mut World, id: UnitId, new: Id<Ability>) {
+    if world[id].own_extras().is_some_and(|extras| !extras.standing.is_empty()) {
+        world.units.retain_standing(id, |old| !replaces(&world.rules, new, old.ability));
+    }
+}
+
+/// An order replaces one for the same ability, one that walks with it, and one that it walks with.
+fn replaces(rules: &Rules, new: Id<Ability>, old: Id<Ability>) -> bool {
+    old == new || rules[old].approach == Some(new) || rules[new].approach == Some(old)
+}
+
+/// Ends all of a unit's standing orders, with their share of this tick.
+pub(crate) fn cancel_all(world: &mut World, id: UnitId) {
+    world.units.retain_standing(id, |_| false);
+    let stands = |pending: &Pending| matches!(pending.source, Source::Standing | Source::Approach);
+    for queue in &mut world.orders.queues {
+        queue.orders.retain(|pending| pending.unit != id || !stands(pending));
+    }
+}
+
+/// Queues this tick's share of what each unit is going on with.
+pub(super) fn carry_on_all(tick: &mut Tick<'_>) {
+    let mut busy = std::mem::take(&mut tick.world.orders.busy_units);
+    tick.world.units.list_busy(&mut busy);
+    for (place, &id) in busy.iter().enumerate() {
+        tick.world.units.fetch_with_orders(|ahead| busy.get(place + ahead).copied());
+        if tick.world[id].alive && charge(tick, id) {
+            carry_on(tick, id);
+        }
+        tick.world.units.release_if_idle(id);
+    }
+    tick.world.orders.busy_units = busy;
+}
+
+/// Counts what a unit goes on with, and returns whether the tick may go on.
+#[inline(always)]
+fn charge(tick: &mut Tick<'_>, id: UnitId) -> bool {
+    let unit = &tick.world[id];
+    let (automatic, standing) =
+        (unit.derived.automatic(), unit.own_extras().map_or(&[][..], |it| &it.standing));
+    let cells: usize = standing.iter().map(|order| order.path.len()).sum();
+    let ability = standing.first().map(|order| order.ability).or(automatic.first().copied());
+    let (tries, cause) =
+        (automatic.len() + standing.len(), Cause { source: Some(id), ability, ..Cause::default() });
+    (cells == 0 || resources::hold(tick, Held::Order(cells), &cause))
+        && resources::work(tick, Work::Try(tries as u64), &cause)
+}
+
+#[inline]
+fn carry_on(tick: &mut Tick<'_>, id: UnitId) {
+    if let Some((ability, phase)) = windup::carry_on(tick, id) {
+        tick.world.orders.push(phase, Pending::new(id, ability, Target::None, Source::Windup));
+    }
+    let (world, rules) = (&mut *tick.world, tick.rules);
+    let has_orders = world[id].own_extras().is_some_and(|extras| !extras.standing.is_empty());
+    if has_orders && crate::turns::may_act(world, id) {
+        drop_finished(world, id);
+        // A report may end an order, so they are gone through by ability.
+        let abilities =
+            SmallVec::<[_; 4]>::from_iter(world[id].extras().standing.iter().map(|it| it.ability));
+        for ability in abilities {
+            let mut standing = tick.world[id].extras().standing.iter().enumerate();
+            let Some((place, order)) = standing.find(|(_, it)| it.ability == ability) else {
+                continue;
+            };
+            let pending = Pending::new(id, ability, order.next_target(), Source::Standing);
+            tick.world.orders.push_for(&rules[ability], pending, order.args.clone());
+            if let Some(walk) = rules[ability].approach {
+                approach::carry_on(tick, id, place, walk);
+            }
+        }
+    }
+    let world = &mut *tick.world;
+    for &ability in world.units[id].derived.automatic() {
+        let pending = Pending::new(id, ability, Target::None, Source::Auto);
+        world.orders.push_for(&rules[ability], pending, None);
+    }
+}
+
+/// Moves each path on, and ends the orders whose path is walked or whose target is known to be dead.
+fn drop_finished(world: &mut World, id: UnitId) {
+    let targets_the_dead = |order: &Order| matches!(order.next_target(), Target::Unit(it) if !world[it].alive && !approach::is_lost(world, order));
+    let standing = world[id].extras().standing.iter();
+    let mut are_lost = SmallVec::<[bool; 4]>::from_iter(standing.map(targets_the_dead)).into_iter();
+    let at = world[id].at;
+    world.units.retain_standing(id, |order| {
+        let had_path = !order.path.is_empty();
+        while order.path.pop_front_if(|cell| *cell == at).is_some() {
+            order.pursuit = None;
+        }
+        are_lost.next() == Some(false) && (!had_path || !order.path.is_empty())
+    });
+}

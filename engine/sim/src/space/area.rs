@@ -1,0 +1,160 @@
+//! The ground that an area covers.
+
+use quarrel_rules::Fixed;
+use quarrel_space::{Blocks, Metric, Point, Sweep, Vec2};
+
+use super::Space;
+
+/// An area that spans more cells than this still strikes, but does not list them.
+const MOST_LISTED: usize = 256 * 256;
+
+/// Everything within a radius that is not in, or shielded by, terrain that blocks shots.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AreaShape {
+    pub centre: Point,
+    pub radius: Fixed,
+    pub metric: Metric,
+    pub shielding: Shielding,
+    pub cone: Option<super::Cone>,
+}
+
+/// Which places terrain shields from an area.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Shielding {
+    None,
+    /// Those with no clear line from here.
+    From(Point),
+    All,
+}
+
+impl Shielding {
+    /// For an area that has come to its `centre` from a place. If that is in a wall, it spreads
+    /// from the wall's near side.
+    pub fn of(space: &Space, from: Point, centre: Point, radius: Fixed) -> Self {
+        if from != centre
+            && let Some(near_side) = before_screen(space, from, centre)
+        {
+            return Self::From(near_side);
+        } else if from == centre || !space.blocks(centre, Blocks::Shots) {
+            return Self::From(centre);
+        }
+        let near_side = match space {
+            Space::Grid(grid) => {
+                grid.terrain().way_out(centre, from, radius.count(), Blocks::Shots)
+            }
+            Space::Plane(plane) => {
+                plane.terrain().way_out(centre, from, radius.to_f64(), Blocks::Shots)
+            }
+        };
+        near_side.map_or(Self::All, Self::From)
+    }
+}
+
+/// If a unit that blocks shots covers `centre`, the place just outside it on the way to `from`.
+fn before_screen(space: &Space, from: Point, centre: Point) -> Option<Point> {
+    let id = space.screen_at(centre, Blocks::Shots)?;
+    if let Some(grid) = space.cells() {
+        return grid.way_out(centre, from, 2, Blocks::Shots);
+    }
+    let screen = space.screens().on_plane(Blocks::Shots).find(|it| it.id == id)?;
+    let outward = (Vec2::from(from) - screen.centre).unit()?;
+    Some((screen.centre + outward * (screen.radius + super::chart::SET_BACK)).point())
+}
+
+/// Where a shot goes into an area.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct AreaEntry {
+    /// The last place outside.
+    pub edge: Point,
+    /// Whether the shot may meet units between the start of its stretch and that place.
+    pub has_run_up: bool,
+}
+
+impl AreaShape {
+    /// No area of this radius lists more cells.
+    pub fn most_listed(space: &Space, radius: Fixed) -> usize {
+        Some(space.most_cells_within(radius)).filter(|&cells| cells <= MOST_LISTED).unwrap_or(0)
+    }
+
+    /// Whether a place within the radius is open to the area.
+    pub fn exposes(&self, space: &Space, place: Point) -> bool {
+        self.cone.is_none_or(|cone| space.is_in_cone(self.centre, cone, place))
+            && !space.blocks(place, Blocks::Shots)
+            && match self.shielding {
+                Shielding::None => true,
+                Shielding::From(source) => space.clear(source, place, Blocks::Shots),
+                Shielding::All => false,
+            }
+    }
+
+    /// The cells that it covers, the walls that it reaches, and its centre.
+    pub fn ground(&self, space: &Space) -> Vec<Point> {
+        let mut cells = space.cells_within(self.metric, self.centre, self.radius);
+        cells.retain(|&cell| match self.shielding {
+            _ if self.cone.is_some_and(|cone| !space.is_in_cone(self.centre, cone, cell)) => false,
+            _ if cell == self.centre => true,
+            Shielding::None => true,
+            Shielding::From(source) => space.clear(source, cell, Blocks::Shots),
+            Shielding::All => false,
+        });
+        cells
+    }
+
+    /// Like [`AreaShape::covers`], by the map as a team knows it.
+    pub fn covers_on(&self, chart: super::Chart<'_>, place: Point) -> bool {
+        let is_reached = match self.shielding {
+            Shielding::None => true,
+            _ if !chart.blocks(self.centre, Blocks::Shots)
+                && chart.space.screen_at(self.centre, Blocks::Shots).is_none() =>
+            {
+                chart.clear(self.centre, place, Blocks::Shots)
+            }
+            Shielding::From(source) => chart.clear(source, place, Blocks::Shots),
+            Shielding::All => false,
+        };
+        is_reached
+            && !chart.blocks(place, Blocks::Shots)
+            && chart.space.within(self.metric, self.centre, place, self.radius)
+            && self.cone.is_none_or(|cone| chart.space.is_in_cone(self.centre, cone, place))
+    }
+
+    pub fn covers(&self, space: &Space, place: Point) -> bool {
+        space.within(self.metric, self.centre, place, self.radius) && self.exposes(space, place)
+    }
+
+    /// Where a stretch of a shot's flight goes into it, if it does.
+    pub fn entry(&self, space: &Space, from: Point, to: Point) -> Option<AreaEntry> {
+        /// Enough metres that rounding leaves a place on its own side of the rim.
+        const MARGIN: f64 = 1e-3;
+        if let Space::Grid(_) = space {
+            return self.covers(space, to).then_some(AreaEntry { edge: from, has_run_up: false });
+        } else if self.covers(space, from) {
+            return Some(AreaEntry { edge: from, has_run_up: true });
+        }
+        let way = Vec2::from(to) - from.into();
+        let (toward, distance) = (way.unit()?, way.length());
+        let sweep = Sweep { from: from.into(), toward, distance, radius: 0.0 };
+        let rim = sweep.meets_circle(self.centre.into(), self.radius.to_f64())?.distance;
+        let edge = sweep.at((rim - MARGIN).max(0.0)).point();
+        let entry = AreaEntry { edge, has_run_up: true };
+        self.exposes(space, sweep.at(rim + MARGIN).point()).then_some(entry)
+    }
+
+    /// The cells that it covers, unless they are too many to list or the map has none.
+    pub fn cells(&self, space: &Space) -> Option<Vec<Point>> {
+        let grid = space.cells().filter(|_| space.most_cells_within(self.radius) <= MOST_LISTED)?;
+        let disc = grid.disc(self.metric, self.centre, self.radius.millionths());
+        Some(disc.filter(|&cell| self.exposes(space, cell)).collect())
+    }
+
+    /// Likewise, by the map as a team knows it.
+    pub fn cells_on(&self, chart: super::Chart<'_>) -> Option<Vec<Point>> {
+        let space = chart.space;
+        if chart.is_real() {
+            return self.cells(space);
+        }
+        let grid = space.cells().filter(|_| space.most_cells_within(self.radius) <= MOST_LISTED)?;
+        let disc = grid.disc(self.metric, self.centre, self.radius.millionths());
+        Some(disc.filter(|&cell| self.covers_on(chart, cell)).collect())
+    }
+}

@@ -1,0 +1,10 @@
+//! The shipped games, where a rule needs more than a pack's own tests can say.
+
+mod archery;
+mod arena;
+mod armoury;
+mod breach;
+mod runes;
+mod shipped;
+mod vehicles;
+mod warband;

@@ -1,0 +1,18 @@
+//! How matches play, whatever the game.
+
+mod batches;
+mod brains;
+mod budget;
+mod chance;
+mod dead;
+mod events;
+mod extremes;
+mod forecasts;
+#[cfg(target_os = "linux")]
+mod limits;
+mod mechanics;
+mod passengers;
+mod programs;
+mod terrain;
+mod turns;
+mod walking;

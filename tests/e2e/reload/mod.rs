@@ -1,0 +1,7 @@
+//! Changing the rules of a running match.
+
+mod disabled;
+mod migration;
+mod plane;
+mod shipped;
+mod watch;

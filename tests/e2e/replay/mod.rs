@@ -1,0 +1,9 @@
+//! Replays and saves.
+
+mod damage;
+mod old;
+mod recording;
+mod resume;
+mod search;
+mod size;
+pub mod support;

@@ -1,0 +1,6 @@
+//! The forms of a balance report.
+
+mod chart;
+pub mod csv;
+pub mod html;
+pub mod tables;
