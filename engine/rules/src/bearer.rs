@@ -156,6 +156,9 @@ pub struct UnitType {
     /// Its footprint, in this game's space.
     #[serde(skip)]
     pub cells: quarrel_space::Footprint,
+    /// What distances to it count from, on the plane.
+    #[serde(skip)]
+    pub hull: quarrel_space::Hull,
 }
 
 /// Something carried. One with a slot takes effect while it is equipped, and any other while it is

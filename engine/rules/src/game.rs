@@ -20,6 +20,8 @@ pub struct Game {
     pub space: Topology,
     /// How distance is measured on squares. On hexes it is always counted in steps.
     pub metric: Metric,
+    /// On the plane, what range and areas count from. For a box it is always its edge.
+    pub measure: crate::Gauge,
     /// Whether a diagonal step may pass a blocking cell at its side.
     pub cut_corners: bool,
     /// What a diagonal step costs when the engine finds a path.
@@ -72,6 +74,7 @@ impl Default for Game {
         Self {
             space: Topology::Square,
             metric: Metric::default(),
+            measure: crate::Gauge::default(),
             cut_corners: false,
             headings: false,
             size: None,

@@ -33,8 +33,10 @@ pub struct Rules {
     /// By stat: whether anything that is worked out for a unit ahead of time depends on it.
     pub feeds_others: Vec<bool>,
     pub landscape: crate::Landscape,
-    /// Whether any unit covers several cells.
+    /// Whether any unit covers several cells, or has edges.
     pub has_footprints: bool,
+    /// Whether distances to any unit on the plane count from its edge.
+    pub has_edges: bool,
     /// Whether every unit has a heading.
     pub has_headings: bool,
     /// The abilities that every unit has.
@@ -128,7 +130,8 @@ impl Rules {
         }
         crate::walking::link_journeys(&mut definitions.abilities);
         crate::walking::link_heights(&mut definitions);
-        let has_footprints = crate::walking::link_footprints(&game, &mut definitions);
+        let has_edges = crate::plane::link_hulls(&game, &mut definitions);
+        let has_footprints = crate::walking::link_footprints(&game, &mut definitions) || has_edges;
         let has_headings = game.headings
             || game.space == quarrel_space::Topology::Plane
             || crate::walking::filters_ask_for_sides(&definitions, &effects)
@@ -160,6 +163,7 @@ impl Rules {
             landscape: crate::Landscape::of(&game, &definitions),
             feeds_others: feeds_others(&game, &definitions),
             has_footprints,
+            has_edges,
             has_headings,
             innate: ids(&definitions.abilities, |ability| ability.innate).collect(),
             match_hooks: system_hooks(&definitions, &names, |system| system.hooks.all()),

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use quarrel_space::{MAX_COORD, PER_METRE, Point, Shape, Topology, Vec2};
+use quarrel_space::{Hull, MAX_COORD, PER_METRE, Point, Shape, Topology, Vec2};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -49,6 +49,10 @@ impl fmt::Display for Position {
 pub struct Body {
     /// It is a circle of this many metres. 0.5 by default.
     pub radius: Fixed,
+    /// In place of a circle, it is a box of this width and height, centred on `at`: a building. Steps and
+    /// pushes do not move it, and distances count from its edge.
+    #[serde(rename = "box")]
+    pub size: Option<[Fixed; 2]>,
     /// The speed that it tends to along its heading, in metres a second. Below 0 it reverses.
     pub speed: Option<Steady>,
     /// How fast its speed can change, in metres a second each second. Without it, at once.
@@ -62,8 +66,40 @@ pub struct Body {
 impl Default for Body {
     fn default() -> Self {
         let radius = Fixed::from_millionths(500_000);
-        Self { radius, speed: None, acceleration: None, turn: None, mounts: Table::default() }
+        Self {
+            radius,
+            size: None,
+            speed: None,
+            acceleration: None,
+            turn: None,
+            mounts: Table::default(),
+        }
     }
+}
+
+/// What distances between circles on the plane count from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum Gauge {
+    /// Their centres.
+    #[default]
+    Centres,
+    /// Their edges, so that two which touch are 0 apart.
+    Edges,
+}
+
+/// Gives each unit what distances count from. Returns whether that is ever more than its centre.
+pub(crate) fn link_hulls(game: &crate::Game, all: &mut crate::Definitions) -> bool {
+    let stored = |metres: f64| Vec2::new(metres.clamp(0.0, 4096.0), 0.0).point().x.max(1);
+    for unit in all.units.iter_mut().filter(|_| game.space == Topology::Plane) {
+        if let Some(size) = unit.body.size {
+            let [x, y] = size.map(|side| stored(side.to_f64() / 2.0));
+            unit.hull = Hull { half: Point::new(x, y), radius: 0 };
+        } else if game.measure == Gauge::Edges {
+            unit.hull.radius = stored(unit.body.radius.to_f64());
+        }
+    }
+    all.units.iter().any(|unit| !unit.hull.is_point())
 }
 
 /// A part that turns, such as a turret.

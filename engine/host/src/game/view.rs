@@ -125,6 +125,9 @@ pub struct UnitView {
     /// The columns and rows that it covers from there, if it covers several cells.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub footprint: Option<[u8; 2]>,
+    /// On the plane, the width and height of a body that is a box, which is centred there.
+    #[serde(rename = "box", skip_serializing_if = "Option::is_none")]
+    pub size: Option<[f64; 2]>,
     /// The compass bearing that it faces, where it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub heading: Option<f64>,
@@ -359,6 +362,7 @@ impl UnitView {
             team: team_name(world, unit.team),
             at: world.space.coordinates(unit.at),
             footprint: Some(rules[unit.kind].cells).filter(|it| it.is_large()).map(|it| it.0),
+            size: unit.derived.build().half.map(|half| [half.x * 2.0, half.y * 2.0]),
             heading: extras.motion.as_ref().map(|motion| motion.heading.to_f64()),
             mounts: rules[unit.kind]
                 .body

@@ -1,5 +1,6 @@
 //! Reads what scripts pass. Nothing here runs a metamethod.
 
+use quarrel_sim::space::Toward;
 use quarrel_sim::turns::Time;
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -50,6 +51,10 @@ pub enum Place {
     Unit(UnitId),
 }
 
+/// How far to move: whole cells, or any number of metres.
+#[derive(Clone, Copy)]
+pub struct Length(pub Fixed);
+
 /// The arguments of an order.
 pub type Arguments = Arc<Vec<(Name, Arg)>>;
 
@@ -98,6 +103,17 @@ inputs! {
     Target as "Target" = |env, value| match value {
         Value::String(_) => Dir::read(env, value).map(Target::Dir),
         _ => Place::read(env, value).map(Target::from),
+    };
+    Toward as "Direction|number|Place" = |env, value| match value {
+        Value::String(_) => Dir::read(env, value).map(Toward::Dir),
+        Value::Number(_) => Fixed::read(env, value).map(Toward::Bearing),
+        Value::Table(_) | Value::Object(_) => Point::read(env, value).map(Toward::Place),
+        _ => expected("a direction, a bearing or a place", value),
+    };
+    Length as "number" = |env, value| match Fixed::read(env, value) {
+        _ if env.world.space.has_whole_coordinates() => u32::read(env, value).map(|it| Length(it.into())),
+        Ok(metres) if metres < Fixed::ZERO => fail(format!("expected 0 or more, got {metres}")),
+        read => read.map(Length),
     };
     Metric as "Metric" = |env, value| match &*Name::read(env, value)? {
         "chebyshev" => Ok(Metric::Chebyshev),

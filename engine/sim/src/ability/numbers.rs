@@ -36,9 +36,7 @@ pub(crate) fn peek_input(world: &World, input: &Input, context: &UseContext) -> 
         },
         Input::Context(Measure::Amount) => context.amount,
         Input::Context(Measure::Terrain) => Some(world.space.cost_of_step(context, world).into()),
-        Input::Context(Measure::Distance) => {
-            Some(world.space.distance(world.rules.game.metric, context.from, context.aim))
-        }
+        Input::Context(Measure::Distance) => Some(crate::space::edges::distance_of(world, context)),
         Input::Roll(..) | Input::Lua(_) | Input::Turns(_) => return None,
     };
     Some(number.unwrap_or_default())

@@ -1,7 +1,7 @@
 //! Whether an ability can be aimed at something. This serves orders, the check after a wind-up,
 //! automatic targeting and previews. It changes nothing and draws no chance.
 
-use crate::space::{Cover, facing, footprints};
+use crate::space::{Cover, edges, facing, footprints};
 use quarrel_rules::{Ability, Adjusted, Delivery, Fixed, Reach};
 use quarrel_space::{Blocks, Metric, Point};
 
@@ -71,7 +71,8 @@ pub(crate) fn aim_as_known_to(
             bad(TargetProblem::WrongSide { unit, side }).unless(side == wanted)?;
         }
     }
-    check_range(world, ability, reach, context, aim).map_err(Refusal::OutOfRange)?;
+    let end = edges::end_of(world, ability, context);
+    check_range(world, ability, reach, context, end).map_err(Refusal::OutOfRange)?;
     if reach.open | reach.clear_shot | reach.sight | reach.seen {
         check_lines(world, world.chart(Some(team)), ability, team, reach, context)?;
     }
@@ -82,7 +83,14 @@ pub(crate) fn aim_as_known_to(
 fn how_unseen(world: &World, ability: &Ability, context: &UseContext, unit: UnitId) -> Unseen {
     let is_stopped = |reach: &Reach| {
         reach.clear_shot
-            && check_range(world, ability, reach, context, world[unit].at).is_ok()
+            && check_range(
+                world,
+                ability,
+                reach,
+                context,
+                Cover::of(world, unit).part_at(world[unit].at),
+            )
+            .is_ok()
             && !world.space.clear(context.from, world[unit].at, Blocks::Shots)
     };
     match world[unit].alive && ability.reach.as_ref().is_some_and(is_stopped) {
@@ -275,18 +283,19 @@ pub(crate) fn check_range(
     ability: &Ability,
     reach: &Reach,
     context: &UseContext,
-    place: Point,
+    to: Cover,
 ) -> Result<(), RangeProblem> {
     let (space, metric) = (&world.space, metric_of(world, reach));
-    let distance = || space.distance(metric, context.from, place);
+    let from = edges::start_of(world, context);
+    let distance = || from.distance(space, metric, to);
     if let Some(range) = range(world, ability, context)
-        && !space.within(metric, context.from, place, range)
+        && !from.is_within(space, metric, to, range)
     {
         return Err(RangeProblem::TooFar { distance: distance(), range });
     }
     if let Some(least) = &reach.min_range {
         let least = numbers::steady(world, least, context);
-        if space.within(metric, context.from, place, least - Fixed::from_millionths(1)) {
+        if from.is_within(space, metric, to, least - Fixed::from_millionths(1)) {
             return Err(RangeProblem::TooNear { distance: distance(), least });
         }
     }
@@ -314,7 +323,14 @@ pub(super) fn has_just_arrived(world: &World, ability: &Ability, context: &UseCo
         false => target.came_from,
     };
     target.moved_on == world.tick()
-        && check_range(world, ability, reach, context, was_at()).is_err()
+        && check_range(
+            world,
+            ability,
+            reach,
+            context,
+            edges::end_of(world, ability, context).moved_to(was_at()),
+        )
+        .is_err()
 }
 
 /// Whether the source of `cause` can act on a unit at all.

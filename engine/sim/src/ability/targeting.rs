@@ -63,7 +63,7 @@ pub(super) fn choose(
         if others.is_empty() {
             return Ok(nearest);
         }
-        hunt.circle.range = Some(hunt.distance(nearest));
+        hunt.circle.range = Some(hunt.distance(nearest) + Cover::of(world, user).span());
     }
     // The full check is the dear part, so only a unit that would be the best so far gets it.
     let mut best: Option<Rank> = None;
@@ -148,7 +148,8 @@ impl<'a> Hunt<'a> {
     fn count_passed_over(&self, nearest: Option<UnitId>) {
         let Self { world, circle, sides, .. } = *self;
         let nearer = |id: UnitId| {
-            world.space.distance(circle.metric, circle.centre, world[id].at)
+            let to = Cover::of(world, id).part_at(world[id].at);
+            Cover::from(circle.centre).distance(&world.space, circle.metric, to)
                 - Fixed::from_millionths(1)
         };
         let (circle, team) = (
@@ -170,7 +171,7 @@ impl<'a> Hunt<'a> {
     #[inline]
     fn distance(&self, id: UnitId) -> Fixed {
         let (world, own) = (self.world, Cover::of(self.world, self.user));
-        let from = if own.is_large() { own } else { self.circle.centre.into() };
+        let from = if own.is_large() { own } else { own.moved_to(self.circle.centre) };
         from.distance(&world.space, self.circle.metric, Cover::of(world, id))
     }
 

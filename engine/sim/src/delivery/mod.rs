@@ -157,8 +157,9 @@ pub(crate) fn land(tick: &mut Tick<'_>, Landing { context, victims, ground, fall
     }
     for (victim, at) in victims {
         if tick.world[victim].alive {
+            let struck = || crate::space::Cover::of(tick.world, victim).part_at(at);
             let hit = UseContext {
-                fallen_off: falloff.map_or(0, |it| it.loss_at(&tick.world.space, at)),
+                fallen_off: falloff.map_or(0, |it| it.loss_at(&tick.world.space, struck())),
                 target: Some(victim),
                 from: context.aim,
                 aim: at,

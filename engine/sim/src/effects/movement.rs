@@ -17,6 +17,7 @@ use crate::{Cause, Move, Report, Tick, UnitId, UseContext, units};
 pub(super) fn run(tick: &mut Tick<'_>, id: UnitId, how: Move, cause: &Cause) -> Report {
     match how {
         Move::Teleport(to) => teleport(tick, id, to, cause),
+        _ if tick.world[id].derived.build().half.is_some() => Report::FAILED,
         Move::Step(way) => slide(tick, id, way, MoveReason::Step, cause),
         Move::Push(way) => match resist(tick, id, way.length(), cause) {
             Some(length) => slide(tick, id, way.with_length(length), MoveReason::Push, cause),

@@ -5,6 +5,7 @@ use quarrel_space::{Blocks, Point};
 use serde::{Deserialize, Serialize};
 
 use super::{any_member_near, sees_unit};
+use crate::space::Cover;
 use crate::teams::{NO_TEAM, TeamId};
 use crate::{UnitId, World};
 
@@ -43,27 +44,27 @@ pub(crate) fn bump(world: &mut World, walker: UnitId, other: Option<UnitId>) -> 
 /// Whether a unit that detects within a distance would detect one at a place.
 pub(super) fn detects_from(
     world: &World,
-    eye: Point,
+    eye: Cover,
     distance: Option<Fixed>,
-    place: Point,
+    place: Cover,
 ) -> bool {
-    distance.is_some_and(|distance| {
-        world.space.within(world.rules.game.metric, eye, place, distance)
-            && world.chart(None).clear(eye, place, Blocks::Sight)
-    })
+    distance.is_some_and(|distance| eye.sees(world, place, distance))
 }
 
 /// Whether a unit would detect a concealed one at a place, from any of its cells.
-pub(super) fn unit_detects(world: &World, id: UnitId, place: Point) -> bool {
+pub(super) fn unit_detects(world: &World, id: UnitId, place: Cover) -> bool {
     let detects = |eye| detects_from(world, eye, world[id].derived.detects(), place);
-    crate::space::Cover::of(world, id).any(&world.space, detects)
+    Cover::of(world, id).any_part(&world.space, detects)
 }
 
 /// Whether a team, or an ally that shares its sight, would detect a concealed unit at a place.
-pub(super) fn detects(world: &World, team: TeamId, place: Point) -> bool {
+pub(super) fn detects(world: &World, team: TeamId, place: Cover) -> bool {
     let Some(range) = world.units.longest_detection() else { return false };
     let senses = |id: UnitId| unit_detects(world, id, place);
-    world.teams.sharing_sight(team).any(|team| any_member_near(world, team, place, range, senses))
+    world
+        .teams
+        .sharing_sight(team)
+        .any(|team| any_member_near(world, team, place.at, range + place.span(), senses))
 }
 
 /// Whether a unit at a place is inside another that blocks sight.

@@ -12,7 +12,7 @@ use crate::space::Cover;
 use std::collections::{BTreeMap, BTreeSet};
 
 use quarrel_rules::{Ability, Audience, Fixed, Id, Input, Name, Stat, Steady, Ticks};
-use quarrel_space::{Blocks, Point};
+use quarrel_space::Point;
 
 pub(crate) use self::concealment::{Found, bump};
 pub use self::hazards::*;
@@ -77,33 +77,32 @@ pub(crate) fn note_witnesses(world: &mut World, id: UnitId) {
     }
 }
 
-/// Whether one unit sees a place with its own eyes.
+/// Whether one unit sees a place, or some of a box, with its own eyes.
 #[inline(always)]
-pub fn unit_sees(world: &World, id: UnitId, place: Point) -> bool {
+pub fn unit_sees(world: &World, id: UnitId, place: impl Into<Cover>) -> bool {
     if world.rules.has_footprints {
-        return any_eye_sees(world, id, place);
+        return any_eye_sees(world, id, place.into());
     }
-    sees_from(world, world[id].at, world[id].derived.sight(), place)
+    sees_from(world, world[id].at.into(), world[id].derived.sight(), place.into().at.into())
 }
 
 #[inline(never)]
-fn any_eye_sees(world: &World, id: UnitId, place: Point) -> bool {
+fn any_eye_sees(world: &World, id: UnitId, place: Cover) -> bool {
     Cover::of(world, id)
-        .any(&world.space, |eye| sees_from(world, eye, world[id].derived.sight(), place))
+        .any_part(&world.space, |eye| sees_from(world, eye, world[id].derived.sight(), place))
 }
 
 #[inline(always)]
-fn sees_from(world: &World, eye: Point, sight: Option<Fixed>, place: Point) -> bool {
-    sight.is_none_or(|sight| {
-        world.space.within(world.rules.game.metric, eye, place, sight)
-            && world.chart(None).clear(eye, place, Blocks::Sight)
-    })
+fn sees_from(world: &World, eye: Cover, sight: Option<Fixed>, place: Cover) -> bool {
+    sight.is_none_or(|sight| eye.sees(world, place, sight))
 }
 
-/// Whether any unit of a team, or of an ally that shares its sight, sees a place.
-pub fn sees_place(world: &World, team: TeamId, place: Point) -> bool {
-    let sees = |id| unit_sees(world, id, place);
-    let looks = |team| any_member_near(world, team, place, world.units.longest_sight(), sees);
+/// Whether any unit of a team, or of an ally that shares its sight, sees a place or some of a box.
+pub fn sees_place(world: &World, team: TeamId, place: impl Into<Cover>) -> bool {
+    let place = place.into();
+    let (sees, range) =
+        (|id| unit_sees(world, id, place), world.units.longest_sight() + place.span());
+    let looks = |team| any_member_near(world, team, place.at, range, sees);
     world.rules.game.sight.is_none() || world.teams.sharing_sight(team).any(looks)
 }
 
@@ -132,7 +131,7 @@ pub fn unit_perceives(world: &World, id: UnitId, other: UnitId) -> bool {
     let (own, at) = (&world[id], world[other].at);
     id == other
         || !concealment::is_enclosed(world, other, at)
-            && Cover::of(world, other).any(&world.space, |cell| {
+            && Cover::of(world, other).any_part(&world.space, |cell| {
                 match is_concealed_from(world, own.team, other) {
                     true => concealment::unit_detects(world, id, cell),
                     false => unit_sees(world, id, cell),
@@ -168,7 +167,7 @@ pub(crate) fn sees_unit_with(
 }
 
 fn sees_other(world: &World, team: TeamId, scout: Option<UnitId>, id: UnitId) -> bool {
-    let spots = |scout: UnitId, cell| {
+    let spots = |scout: UnitId, cell: Cover| {
         world[scout].alive && world[scout].team == team && unit_sees(world, scout, cell)
     };
     is_revealed(world, team, id)
@@ -176,8 +175,8 @@ fn sees_other(world: &World, team: TeamId, scout: Option<UnitId>, id: UnitId) ->
             true if concealment::has_found(world, team, id) => true,
             true if concealment::is_enclosed(world, id, world[id].at) => false,
             true if is_concealed_from(world, team, id) => Cover::of(world, id)
-                .any(&world.space, |cell| concealment::detects(world, team, cell)),
-            true => Cover::of(world, id).any(&world.space, |cell| {
+                .any_part(&world.space, |cell| concealment::detects(world, team, cell)),
+            true => Cover::of(world, id).any_part(&world.space, |cell| {
                 scout.is_some_and(|it| spots(it, cell)) || sees_place(world, team, cell)
             }),
             false => world.perception.witnesses.contains(&(id, team)),

@@ -6,6 +6,7 @@
 
 use super::concealment;
 use crate::events::Extra;
+use crate::space::Cover;
 use quarrel_rules::{Audience, Fixed, HP, Id, Name, Stat};
 use quarrel_space::Point;
 
@@ -267,8 +268,8 @@ impl Listener<'_> {
     }
 
     /// Whether any cell that a unit covered at a place passes a test.
-    fn any_cell(&self, id: UnitId, at: Point, test: impl FnMut(Point) -> bool) -> bool {
-        crate::space::Cover::of(self.world, id).moved_to(at).any(&self.world.space, test)
+    fn any_cell(&self, id: UnitId, at: Point, test: impl FnMut(Cover) -> bool) -> bool {
+        Cover::of(self.world, id).moved_to(at).any_part(&self.world.space, test)
     }
 
     fn knows_stat(&self, id: UnitId, stat: Id<Stat>) -> bool {
@@ -295,15 +296,19 @@ impl Listener<'_> {
             || self.event.about.is_some_and(|id| self.presence(id).at == place && self.knows(id))
     }
 
-    fn sees(&self, place: Point) -> bool {
+    fn sees(&self, place: impl Into<Cover>) -> bool {
+        let place = place.into();
         self.eyes().any(|it| {
             self.any_cell(it.unit, it.at, |eye| sees_from(self.world, eye, it.sight, place))
         }) || sees_place(self.world, self.team, place)
     }
 
-    fn detects(&self, place: Point) -> bool {
-        self.eyes().any(|it| concealment::detects_from(self.world, it.at, it.detects, place))
-            || concealment::detects(self.world, self.team, place)
+    fn detects(&self, place: Cover) -> bool {
+        self.eyes().any(|it| {
+            self.any_cell(it.unit, it.at, |eye| {
+                concealment::detects_from(self.world, eye, it.detects, place)
+            })
+        }) || concealment::detects(self.world, self.team, place)
     }
 
     /// The units in the event that it sees through.

@@ -1,9 +1,9 @@
 //! The ground that an area covers.
 
 use quarrel_rules::Fixed;
-use quarrel_space::{Blocks, Metric, Point, Sweep, Vec2};
+use quarrel_space::{Blocks, Hull, Metric, Point, Sweep, Vec2};
 
-use super::Space;
+use super::{Circle, Cover, Space};
 
 /// An area that spans more cells than this still strikes, but does not list them.
 const MOST_LISTED: usize = 256 * 256;
@@ -12,6 +12,8 @@ const MOST_LISTED: usize = 256 * 256;
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct AreaShape {
     pub centre: Point,
+    /// The body around its centre from whose edge it spreads.
+    pub core: Hull,
     pub radius: Fixed,
     pub metric: Metric,
     pub shielding: Shielding,
@@ -56,9 +58,16 @@ fn before_screen(space: &Space, from: Point, centre: Point) -> Option<Point> {
     if let Some(grid) = space.cells() {
         return grid.way_out(centre, from, 2, Blocks::Shots);
     }
-    let screen = space.screens().on_plane(Blocks::Shots).find(|it| it.id == id)?;
-    let outward = (Vec2::from(from) - screen.centre).unit()?;
-    Some((screen.centre + outward * (screen.radius + super::chart::SET_BACK)).point())
+    let (_, screen) = space.screens().touching(centre, 0.0, Blocks::Shots).find(|it| it.0 == id)?;
+    if screen.is_box() {
+        let way = Vec2::from(centre) - from.into();
+        let sweep =
+            Sweep { from: from.into(), toward: way.unit()?, distance: way.length(), radius: 0.0 };
+        let edge = screen.contact(&sweep).filter(|_| !screen.covers(sweep.from))?;
+        return Some((sweep.at(edge.distance) + edge.normal * super::chart::SET_BACK).point());
+    }
+    let outward = (Vec2::from(from) - screen.at).unit()?;
+    Some((screen.at + outward * (screen.radius + super::chart::SET_BACK)).point())
 }
 
 /// Where a shot goes into an area.
@@ -74,6 +83,42 @@ impl AreaShape {
     /// No area of this radius lists more cells.
     pub fn most_listed(space: &Space, radius: Fixed) -> usize {
         Some(space.most_cells_within(radius)).filter(|&cells| cells <= MOST_LISTED).unwrap_or(0)
+    }
+
+    /// What its radius counts from.
+    #[inline]
+    pub fn origin(&self) -> Cover {
+        Cover { hull: self.core, ..self.centre.into() }
+    }
+
+    /// One that holds it.
+    #[inline]
+    pub fn circle(&self) -> Circle {
+        Circle { centre: self.centre, range: Some(self.radius), metric: self.metric }
+            .widened(self.origin())
+    }
+
+    #[inline]
+    fn spans(&self, space: &Space, place: Point) -> bool {
+        self.origin().is_within(space, self.metric, place.into(), self.radius)
+    }
+
+    /// Whether it gets to any part of a unit, by the map as a team knows it, or else as it is.
+    #[inline]
+    pub fn strikes(&self, space: &Space, known: Option<super::Chart<'_>>, unit: Cover) -> bool {
+        let covers = |shape: &Self, place| match known {
+            Some(chart) => shape.covers_on(chart, place),
+            None => shape.covers(space, place),
+        };
+        if unit.hull.is_point() {
+            return unit.any(space, |cell| covers(self, cell));
+        }
+        // The nearest part that is tried lies a little inside the edge.
+        let wider = Self { radius: self.radius + super::edges::INSET_SLACK, ..*self };
+        let on_axis = self.cone.and_then(|cone| unit.part_on_line(self.centre, cone.toward));
+        let mut parts = unit.parts_facing(self.origin()).chain(on_axis);
+        self.origin().is_within(space, self.metric, unit, self.radius)
+            && parts.any(|part| covers(&wider, part))
     }
 
     /// Whether a place within the radius is open to the area.
@@ -114,12 +159,12 @@ impl AreaShape {
         };
         is_reached
             && !chart.blocks(place, Blocks::Shots)
-            && chart.space.within(self.metric, self.centre, place, self.radius)
+            && self.spans(chart.space, place)
             && self.cone.is_none_or(|cone| chart.space.is_in_cone(self.centre, cone, place))
     }
 
     pub fn covers(&self, space: &Space, place: Point) -> bool {
-        space.within(self.metric, self.centre, place, self.radius) && self.exposes(space, place)
+        self.spans(space, place) && self.exposes(space, place)
     }
 
     /// Where a stretch of a shot's flight goes into it, if it does.
@@ -134,7 +179,8 @@ impl AreaShape {
         let way = Vec2::from(to) - from.into();
         let (toward, distance) = (way.unit()?, way.length());
         let sweep = Sweep { from: from.into(), toward, distance, radius: 0.0 };
-        let rim = sweep.meets_circle(self.centre.into(), self.radius.to_f64())?.distance;
+        let wide = Sweep { radius: self.radius.to_f64(), ..sweep };
+        let rim = self.core.figure(self.centre).contact(&wide)?.distance;
         let edge = sweep.at((rim - MARGIN).max(0.0)).point();
         let entry = AreaEntry { edge, has_run_up: true };
         self.exposes(space, sweep.at(rim + MARGIN).point()).then_some(entry)

@@ -2,10 +2,9 @@
 
 use quarrel_rules::{Fixed, Id, Terrain};
 use quarrel_space::{
-    Blocks, Coin, Contact, Diagonals, Dir, Grid, Metric, Point, Sweep, Vec2, Walker,
+    Blocks, Coin, Contact, Diagonals, Dir, Figure, Grid, Metric, Point, Sweep, Vec2, Walker,
 };
 
-use super::screens::RoundScreen;
 use super::{AreaShape, Build, Space};
 use crate::delivery::{Area, area};
 use crate::teams::{NO_TEAM, TeamId};
@@ -90,11 +89,10 @@ impl<'a> Chart<'a> {
         };
         let toward = way.unit().unwrap_or_default();
         let sweep = Sweep { from: a.into(), toward, distance: way.length(), radius: 0.0 };
-        let is_between = |it: RoundScreen| {
-            !it.covers(a) && !it.covers(b) && sweep.meets_circle(it.centre, it.radius).is_some()
-        };
+        let is_between =
+            |id, it: &Figure| !it.covers(a.into()) && !it.covers(b.into()) && self.knows(id);
         plane.terrain().clear(a, b, what)
-            && !self.round_screens(what).any(is_between)
+            && plane.screens.first(&sweep, what, is_between).is_none()
             && !is_smoky(b)
             && smoke.iter().all(|shape| shape.entry(self.space, a, b).is_none())
     }
@@ -125,14 +123,9 @@ impl<'a> Chart<'a> {
 
     /// On the plane, where a shot that began at `origin` ends before a screen, and how it meets that.
     pub(super) fn screen_impact(&self, origin: Point, sweep: &Sweep) -> Option<(Point, Contact)> {
-        let screens = self.round_screens(Blocks::Shots).filter(|it| !it.covers(origin));
-        let contacts = screens.filter_map(|it| sweep.meets_circle(it.centre, it.radius));
-        let first = contacts.min_by(|a, b| a.distance.total_cmp(&b.distance))?;
+        let counts = |id, it: &Figure| !it.covers(origin.into()) && self.knows(id);
+        let (first, _) = self.space.screens().first(sweep, Blocks::Shots, counts)?;
         Some(((sweep.at(first.distance) + first.normal * SET_BACK).point(), first))
-    }
-
-    fn round_screens(&self, what: Blocks) -> impl Iterator<Item = RoundScreen> {
-        self.space.screens().on_plane(what).filter(|it| self.knows(it.id))
     }
 
     fn knows(&self, id: UnitId) -> bool {
@@ -154,7 +147,7 @@ impl<'a> Chart<'a> {
                     Metric::Chebyshev,
                     a,
                     it.context.aim,
-                    length + it.radius + it.radius,
+                    length + it.extent(world) + it.extent(world),
                 )
                 && self.team.is_none_or(|team| perception::sees_area(world, team, it))
         };

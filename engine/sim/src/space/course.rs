@@ -1,7 +1,7 @@
 //! The straight line of a shot, in any space.
 
 use quarrel_rules::Fixed;
-use quarrel_space::{Blocks, Point, Ray, Vec2};
+use quarrel_space::{Blocks, Figure, Point, Ray, Vec2};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -72,10 +72,11 @@ impl Course {
             let cell = Some(self.impact(space)).filter(|&cell| cell != self.at())?;
             return space.screen_at(cell, Blocks::Shots);
         };
-        let mut screens = space.screens().on_plane(Blocks::Shots).filter(|it| !it.covers(origin));
-        let found = screens
-            .find(|it| (it.centre - at.into()).length() < it.radius + 2.0 * super::chart::SET_BACK);
-        found.map(|it| it.id)
+        let near = space.screens().touching(at, 2.0 * super::chart::SET_BACK, Blocks::Shots);
+        let distance = |it: &Figure| (it.nearest(at.into()) - at.into()).length();
+        near.filter(|(_, figure)| !figure.covers(origin.into()))
+            .min_by(|a, b| distance(&a.1).total_cmp(&distance(&b.1)).then(a.0.cmp(&b.0)))
+            .map(|(id, _)| id)
     }
 
     /// Whether another line leads more than a right angle away from this one.
@@ -125,7 +126,7 @@ impl Stretch {
                     distance: way.length(),
                     radius: 0.0,
                 };
-                sweep.meets_circle(at.into(), build.radius).is_some()
+                build.figure(at).contact(&sweep).is_some()
             }
             _ => self.to == at,
         }

@@ -1,23 +1,24 @@
 //! Units that cover several cells. Distances and lines lead from and to whichever of those is best.
 
 use quarrel_rules::{Ability, Delivery, Fixed};
-use quarrel_space::{Blocks, Footprint, Metric, Point};
+use quarrel_space::{Blocks, Footprint, Hull, Metric, Point};
 
-use super::{Circle, Space};
+use super::{Circle, Space, edges};
 use crate::tick::toss::Toss;
 use crate::{Target, UnitId, UseContext, World};
 
-/// The cells that something covers. On the plane, just its place.
+/// The cells that something covers. On the plane, its place and the edge that distances count from.
 #[derive(Clone, Copy, Debug)]
 pub struct Cover {
     pub at: Point,
     pub footprint: Footprint,
+    pub hull: Hull,
 }
 
 impl From<Point> for Cover {
     #[inline(always)]
     fn from(at: Point) -> Self {
-        Self { at, footprint: Footprint::ONE_CELL }
+        Self { at, footprint: Footprint::ONE_CELL, hull: Hull::default() }
     }
 }
 
@@ -26,7 +27,10 @@ impl Cover {
     #[inline(always)]
     pub fn of(world: &World, id: UnitId) -> Self {
         match world.rules.has_footprints {
-            true => Self { at: world[id].at, footprint: world[id].derived.build().footprint },
+            true => {
+                let kind = &world.rules[world[id].kind];
+                Self { at: world[id].at, footprint: kind.cells, hull: kind.hull }
+            }
             false => world[id].at.into(),
         }
     }
@@ -37,9 +41,25 @@ impl Cover {
         Self { at, ..self }
     }
 
+    /// One of its cells alone, or on the plane all of it at a place.
+    #[inline(always)]
+    pub fn part_at(self, at: Point) -> Self {
+        Self { at, footprint: Footprint::ONE_CELL, ..self }
+    }
+
+    /// Whether it has several cells, or is a box.
     #[inline(always)]
     pub fn is_large(self) -> bool {
-        self.footprint.is_large()
+        self.footprint.is_large() || self.hull.is_box()
+    }
+
+    /// No part of it is further than this from `at`, or from another of its cells.
+    #[inline(always)]
+    pub fn span(self) -> Fixed {
+        match self.hull.is_point() {
+            true => self.footprint.span().into(),
+            false => Fixed::from_millionths(self.hull.reach()),
+        }
     }
 
     /// Row by row.
@@ -50,9 +70,10 @@ impl Cover {
     #[inline]
     pub fn contains(self, space: &Space, cell: Point) -> bool {
         self.footprint.covers(space.topology(), self.at, cell)
+            || self.hull.is_box() && self.hull.gap(self.at, Hull::default(), cell) == 0
     }
 
-    /// Whether any of its cells passes a test.
+    /// Whether any of its cells passes a test, or any of a few places in a box.
     #[inline(always)]
     pub fn any(self, space: &Space, mut test: impl FnMut(Point) -> bool) -> bool {
         if self.is_large() { self.any_of_many(space, &mut test) } else { test(self.at) }
@@ -60,13 +81,39 @@ impl Cover {
 
     #[inline(never)]
     fn any_of_many(self, space: &Space, test: &mut dyn FnMut(Point) -> bool) -> bool {
-        self.cells(space).any(test)
+        match self.hull.is_box() {
+            true => test(self.at) || self.rim().any(test),
+            false => self.cells(space).any(test),
+        }
     }
 
-    /// From its nearest cell to the other's.
+    /// Whether any of its cells passes a test, or on the plane all of it.
+    #[inline(always)]
+    pub fn any_part(self, space: &Space, mut test: impl FnMut(Self) -> bool) -> bool {
+        match self.footprint.is_large() {
+            true => self.any_of_many(space, &mut |cell| test(cell.into())),
+            false => test(self),
+        }
+    }
+
+    /// Whether a part of it is in range of a part of another.
+    #[inline(always)]
+    pub fn is_within(self, space: &Space, metric: Metric, other: Self, range: Fixed) -> bool {
+        if self.is_one_place() && other.is_one_place() {
+            return space.within(metric, self.at, other.at, range);
+        }
+        self.least_distance(space, metric, other) <= range
+    }
+
+    #[inline(always)]
+    fn is_one_place(self) -> bool {
+        !self.footprint.is_large() && self.hull.is_point()
+    }
+
+    /// From its nearest cell or its edge to the other's.
     #[inline(always)]
     pub fn distance(self, space: &Space, metric: Metric, other: Self) -> Fixed {
-        if !self.is_large() && !other.is_large() {
+        if self.is_one_place() && other.is_one_place() {
             return space.distance(metric, self.at, other.at);
         }
         self.least_distance(space, metric, other)
@@ -74,6 +121,9 @@ impl Cover {
 
     #[inline(never)]
     fn least_distance(self, space: &Space, metric: Metric, other: Self) -> Fixed {
+        if !self.hull.is_point() || !other.hull.is_point() {
+            return Fixed::from_millionths(self.hull.gap(self.at, other.hull, other.at));
+        }
         let pairs = self.cells(space).flat_map(|a| other.cells(space).map(move |b| (a, b)));
         pairs.map(|(a, b)| space.distance(metric, a, b)).min().unwrap_or_default()
     }
@@ -87,7 +137,7 @@ impl Cover {
         to: Point,
         will_do: impl Fn(Point) -> bool,
     ) -> Point {
-        if self.is_large() {
+        if self.footprint.is_large() {
             self.best(world, |cell| (!will_do(cell), nearness(world, metric, cell, to)))
         } else {
             self.at
@@ -104,21 +154,36 @@ impl Cover {
 }
 
 impl Circle {
-    /// Whether any cell of a unit is in it.
+    /// Whether any part of a unit is in it.
     #[inline(always)]
     pub fn reaches(&self, world: &World, id: UnitId) -> bool {
-        Cover::of(world, id).any(&world.space, |cell| self.contains(&world.space, cell))
+        let (centre, unit) = (Cover::from(self.centre), Cover::of(world, id));
+        self.range.is_none_or(|range| centre.is_within(&world.space, self.metric, unit, range))
     }
 
-    /// One that holds all that is in range of any cell of a footprint, if its centre is one of those.
+    /// One that holds all that is in range of any part of something, if it is centred on that.
     #[inline(always)]
     pub fn widened(self, by: Cover) -> Self {
-        Self { range: self.range.map(|range| range + by.footprint.span().into()), ..self }
+        Self { range: self.range.map(|range| range + by.span()), ..self }
     }
 }
 
 fn nearness(world: &World, metric: Metric, a: Point, b: Point) -> [u64; 2] {
     [metric, Metric::Euclidean].map(|metric| world.space.topology().remoteness(metric, a, b))
+}
+
+/// Whether a line that an ability needs between two places is blocked, as far as its team knows.
+pub(super) fn is_blocked(
+    world: &World,
+    ability: &Ability,
+    context: &UseContext,
+    [from, to]: [Point; 2],
+    flies: bool,
+) -> bool {
+    let (reach, chart) = (ability.reach.as_ref(), world.chart(Some(context.cause.team)));
+    let is_stopped = |is_needed, blocks| is_needed && !chart.clear(from, to, blocks);
+    is_stopped(flies || reach.is_some_and(|it| it.clear_shot), Blocks::Shots)
+        || is_stopped(reach.is_some_and(|it| it.sight), Blocks::Sight)
 }
 
 /// How well an ability gets from one cell to another: best with the lines that it needs, and then nearest.
@@ -129,20 +194,9 @@ fn rank_of_line(
     from: Point,
     to: Point,
 ) -> (bool, [u64; 2]) {
-    let (reach, chart) = (ability.reach.as_ref(), world.chart(Some(context.cause.team)));
     let flies = matches!(ability.delivery, Delivery::Projectile(_) | Delivery::Ray(_));
-    let is_stopped = |is_needed, blocks| is_needed && !chart.clear(from, to, blocks);
-    let is_blocked = is_stopped(flies || reach.is_some_and(|it| it.clear_shot), Blocks::Shots)
-        || is_stopped(reach.is_some_and(|it| it.sight), Blocks::Sight);
-    (
-        is_blocked,
-        nearness(
-            world,
-            reach.and_then(|it| it.metric).unwrap_or(world.rules.game.metric),
-            from,
-            to,
-        ),
-    )
+    let metric = ability.reach.as_ref().and_then(|it| it.metric).unwrap_or(world.rules.game.metric);
+    (is_blocked(world, ability, context, [from, to], flies), nearness(world, metric, from, to))
 }
 
 /// The cell of a unit that a use is aimed at.
@@ -154,6 +208,7 @@ pub(crate) fn cell_to_aim_at(
     id: UnitId,
 ) -> Point {
     match Cover::of(world, id) {
+        cover if cover.hull.is_box() => edges::part_to_aim_at(world, ability, context, cover),
         cover if cover.is_large() => {
             cover.best(world, |to| rank_of_line(world, ability, context, context.from, to))
         }
@@ -196,6 +251,7 @@ pub(crate) fn origin(
     let aimed_at = match target {
         _ if !own.is_large() || ability.plan.moves_user => return own.at,
         Target::None => return own.at,
+        Target::Dir(_) if own.hull.is_box() => return own.at,
         Target::Dir(dir) => {
             return own.best(world, |cell| {
                 space.step(cell, dir).is_none_or(|next| own.contains(space, next))
@@ -204,6 +260,9 @@ pub(crate) fn origin(
         Target::Unit(id) => Cover::of(world, id),
         Target::Point(cell) => cell.into(),
     };
+    if own.hull.is_box() {
+        return edges::part_to_aim_from(world, ability, context, own, aimed_at);
+    }
     own.best(world, |from| {
         aimed_at.cells(space).map(|to| rank_of_line(world, ability, context, from, to)).min()
     })

@@ -7,6 +7,7 @@ mod angles;
 mod area;
 mod chart;
 mod course;
+pub(crate) mod edges;
 pub mod facing;
 pub(crate) mod fares;
 mod flight;
@@ -38,7 +39,7 @@ pub(crate) use self::flight::{FlightStep, QuickFlight};
 pub use self::footprints::Cover;
 use self::grid::GridSpace;
 pub(crate) use self::grid::{CellMover, Stride, step_together};
-pub use self::moves::{Slide, Way};
+pub use self::moves::{Slide, Toward, Way};
 pub use self::nearby::{Circle, Sides};
 pub use self::occupancy::{Body, Build};
 use self::plane::PlaneIndex;
@@ -75,6 +76,14 @@ impl Space {
         match self {
             Self::Grid(grid) => Some(grid.terrain()),
             Self::Plane(_) => None,
+        }
+    }
+
+    #[inline(always)]
+    fn plane(&self) -> Option<&PlaneIndex> {
+        match self {
+            Self::Grid(_) => None,
+            Self::Plane(plane) => Some(plane),
         }
     }
 

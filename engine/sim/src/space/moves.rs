@@ -8,6 +8,9 @@ use crate::ability::{RangeProblem, TargetProblem};
 use crate::tick::toss;
 use crate::{Refusal, Report, UnitId, UseContext, World};
 
+/// Further than any map is across.
+const LONGEST_WAY: Fixed = Fixed::whole(10_000);
+
 /// A direction and a length, in whatever terms the space moves things in.
 #[derive(Clone, Copy, Debug)]
 pub struct Way(pub(super) Extent);
@@ -36,6 +39,15 @@ impl Way {
     }
 }
 
+/// Which way a script sends a unit.
+#[derive(Clone, Copy, Debug)]
+pub enum Toward {
+    Dir(Dir),
+    /// In compass degrees.
+    Bearing(Fixed),
+    Place(Point),
+}
+
 /// Where a move along a way ends, and why there.
 #[derive(Clone, Copy, Debug)]
 pub struct Slide {
@@ -47,14 +59,38 @@ pub struct Slide {
 pub(crate) type Hindrance = (Point, Option<UnitId>);
 
 impl Space {
-    /// So many cells or metres in a direction.
-    pub fn way(&self, dir: Dir, distance: u32) -> Way {
-        Way(match self {
-            Self::Grid(_) => Extent::Cells { dir, count: distance },
-            Self::Plane(_) => {
-                Extent::Metres(Vec2::along(f64::from(dir as u8) * 45.0) * distance.into())
+    /// So many cells or metres from a place. On a grid it takes the nearest direction, and `coin` decides
+    /// between two. A place that is `from` itself gives a way of no length.
+    pub fn way(&self, from: Point, toward: Toward, length: Fixed, coin: Coin) -> Way {
+        let ahead = match (self, toward) {
+            (Self::Grid(_), Toward::Dir(dir)) => {
+                return Way(Extent::Cells { dir, count: length.count() });
             }
-        })
+            (Self::Grid(_), Toward::Bearing(degrees)) => {
+                return Way(Extent::Cells {
+                    dir: self.nearest_dir(degrees, coin),
+                    count: length.count(),
+                });
+            }
+            (_, Toward::Place(to)) => {
+                let none = || self.way(from, Toward::Dir(self.dirs()[0]), Fixed::ZERO, coin);
+                return self
+                    .way_along(from, to, length.min(LONGEST_WAY), coin)
+                    .unwrap_or_else(none);
+            }
+            (_, Toward::Dir(dir)) => Vec2::along(f64::from(dir as u8) * 45.0),
+            (_, Toward::Bearing(degrees)) => Vec2::along(super::compass(degrees).to_f64()),
+        };
+        Way(Extent::Metres(ahead * length.min(LONGEST_WAY).to_f64()))
+    }
+
+    fn nearest_dir(&self, bearing: Fixed, coin: Coin) -> Dir {
+        let off = |&dir: &Dir| {
+            let next = self.step(Point::default(), dir).unwrap_or_default();
+            let own = self.bearing_between(Point::default(), next).unwrap_or_default();
+            (super::turn_between(own, bearing).abs(), coin.rank(next))
+        };
+        self.dirs().iter().copied().min_by_key(off).unwrap_or(Dir::E)
     }
 
     /// A way of this length along the line from one place to another, if they differ.
@@ -162,6 +198,7 @@ impl Space {
     ) -> Slide {
         let (mut at, mut report) = (body.at, Report::DONE);
         match (self, way.0) {
+            _ if body.build.half.is_some() => report = Report::FAILED,
             (Self::Plane(plane), Extent::Metres(by)) => {
                 let Glide { to, met } = plane.glide(body, by, false, avoid);
                 report.outcome = outcome_of(met);
@@ -209,7 +246,8 @@ impl Space {
             (Self::Plane(plane), _) => plane.brushed(body, from),
             (Self::Grid(grid), Some(Extent::Cells { dir, count })) if grid.anyone_feels_touch() => {
                 let cells = std::iter::successors(Some(from), |&at| self.step(at, dir));
-                let cover = |at| super::Cover { at, footprint: body.build.footprint };
+                let cover =
+                    |at| super::Cover { footprint: body.build.footprint, ..Point::into(at) };
                 let steps = cells.clone().zip(cells.skip(1)).take(count as usize);
                 let entered = steps.flat_map(|(from, to)| {
                     cover(to).cells(self).filter(move |&cell| !cover(from).contains(self, cell))

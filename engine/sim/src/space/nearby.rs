@@ -125,7 +125,7 @@ pub(crate) fn keep_index(world: &mut World) {
     let bodies = units.living().map(|id| units.body(id));
     match &mut world.space {
         Space::Grid(grid) => grid.build_index(teams, bodies),
-        Space::Plane(plane) => plane.build_index(teams, bodies),
+        Space::Plane(plane) => plane.build_index(teams),
     }
 }
 
@@ -164,7 +164,7 @@ pub(crate) fn any_near(
     sides: Sides,
     mut accept: impl FnMut(UnitId) -> bool,
 ) -> bool {
-    if world.rules.has_footprints {
+    if world.rules.has_footprints && !world.rules.has_edges {
         return any_near_once(world, circle, sides, &mut accept);
     }
     any_in_cells(world, circle, sides, accept)
@@ -218,13 +218,16 @@ fn any_near_elsewhere(
             if plane.index().is_some() || living >= WORTH_AN_INDEX =>
         {
             let (centre, reach) = (Vec2::from(circle.centre), range.to_f64());
-            let Some(index) = plane.index() else {
-                return plane.bodies().near(centre, reach).any(|disc| accept(disc.id));
+            let Some(mut index) = plane.index() else {
+                return plane.bodies().near(centre, reach + 1e-3).any(|body| accept(body.item.id));
             };
-            let [min, max] =
-                [-reach, reach].map(|by| plane.bodies().square_of(centre + Vec2::new(by, by)));
-            index.cells.any_between(min, max, index.sets(sides), &mut |square| {
-                plane.bodies().list(square).iter().any(|disc| accept(disc.id))
+            index.any(|(tier, index)| {
+                let reach = reach + if world.rules.has_edges { tier.widest + 1e-3 } else { 0.0 };
+                let [min, max] =
+                    [-reach, reach].map(|by| tier.squares.square_of(centre + Vec2::new(by, by)));
+                index.cells.any_between(min, max, index.sets(sides), &mut |square| {
+                    tier.squares.list(square).iter().any(|body| accept(body.item.id))
+                })
             })
         }
         (Space::Grid(grid), Some(range)) if world.space.most_cells_within(range) <= living => {

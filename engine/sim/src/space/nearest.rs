@@ -3,16 +3,19 @@
 use std::sync::Arc;
 
 use quarrel_rules::Fixed;
-use quarrel_space::{Metric, PER_METRE, Point, PointTree, Topology, Vec2};
+use quarrel_space::{Metric, PER_METRE, Point, PointTree, Tier, Topology, Vec2};
 
-use super::nearby::TeamIndex;
-use super::{Circle, Sides, Space};
+use super::plane::{Occupant, PlaneIndex};
+use super::{Circle, Cover, Sides, Space};
 use crate::tick::toss::Toss;
 use crate::{UnitId, World};
 
 /// Squares of these radii are looked through first, which is quicker than a search from the top of
 /// an index when somebody is close by.
 const CLOSE_BY: [i32; 3] = [1, 3, 8];
+
+/// Within so many metres, the squares around a place are quicker to search than a list of places.
+const CLOSE_ON_PLANE: Fixed = Fixed::whole(8);
 
 /// Which of two places at one distance comes first.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -79,12 +82,15 @@ pub(crate) fn find(
                 }),
             }
         }
-        Space::Plane(plane) if let Some(index) = plane.index() => {
-            best.search_plane(plane, index, far_places, &mut highest);
+        Space::Plane(plane) if world.rules.has_edges => {
+            return nearest_edge(world, plane, search, best.will_do);
+        }
+        Space::Plane(plane) if plane.index().is_some() => {
+            best.search_plane(plane, far_places, &mut highest);
         }
         _ => {
             for id in world.units.living().filter(|&id| sides.has(world[id].team)) {
-                super::Cover::of(world, id).any(&world.space, |cell| {
+                Cover::of(world, id).any(&world.space, |cell| {
                     best.visit(cell, &mut highest);
                     false
                 });
@@ -169,9 +175,9 @@ impl<F: FnMut(UnitId) -> bool> Best<'_, F> {
                 lists.extend([solid.as_slice()].into_iter().chain(grid.stacks_at(at, sides)))
             }
             Space::Plane(plane) => {
-                let near = plane.bodies().list(plane.bodies().square_of(at.into())).iter();
-                let here = near.filter(|disc| disc.at == Vec2::from(at) && sides.has(disc.team));
-                let mut ids = smallvec::SmallVec::from_iter(here.map(|disc| disc.id));
+                let here =
+                    plane.bodies().centred_at(at.into()).filter(|it| sides.has(it.item.team));
+                let mut ids = smallvec::SmallVec::from_iter(here.map(|body| body.item.id));
                 ids.sort_unstable();
                 on_plane = ids;
                 lists.push(&on_plane);
@@ -185,30 +191,83 @@ impl<F: FnMut(UnitId) -> bool> Best<'_, F> {
     #[inline(never)]
     fn search_plane(
         &mut self,
-        plane: &super::plane::PlaneIndex,
-        index: &TeamIndex,
+        plane: &PlaneIndex,
         far_places: impl FnOnce() -> Option<Arc<PointTree>>,
         highest: &mut u128,
     ) {
-        let (ranking, sides, (.., side)) =
-            (self.ranking, self.search.sides, plane.bodies().layout());
-        let is_close = self.search.circle.range.is_some_and(|range| range.to_f64() <= side);
+        let (ranking, sides) = (self.ranking, self.search.sides);
+        let is_close = self.search.circle.range.is_some_and(|range| range <= CLOSE_ON_PLANE);
         if !is_close && let Some(places) = far_places() {
             let least = |min, max| ranking.least(min, max);
             return places.best_first(highest, &least, &mut |at, highest| self.visit(at, highest));
         }
-        // The corners of squares, a little wide so that rounding leaves no body outside.
-        let edge = |square: i32, margin: f64| {
-            (f64::from(square) * side * f64::from(PER_METRE) + margin) as i32
+        for (tier, index) in plane.index().into_iter().flatten() {
+            let least = |min, max| {
+                let [min, max] = corners(tier, min, max);
+                ranking.least(min, max)
+            };
+            index.cells.best_first(index.sets(sides), highest, &least, &mut |square, highest| {
+                for body in tier.squares.list(square).iter().filter(|it| sides.has(it.item.team)) {
+                    self.visit(body.figure.at.point(), highest);
+                }
+            });
+        }
+    }
+}
+
+/// The corners of some squares of a tier, a little wide so that rounding leaves no centre outside.
+fn corners(tier: &Tier<Occupant>, min: Point, max: Point) -> [Point; 2] {
+    let (.., side) = tier.squares.layout();
+    let edge = |square: i32, margin: f64| {
+        (f64::from(square) * side * f64::from(PER_METRE) + margin) as i32
+    };
+    [
+        Point::new(edge(min.x, -2.0), edge(min.y, -2.0)),
+        Point::new(edge(max.x + 1, 2.0), edge(max.y + 1, 2.0)),
+    ]
+}
+
+/// [`find`], where the distance to a body may count from its edge.
+#[inline(never)]
+fn nearest_edge(
+    world: &World,
+    plane: &PlaneIndex,
+    Search { circle, sides, toss, .. }: Search,
+    will_do: &mut dyn FnMut(UnitId) -> bool,
+) -> Option<UnitId> {
+    let cost_of = |millionths: i64| u128::from(millionths.max(0) as u64) << 64;
+    let mut highest =
+        cost_of(circle.range.unwrap_or(Fixed::MAX).millionths()) | u128::from(u64::MAX);
+    let (from, mut best) = (Cover::from(circle.centre), None);
+    let mut visit = |id: UnitId, highest: &mut u128| {
+        let gap = from.distance(&world.space, circle.metric, Cover::of(world, id));
+        if cost_of(gap.millionths()) > *highest {
+            return;
+        }
+        let coin = u128::from(toss.of_place(world[id].at)) << 32
+            | u128::from(toss.of_unit(world.units.lot(id)));
+        let cost = cost_of(gap.millionths()) | coin;
+        if (cost < *highest || cost == *highest && best.is_none_or(|it| id < it)) && will_do(id) {
+            (best, *highest) = (Some(id), cost);
+        }
+    };
+    let Some(tiers) = plane.index() else {
+        let units = world.units.living().filter(|&id| sides.has(world[id].team));
+        units.for_each(|id| visit(id, &mut highest));
+        return best;
+    };
+    for (tier, index) in tiers {
+        let least = |min, max| {
+            let ([min, max], at) = (corners(tier, min, max), circle.centre);
+            let nearest = Point::new(at.x.clamp(min.x, max.x), at.y.clamp(min.y, max.y));
+            let metres = (Vec2::from(nearest) - at.into()).length() - tier.widest - 1e-3;
+            cost_of((metres * 1e6) as i64)
         };
-        let least = |min: Point, max: Point| {
-            let max = Point::new(edge(max.x + 1, 2.0), edge(max.y + 1, 2.0));
-            ranking.least(Point::new(edge(min.x, -2.0), edge(min.y, -2.0)), max)
-        };
-        index.cells.best_first(index.sets(sides), highest, &least, &mut |square, highest| {
-            for disc in plane.bodies().list(square).iter().filter(|disc| sides.has(disc.team)) {
-                self.visit(disc.at.point(), highest);
+        index.cells.best_first(index.sets(sides), &mut highest, &least, &mut |square, highest| {
+            for body in tier.squares.list(square).iter().filter(|it| sides.has(it.item.team)) {
+                visit(body.item.id, highest);
             }
         });
     }
+    best
 }

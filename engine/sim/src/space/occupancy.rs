@@ -2,9 +2,9 @@
 
 use super::grid::GridSpace;
 use quarrel_rules::{Fixed, UnitType};
-use quarrel_space::{Footprint, Layer, Metric, Mobility, Point, Stops, Vec2};
+use quarrel_space::{Figure, Footprint, Layer, Metric, Mobility, Point, Stops, Vec2};
 
-use super::{Sides, Space};
+use super::{Circle, Cover, PlaneIndex, Sides, Space};
 use crate::tick::toss::Toss;
 use crate::{TeamId, UnitId};
 
@@ -19,13 +19,16 @@ pub struct Build {
     pub footprint: Footprint,
     /// The most that a step may rise or fall, unless all ground is level.
     pub climb: Option<u16>,
-    /// In metres. Grids ignore it.
+    /// In metres. For a box, that of the circle round it. Grids ignore it.
     pub radius: f64,
+    /// Half of the width and height of a box.
+    pub half: Option<Vec2>,
 }
 
 impl Build {
     pub fn of(kind: &UnitType) -> Self {
-        let radius = kind.body.radius.to_f64();
+        let half = kind.hull.is_box().then(|| Vec2::from(kind.hull.half));
+        let radius = half.map_or(kind.body.radius.to_f64(), Vec2::length);
         let (footprint, climb) = (kind.cells, kind.climb_limit);
         Self {
             solid: kind.solid,
@@ -33,7 +36,17 @@ impl Build {
             footprint,
             climb,
             radius,
+            half,
             ..Self::default()
+        }
+    }
+
+    /// The ground that it takes up at a place on the plane.
+    #[inline]
+    pub fn figure(self, at: Point) -> Figure {
+        match self.half {
+            Some(half) => Figure::rectangle(at.into(), half),
+            None => Figure::circle(at.into(), self.radius),
         }
     }
 
@@ -85,12 +98,34 @@ impl Space {
         }
     }
 
+    /// Moves a unit. `body` is as it was added.
+    #[inline(always)]
+    pub(crate) fn shift(&mut self, body: &Body, to: Point) {
+        if let Self::Plane(plane) = self
+            && plane.nudge(body, to)
+        {
+            return;
+        }
+        self.remove(body);
+        self.add(&Body { at: to, ..*body });
+    }
+
+    /// The bodies that are boxes, in the order that they entered the match.
+    pub fn boxes(&self) -> impl Iterator<Item = &Body> {
+        self.plane().into_iter().flat_map(PlaneIndex::boxes)
+    }
+
+    /// A number that changes whenever those do. It is no part of a snapshot.
+    pub fn box_changes(&self) -> u64 {
+        self.plane().map_or(0, PlaneIndex::box_changes)
+    }
+
     /// The solid unit in a cell, or whose body covers a place on the plane.
     #[inline(always)]
     pub fn occupant(&self, at: Point) -> Option<UnitId> {
         match self {
             Self::Grid(grid) => grid.solid_at(at),
-            Self::Plane(plane) => plane.solid_overlapping(at, 0.0, |_| true),
+            Self::Plane(plane) => plane.solid_overlapping(Figure::circle(at.into(), 0.0), |_| true),
         }
     }
 
@@ -98,7 +133,12 @@ impl Space {
     pub fn first_unit_at(&self, at: Point, counts: impl Fn(UnitId) -> bool) -> Option<UnitId> {
         match self {
             Self::Grid(grid) => grid.first_units_at(at, Sides::All, 1, counts).first().copied(),
-            Self::Plane(_) => self.occupant(at).filter(|&id| counts(id)),
+            Self::Plane(plane) => {
+                let covering = plane.overlapping(Figure::circle(at.into(), 0.0));
+                let mut here = Vec::from_iter(covering.map(|body| (!body.solid, body.id)));
+                here.sort_unstable();
+                here.into_iter().map(|(_, id)| id).find(|&id| counts(id))
+            }
         }
     }
 
@@ -122,7 +162,7 @@ impl Space {
         match self {
             Self::Grid(grid) => grid.terrain().fits(at, build.mobility()),
             Self::Plane(plane) => {
-                plane.terrain().fits(at.into(), build.radius, Stops::Movement(build.layer))
+                plane.terrain().has_room_for(&build.figure(at), Stops::Movement(build.layer))
             }
         }
     }
@@ -146,7 +186,7 @@ impl Space {
                 grid.solid_under(build.footprint, at, &counts)
             }
             Self::Grid(grid) => grid.solid_at(at).filter(|&id| counts(id)),
-            Self::Plane(plane) => plane.solid_overlapping(at, build.radius, counts),
+            Self::Plane(plane) => plane.solid_overlapping(build.figure(at), counts),
         }
     }
 
@@ -156,21 +196,30 @@ impl Space {
         self.passable(build, at) && self.in_the_way(build, at, counts).is_none()
     }
 
-    /// The nearest place with room for a new unit, looking at most 64 cells or metres away. `toss`
-    /// chooses among those that are as near.
-    pub(crate) fn room_near(
+    /// Like [`Space::nearest_where`], but a circle that is centred on `user`'s box counts from its edge.
+    pub(crate) fn nearest_around(
         &self,
-        build: Build,
-        circle: super::Circle,
+        user: Option<Cover>,
+        circle: Circle,
         toss: Toss,
+        will_do: impl Fn(Point) -> bool,
     ) -> Option<Point> {
-        self.nearest_where(circle, toss, |place| self.has_room(build, place, |_| true))
+        let Some(building) = user.filter(|it| it.hull.is_box() && it.at == circle.centre) else {
+            return self.nearest_where(circle, toss, will_do);
+        };
+        let within = circle.range.unwrap_or(Fixed::MAX).to_f64();
+        let rings = (1..=128).map(|ring| f64::from(ring) / 2.0).take_while(|&ring| ring <= within);
+        let mut places = rings.map(|ring| building.ring(ring).filter(|&place| will_do(place)));
+        Some(circle.centre)
+            .filter(|&centre| will_do(centre))
+            .or_else(|| places.find_map(|ring| ring.min_by_key(|&place| toss.of_place(place))))
     }
 
-    /// Like [`Space::room_near`], for the places that `will_do` accepts.
+    /// The nearest place that `will_do` accepts, looking at most 64 cells or metres away. `toss` chooses
+    /// among those that are as near.
     pub(crate) fn nearest_where(
         &self,
-        circle: super::Circle,
+        circle: Circle,
         toss: Toss,
         will_do: impl Fn(Point) -> bool,
     ) -> Option<Point> {

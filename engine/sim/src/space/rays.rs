@@ -3,7 +3,7 @@
 use quarrel_rules::{Fixed, Stage};
 use quarrel_space::{Blocks, Point, Stops, Sweep, Vec2};
 
-use super::{Circle, Sides, Space, nearby};
+use super::{Circle, Cover, Sides, Space, nearby};
 use crate::tick::lineup;
 use crate::{UnitId, World};
 
@@ -83,7 +83,7 @@ impl Beam {
         let (Space::Plane(plane), mut sweep) = (space, self.sweep()) else { return None };
         let blocker = self.first_blocker(space, blocks);
         sweep.distance = blocker.map_or(sweep.distance, |hit| hit.distance);
-        let Some((contact, id)) = plane.first_body(&sweep, |disc| disc.solid && counts(disc.id))
+        let Some((contact, id)) = plane.first_body(&sweep, |body| body.solid && counts(body.id))
         else {
             return blocker;
         };
@@ -111,7 +111,7 @@ impl Beam {
                 && (ahead < 0.0 || ahead * ahead < 0.99 * least * least * way.dot(way));
             !outside && counts(id) && way.unit().is_none_or(|toward| toward.dot(axis) >= least)
         });
-        found.retain(|&id| world.chart(None).clear(from, world[id].at, Blocks::Sight));
+        found.retain(|&id| Cover::from(from).sees(world, Cover::of(world, id), Fixed::MAX));
         lineup::sort(world, Stage::Projectiles, &mut found, |&id| id);
         found.sort_by_cached_key(|&id| world.space.distance(metric, from, world[id].at));
         found

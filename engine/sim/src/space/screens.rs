@@ -2,27 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use quarrel_space::{Blocks, Point, Vec2};
+use quarrel_space::{Blocks, Contact, Figure, Listed, Point, Sweep, Tiers, Vec2};
 
 use super::{Body, Build, Space};
 use crate::UnitId;
 
-/// The units that block any line, by their places.
+/// The units that block any line.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Screens(BTreeMap<(Point, UnitId), Build>);
-
-/// One of them on the plane.
-#[derive(Clone, Copy)]
-pub(super) struct RoundScreen {
-    pub id: UnitId,
-    pub centre: Vec2,
-    pub radius: f64,
-}
-
-impl RoundScreen {
-    pub fn covers(&self, at: Point) -> bool {
-        (Vec2::from(at) - self.centre).length() < self.radius
-    }
+pub(super) struct Screens {
+    /// By each cell that they cover, or on the plane by their centres.
+    places: BTreeMap<(Point, UnitId), Build>,
+    figures: Option<Tiers<(UnitId, Build)>>,
 }
 
 impl Build {
@@ -40,19 +30,42 @@ impl Build {
 }
 
 impl Screens {
+    pub fn on_plane(size: Vec2) -> Self {
+        Self { places: BTreeMap::new(), figures: Some(Tiers::new(size)) }
+    }
+
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.places.is_empty()
     }
 
     pub fn in_cell(&self, cell: Point, what: Blocks) -> impl Iterator<Item = UnitId> {
-        let here = self.0.range((cell, UnitId::new(0))..=(cell, UnitId::LAST));
+        let here = self.places.range((cell, UnitId::new(0))..=(cell, UnitId::LAST));
         here.filter(move |(_, build)| build.blocks(what)).map(|(&(_, id), _)| id)
     }
 
-    pub fn on_plane(&self, what: Blocks) -> impl Iterator<Item = RoundScreen> {
-        let all = self.0.iter().filter(move |(_, build)| build.blocks(what));
-        all.map(|(&(at, id), build)| RoundScreen { id, centre: at.into(), radius: build.radius })
+    /// On the plane, those that are nearer to a place than `reach`, or cover it.
+    pub fn touching(
+        &self,
+        at: Point,
+        reach: f64,
+        what: Blocks,
+    ) -> impl Iterator<Item = (UnitId, Figure)> {
+        let around = Figure::circle(at.into(), reach);
+        let near = self.figures.iter().flat_map(move |all| all.overlapping(around));
+        near.filter(move |it| it.item.1.blocks(what)).map(|it| (it.item.0, it.figure))
+    }
+
+    /// On the plane, the first that a sweep meets of those that `counts` accepts.
+    pub fn first(
+        &self,
+        sweep: &Sweep,
+        what: Blocks,
+        counts: impl Fn(UnitId, &Figure) -> bool,
+    ) -> Option<(Contact, UnitId)> {
+        self.figures.as_ref()?.first(sweep, |&Listed { item: (id, build), figure, .. }| {
+            (build.blocks(what) && counts(id, &figure)).then_some(id)
+        })
     }
 }
 
@@ -74,15 +87,21 @@ impl Space {
     #[cold]
     pub(super) fn note_screen(&mut self, body: &Body, is_there: bool) {
         let topology = self.topology();
-        let Screens(screens) = match self {
+        let Screens { places, figures } = match self {
             Self::Grid(grid) => &mut grid.screens,
             Self::Plane(plane) => &mut plane.screens,
         };
         for at in body.build.footprint.cells(topology, body.at) {
             match is_there {
-                true => screens.insert((at, body.id), body.build),
-                false => screens.remove(&(at, body.id)),
+                true => places.insert((at, body.id), body.build),
+                false => places.remove(&(at, body.id)),
             };
+        }
+        let (key, figure) = (body.id.index(), body.build.figure(body.at));
+        match figures {
+            Some(figures) if is_there => _ = figures.insert(key, figure, (body.id, body.build)),
+            Some(figures) => _ = figures.remove(key, &figure),
+            None => {}
         }
     }
 
@@ -92,9 +111,7 @@ impl Space {
         match self {
             _ if self.screens().is_empty() => None,
             Self::Grid(grid) => grid.screens.in_cell(at, what).next(),
-            Self::Plane(plane) => {
-                plane.screens.on_plane(what).find(|it| it.covers(at)).map(|it| it.id)
-            }
+            Self::Plane(plane) => plane.screens.touching(at, 0.0, what).map(|(id, _)| id).min(),
         }
     }
 }

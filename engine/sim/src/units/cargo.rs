@@ -8,7 +8,7 @@ use super::{UnitId, auras, life, refresh};
 use crate::ability::{TargetProblem, channel, windup};
 use crate::effects::movement;
 use crate::events::emit;
-use crate::space::{Chart, Circle};
+use crate::space::{Chart, Circle, Cover};
 use crate::tick::lineup;
 use crate::tick::resources::{self, Work};
 use crate::tick::toss::{Toss, occasion};
@@ -102,7 +102,7 @@ fn landing(
     };
     let toss = Toss::new(world, occasion::WAY).by(world.units.lot(id));
     let is_open = |place| place == at || chart.clear(at, place, Blocks::Shots);
-    space.nearest_where(circle, toss, |place| {
+    space.nearest_around(Some(Cover::of(world, carrier)), circle, toss, |place| {
         chart.passable(build, place)
             && space.in_the_way(build, place, &counts).is_none()
             && is_open(place)

@@ -9,7 +9,7 @@ use super::{DerivedStats, StatChange, Unit, UnitExtras, UnitId, Units, motion, r
 use crate::ability::channel;
 use crate::events::emit;
 use crate::scripts::hooks::{self, News};
-use crate::space::{Build, Circle};
+use crate::space::{Build, Circle, Cover};
 use crate::tick::toss::{Toss, occasion};
 use crate::tick::{budget, lineup};
 use crate::world::RestoreError;
@@ -75,7 +75,9 @@ pub(crate) fn spawn(tick: &mut Tick<'_>, spawn: &Spawn, cause: &Cause) -> Report
     let toss = Toss::new(world, occasion::WAY)
         .by(cause.source.map(|id| world.units.lot(id)).unwrap_or_default());
     let around = Circle { centre: at, range: Some(within), metric: rules.game.metric };
-    let place = world.space.room_near(Build::of(&rules[kind]), around, toss);
+    let (build, user) = (Build::of(&rules[kind]), cause.source.map(|id| Cover::of(world, id)));
+    let has_room = |place| world.space.has_room(build, place, |_| true);
+    let place = world.space.nearest_around(user, around, toss, has_room);
     let searched = world.space.most_cells_within(within.min(Fixed::whole(64)));
     if place != Some(at) {
         resources::work(tick, Work::Search(searched as u64), cause);

@@ -344,11 +344,9 @@ impl Units {
 /// Moves a living unit to a place that has room for it.
 #[inline(always)]
 pub(crate) fn place(world: &mut World, id: UnitId, to: Point) {
-    let (mut body, tick) = (world.units.body(id), world.tick());
-    world.space.remove(&body);
+    let (body, tick) = (world.units.body(id), world.tick());
+    world.space.shift(&body, to);
     world.units.get_mut(id).note_move(to, tick);
-    body.at = to;
-    world.space.add(&body);
     world.units.note_rearranged();
 }
 

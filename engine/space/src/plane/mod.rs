@@ -5,13 +5,17 @@
 //! arithmetic, `sqrt` and `libm`, and no release of another crate can change a replay.
 
 mod buckets;
+mod figure;
 mod shape;
 #[cfg(test)]
 mod tests;
+mod tiers;
 mod vector;
 
 pub use self::buckets::Buckets;
+pub use self::figure::{Figure, Hull};
 pub use self::shape::{Contact, Shape, Sweep};
+pub use self::tiers::{Listed, Pigeonhole, Tier, Tiers};
 pub use self::vector::{PER_METRE, Vec2};
 use crate::{Blocks, Layer, Point, Terrain};
 
@@ -141,6 +145,18 @@ impl Plane {
         let overlaps = |it: &Obstacle| it.may_touch(at, radius) && it.shape.overlaps(at, radius);
         let in_the_way = |&number: &u32| self.obstacle(number, stops).is_some_and(overlaps);
         self.encloses(at, radius) && !self.index.any_near(at, radius, in_the_way)
+    }
+
+    /// Like [`Plane::fits`], for a circle or a box.
+    pub fn has_room_for(&self, figure: &Figure, stops: Stops) -> bool {
+        if !figure.is_box() {
+            return self.fits(figure.at, figure.radius, stops);
+        }
+        let (min, max) = figure.bounds();
+        let overlaps = |it: &Obstacle| it.shape.overlaps_figure(figure);
+        let in_the_way = |&number: &u32| self.obstacle(number, stops).is_some_and(overlaps);
+        [min, max].iter().all(|&corner| self.encloses(corner, -figure::TOUCH))
+            && !self.index.any_near(figure.at, figure.half.x.max(figure.half.y), in_the_way)
     }
 
     /// The first wall or obstacle that a sweep meets.

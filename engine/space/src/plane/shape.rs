@@ -1,6 +1,7 @@
 //! Shapes, and a circle swept against them.
 
-use super::Vec2;
+use super::figure::{TOUCH, between_sides};
+use super::{Figure, Vec2};
 
 /// The outline of an obstacle.
 #[derive(Clone, Debug, PartialEq)]
@@ -129,6 +130,21 @@ impl Shape {
                 let tips = corners.iter().filter(|_| sweep.radius > 0.0);
                 Contact::first(sides.chain(tips.filter_map(|&tip| sweep.meets_circle(tip, 0.0))))
             }
+        }
+    }
+
+    /// Whether a body has any part inside it.
+    pub fn overlaps_figure(&self, figure: &Figure) -> bool {
+        let enters = |(a, b): (Vec2, Vec2)| {
+            let (start, way) = (a - figure.at, b - a);
+            let across = between_sides(start.x, way.x, figure.half.x - TOUCH);
+            let down = between_sides(start.y, way.y, figure.half.y - TOUCH);
+            across.zip(down).is_some_and(|(x, y)| x.0.max(y.0).max(0.0) < x.1.min(y.1).min(1.0))
+        };
+        match self {
+            _ if !figure.is_box() => self.overlaps(figure.at, figure.radius),
+            Self::Circle { centre, radius } => figure.overlaps(&Figure::circle(*centre, *radius)),
+            Self::Polygon(corners) => self.overlaps(figure.at, 0.0) || edges(corners).any(enters),
         }
     }
 

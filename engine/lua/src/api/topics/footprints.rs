@@ -20,7 +20,8 @@ pub const TOPIC: Topic = Topic {
             Ok(own.map(|own| own.moved_to(at.unwrap_or(own.at)).cells(&env.world.space).collect()))
         }
 
-        /// How far apart two units or places are, between their nearest cells. Nil for an unseen unit.
+        /// How far apart two units or places are, as range is measured: between their nearest cells, or from
+        /// the edges that count on the plane. Nil for an unseen unit.
         Anyone fn gap_between(env, a: Place, b: Place, metric: Option<Metric>) -> Option<Fixed> {
             let (Some(a), Some(b)) = (cover(env, a)?, cover(env, b)?) else { return Ok(None) };
             env.charge((a.footprint.span() * b.footprint.span()) as usize)?;

@@ -1,12 +1,16 @@
 //! Commands that move units, and bring them into and out of the match.
 
 use quarrel_rules::{Fixed, Id, UnitType};
+use quarrel_sim::space::{Toward, Way};
+use quarrel_sim::tick::toss;
 use quarrel_sim::units::cargo::Unload;
 use quarrel_sim::{Action, Callee, Command, Move, Spawn, TeamId, UnitId};
-use quarrel_space::{Dir, Point};
+use quarrel_space::{Metric, Point};
 
 use super::effects::NextOptions;
+use crate::api::Env;
 use crate::api::declare::{Topic, methods, options};
+use crate::api::input::Length;
 
 options! {
     /// More about a new unit.
@@ -36,15 +40,21 @@ pub const TOPIC: Topic = Topic {
     title: "Moving and spawning",
     classes: &[SpawnOptions::CLASS, UnloadOptions::CLASS],
     methods: methods! {
-        /// Walks a unit in a direction until something is in the way: one cell, unless more are
-        /// given.
-        NotBrains fn step(env, unit: UnitId, dir: Dir, distance: Option<u32>) -> () {
-            env.act(unit, Action::Move(Move::Step(env.world.space.way(dir, distance.unwrap_or(1)))))
+        /// Walks a unit until something is in the way: one cell or metre, unless a distance is given. It goes
+        /// in a direction, along a bearing, or toward a place and no further. A grid has only its directions,
+        /// and takes the nearest.
+        NotBrains fn step(env, unit: UnitId, dir: Toward, distance: Option<Length>) -> () {
+            let mut distance = distance.map_or(Fixed::ONE, |it| it.0);
+            if let Toward::Place(to) = dir {
+                distance = distance.min(env.world.space.distance(Metric::Chebyshev, env.world[unit].at, to));
+            }
+            env.act(unit, Action::Move(Move::Step(way(env, unit, dir, distance))))
         }
 
-        /// Forces a unit along until something is in the way.
-        NotBrains fn push(env, unit: UnitId, dir: Dir, distance: u32, options: NextOptions) -> () {
-            let action = Action::Move(Move::Push(env.world.space.way(dir, distance)));
+        /// Forces a unit along until something is in the way. Its direction is given as that of a step, but
+        /// it goes on past a place.
+        NotBrains fn push(env, unit: UnitId, dir: Toward, distance: Length, options: NextOptions) -> () {
+            let action = Action::Move(Move::Push(way(env, unit, dir, distance.0)));
             env.queue(Command::Act { unit, action, then: options.next })
         }
 
@@ -89,3 +99,13 @@ pub const TOPIC: Topic = Topic {
         }
     },
 };
+
+/// From where a unit stands now.
+pub(super) fn way(env: Env, unit: UnitId, toward: Toward, distance: Fixed) -> Way {
+    env.world.space.way(
+        env.world[unit].at,
+        toward,
+        distance,
+        toss::way_for_call(env.world, env.frame),
+    )
+}

@@ -4,14 +4,14 @@ use mlua::Result;
 use quarrel_rules::{Ability, Fixed, Id};
 use quarrel_sim::space::Cover;
 use quarrel_sim::space::Fares;
-use quarrel_sim::space::Slide;
 use quarrel_sim::space::paths::{self, Goal, Pathfinder};
+use quarrel_sim::space::{Slide, Toward};
 use quarrel_sim::{Target, UnitId};
-use quarrel_space::{Dir, Point};
+use quarrel_space::Point;
 
 use crate::api::Env;
 use crate::api::declare::{Topic, methods, options, record};
-use crate::api::input::Place;
+use crate::api::input::{Length, Place};
 
 /// What expanding one cell of a search costs.
 const CELL_STEPS: u64 = 2;
@@ -55,12 +55,12 @@ record! {
     struct Push {
         /// Where the unit would stop.
         at: Point,
-        /// `done`, or what would stop it: `wall` or `unit`.
+        /// `done`, or what would stop it: `wall` or `unit`. For a box, `failed`.
         outcome: &'static str,
         /// The unit in the way.
         other: Option<UnitId>,
-        /// The cells that it would travel.
-        amount: u32,
+        /// The cells or metres that it would travel.
+        amount: Fixed,
     }
 }
 
@@ -81,7 +81,7 @@ pub const TOPIC: Topic = Topic {
             };
             let (own, other) = (Cover::of(env.world, unit), super::footprints::cover(env, to)?.unwrap_or(goal.into()));
             let accepts = |cell| own.moved_to(cell).distance(&env.world.space, env.rules().game.metric, other) <= range;
-            let goal = Goal { near: goal, slack: range + (own.footprint.span() + other.footprint.span()).into(), accepts };
+            let goal = Goal { near: goal, slack: range + own.span() + other.span(), accepts };
             search(env, (unit, options.walk), |fares, budget| Pathfinder::new(fares, avoid).to_goal(goal, budget))
         }
 
@@ -124,7 +124,7 @@ pub const TOPIC: Topic = Topic {
         }
 
         /// Where a push would leave a unit, if no hook changed it.
-        Anyone fn preview_push(env, unit: UnitId, dir: Dir, distance: u32) -> Option<Push> {
+        Anyone fn preview_push(env, unit: UnitId, dir: Toward, distance: Length) -> Option<Push> {
             env.if_seen(Some(unit))?.map(|unit| push(env, unit, dir, distance)).transpose()
         }
     },
@@ -151,11 +151,15 @@ pub(super) fn search<T>(
     Ok(found)
 }
 
-fn push(env: Env, unit: UnitId, dir: Dir, distance: u32) -> Result<Push> {
+fn push(env: Env, unit: UnitId, dir: Toward, distance: Length) -> Result<Push> {
     let (space, body) = (&env.world.space, env.world.units.body(unit));
-    let Slide { to, report } =
-        space.slide_on(env.chart(), &body, space.way(dir, distance), |it| known(env, it));
-    let amount = report.amount.count();
-    env.charge(amount as usize)?;
+    let Slide { to, report } = space.slide_on(
+        env.chart(),
+        &body,
+        super::movement::way(env, unit, dir, distance.0),
+        |it| known(env, it),
+    );
+    let amount = report.amount;
+    env.charge(amount.count() as usize)?;
     Ok(Push { at: to, outcome: report.outcome.name(), other: report.other, amount })
 }

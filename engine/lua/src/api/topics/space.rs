@@ -1,6 +1,7 @@
 //! Distance, terrain and sight. A brain that names an unseen unit here gets nil or false.
 
 use super::effects::NextOptions;
+use super::footprints::cover;
 use mlua::Result;
 use quarrel_rules::{Fixed, Id, Terrain};
 use quarrel_sim::Target;
@@ -138,9 +139,14 @@ pub const TOPIC: Topic = Topic {
 };
 
 fn clear(env: Env, a: Place, b: Place, what: Blocks) -> Result<bool> {
-    let (Some(a), Some(b)) = (env.locate(a)?, env.locate(b)?) else { return Ok(false) };
-    env.charge_line(a, b)?;
-    Ok(env.chart().clear(a, b, what))
+    let (Some(a), Some(b)) = (cover(env, a)?, cover(env, b)?) else { return Ok(false) };
+    let (mut lines, chart) = (0, env.chart());
+    let is_clear = a.has_line_to(b, |from, to| {
+        lines += 1;
+        chart.clear(from, to, what)
+    });
+    env.charge(lines * env.world.space.line_work(a.at, b.at))?;
+    Ok(is_clear)
 }
 
 impl ActiveCall<'_> {

@@ -114,8 +114,10 @@ pub static MEMBERS: &[Member] = members! { |env, id|
     heading: "number" = env.world[id].extras().motion.as_ref().map(|motion| motion.heading);
     /// Metres or cells a second, as of its last tick. Below 0 in reverse.
     speed: "number" = motion::speed(env.world, id);
-    /// On the plane, the radius of its body.
+    /// On the plane, the radius of its body. For a box, that of the circle round it.
     radius: "number" = env.world[id].derived.build().radius;
+    /// If its body is a box, the width and height of that.
+    r#box: "{ x: number, y: number }?" = env.world[id].derived.build().half.map(|half| half * 2.0);
     /// On the plane, the bearing of each of its mounts.
     mounts: "table<string, number>" = {
         let mounts = env.rules()[env.world[id].kind].body.mounts.keys();

@@ -84,7 +84,7 @@ pub const TOPIC: Topic = Topic {
             env.if_seen(env.world.unit_named(&name))
         }
 
-        /// The living unit in a cell. A solid one comes before any other.
+        /// The living unit in a cell, or whose body covers a place. A solid one comes before any other.
         Anyone fn unit_at(env, place: Place) -> Option<UnitId> {
             let Some(cell) = env.locate(place)? else { return Ok(None) };
             // An error here is a spent budget, which the charge below raises again.
@@ -101,17 +101,15 @@ fn find(
     sides: Sides,
     fits: impl Fn(&Unit) -> bool,
 ) -> Result<Vec<UnitId>> {
-    let (around, (centre, range)) = (
-        circle,
-        circle.map(|(cover, range)| (cover.at, range + cover.footprint.span().into())).unzip(),
-    );
+    let (around, (centre, range)) =
+        (circle, circle.map(|(cover, range)| (cover.at, range + cover.span())).unzip());
     // The world looks at the cells in range or at every unit, whichever are fewer.
     let cells = range.map_or(usize::MAX, |range| env.world.space.most_cells_within(range));
     env.charge(cells.min(env.world.teams.population()) / 4)?;
     let circle =
         Circle { centre: centre.unwrap_or_default(), range, metric: env.rules().game.metric };
     let mut found = nearby::units_within(env.world, circle, sides, |id| fits(&env.world[id]));
-    if let Some((cover, range)) = around.filter(|(cover, _)| cover.is_large()) {
+    if let Some((cover, range)) = around.filter(|(cover, _)| cover.span() > Fixed::ZERO) {
         found.retain(|&id| {
             cover.distance(&env.world.space, circle.metric, Cover::of(env.world, id)) <= range
         });

@@ -111,6 +111,7 @@ impl Checker<'_> {
         numbers::check(rules, numbers::RULES, &self.scope.report);
         self.arguments(rules, None);
         self.times(None, rules);
+        self.plane_only(rules.get("measure"));
         let Some(node) = rules.get("layers") else { return };
         if node.list().is_some_and(|layers| !(1..=MOST_LAYERS).contains(&layers.len())) {
             self.error(node.span, format!("there must be from 1 to {MOST_LAYERS} layers"));
@@ -146,6 +147,7 @@ impl Checker<'_> {
             Kind::Unit => {
                 self.layers(word("layer"));
                 self.plane_only(tree.get("body"));
+                tree.get("body").into_iter().for_each(|body| self.building(body));
             }
             Kind::Item => self.slots(word("slot").into_iter().chain(tree.words_at("excludes"))),
             Kind::Status if tree.entries_at("effects").next().is_some() => {

@@ -1,10 +1,13 @@
 //! A scenario on the plane: its obstacles, and where its bodies stand.
 
 use quarrel_rules::{Fixed, Ground, Obstacle, Outfit, Outline, Position, Rules};
-use quarrel_space::{Buckets, Layer, Plane, Point, Stops, Topology, Vec2};
+use quarrel_space::{Figure, Layer, Plane, Point, Stops, Tiers, Topology};
 
+use super::Checker;
+use super::numbers::{self, Bound};
 use super::placement::span_of;
 use crate::diagnostics::report::Report;
+use crate::syntax::tree::Node;
 use crate::typed::scenario::ScenarioParts;
 
 /// Every ray and every move may have to look at each of them.
@@ -54,37 +57,62 @@ pub fn obstacles(parts: &ScenarioParts, rules: Option<&Rules>, report: &Report) 
     sound
 }
 
+impl Checker<'_> {
+    /// The keys of a unit whose body is a box.
+    pub(super) fn building(&self, body: &Node) {
+        for side in body.items_at("box") {
+            let bound = match side.number().is_some_and(|it| it <= Fixed::ZERO) {
+                true => Bound::Positive,
+                false => Bound::Between(0, 4096),
+            };
+            numbers::within(side, "box", bound, &self.scope.report);
+        }
+        for key in ["speed", "top_speed", "mass"].into_iter().filter(|_| body.get("box").is_some())
+        {
+            if let Some(node) = body.get(key) {
+                let help = "a building does not move: `transform` it into a unit that does".into();
+                let message = format!("a body with a `box` cannot have a `{key}`");
+                self.scope.report.error(node.key, message, Some(help));
+            }
+        }
+    }
+}
+
 /// The bodies placed so far.
 pub struct Bodies {
     plane: Plane,
-    placed: Buckets<(Vec2, f64)>,
-    widest: f64,
+    solid: Tiers<()>,
+    count: usize,
 }
 
 impl Bodies {
     pub fn new(ground: &Ground, obstacles: &[Obstacle], rules: &Rules) -> Self {
         let plane = ground.plane(obstacles, rules);
-        Self { placed: Buckets::new(plane.size(), 8.0, 512), plane, widest: 0.0 }
+        Self { solid: Tiers::new(plane.size()), plane, count: 0 }
     }
 
     /// The error completes a sentence about where the unit is.
     pub fn place(&mut self, at: Point, outfit: &Outfit, rules: &Rules) -> Result<(), String> {
-        let (at, unit, size) = (Vec2::from(at), &rules[outfit.kind], self.plane.size());
-        let radius = unit.body.radius.to_f64();
-        if !self.plane.fits(at, radius, Stops::Movement(Layer(unit.layer_index))) {
+        let (unit, size) = (&rules[outfit.kind], self.plane.size());
+        let figure = match unit.hull.is_box() {
+            true => unit.hull.figure(at),
+            false => Figure::circle(at.into(), unit.body.radius.to_f64()),
+        };
+        if !self.plane.has_room_for(&figure, Stops::Movement(Layer(unit.layer_index))) {
+            let body = match unit.body.size {
+                Some([width, height]) => format!("box of {width} x {height}"),
+                None => format!("radius of {}", unit.body.radius),
+            };
             return Err(format!(
-                "where its radius of {radius} reaches into an obstacle, or off the map of {} x {}",
+                "where its {body} reaches into an obstacle, or off the map of {} x {}",
                 size.x, size.y
             ));
         }
-        let overlaps = |&(other, reach): &(Vec2, f64)| {
-            (other - at).dot(other - at) < (reach + radius) * (reach + radius)
-        };
-        if unit.solid && self.placed.near(at, radius + self.widest).any(overlaps) {
+        if unit.solid && self.solid.overlapping(figure).next().is_some() {
             return Err("where it overlaps another solid unit".into());
         } else if unit.solid {
-            self.widest = self.widest.max(radius);
-            self.placed.list_mut(at).push((at, radius));
+            self.solid.insert(self.count, figure, ());
+            self.count += 1;
         }
         Ok(())
     }

@@ -1,6 +1,7 @@
 //! Warnings about content that loads, which only `check` looks for.
 
 mod misspellings;
+mod ranges;
 mod rounding;
 mod unused;
 

@@ -9,7 +9,7 @@ use crate::tick::resources::{self, Held, Work};
 use crate::turns::{self, Time};
 use quarrel_rules::Rules;
 use quarrel_rules::{Ability, Adjusted, Delivery, Fixed, Stage, Ticks};
-use quarrel_space::Point;
+use quarrel_space::{Hull, Point};
 use serde::{Deserialize, Serialize};
 
 pub(super) use self::migrate::fit;
@@ -17,7 +17,7 @@ pub(crate) use self::stage::{count_turn, run_all};
 use super::Landing;
 use crate::ability::{numbers, reach};
 use crate::events::emit;
-use crate::space::{AreaShape, Circle, HORIZON, Shielding, Sides, nearby};
+use crate::space::{AreaShape, HORIZON, Shielding, Sides, nearby};
 use crate::tick::{budget, lineup};
 use crate::{Cause, Tick, UnitId, UseContext, World, is_default, teams};
 
@@ -71,6 +71,12 @@ impl Area {
         is_lit && stage::definition(&world.rules, self).is_some_and(|def| def.blocks_sight)
     }
 
+    /// How far from its centre it can spread.
+    pub(crate) fn extent(&self, world: &World) -> Fixed {
+        let core = stage::definition(&world.rules, self).map(|def| core(world, def, &self.context));
+        self.radius + Cover { hull: core.unwrap_or_default(), ..self.context.aim.into() }.span()
+    }
+
     /// No more cells than this are listed for it.
     pub(crate) fn listed_cells(&self, world: &World) -> usize {
         AreaShape::most_listed(&world.space, self.radius)
@@ -121,7 +127,21 @@ pub(super) fn shape(
     context: &UseContext,
     radius: Fixed,
 ) -> AreaShape {
-    shape_around(world, def, origin(def, context), context.aim, radius)
+    let shape = shape_around(world, def, origin(def, context), context.aim, radius);
+    AreaShape { core: core(world, def, context), ..shape }
+}
+
+/// The body from whose edge an area spreads: one that it follows, or else its user's if it begins there.
+#[inline]
+fn core(world: &World, def: &Definition, context: &UseContext) -> Hull {
+    if !world.rules.has_edges {
+        return Hull::default();
+    }
+    let is_aimed = context.cause.ability.is_some_and(|id| world.rules[id].reach.is_some());
+    let is_around_user = def.arc.is_some() || !is_aimed && context.aim == context.from;
+    let user = context.cause.source.filter(|_| is_around_user);
+    let unit = context.target.filter(|_| def.follow).or(user);
+    unit.map(|id| Cover::of(world, id).hull).unwrap_or_default()
 }
 
 /// Where an area has come from. One that follows a unit comes from that unit.
@@ -141,6 +161,7 @@ pub(super) fn shape_around(
         let shielding = if def.shielded { Shielding::From(centre) } else { Shielding::None };
         return AreaShape {
             centre,
+            core: Hull::default(),
             radius,
             metric,
             shielding,
@@ -151,7 +172,7 @@ pub(super) fn shape_around(
         true => Shielding::of(&world.space, from, centre, radius),
         false => Shielding::None,
     };
-    AreaShape { centre, radius, metric, shielding, cone: None }
+    AreaShape { centre, core: Hull::default(), radius, metric, shielding, cone: None }
 }
 
 /// Centres a use of a cone on its user. Its `from` is then the place that it points at.
@@ -173,11 +194,11 @@ impl Falloff {
         def.falloff.map(|at_rim| Self { shape, at_rim })
     }
 
-    /// The millionths that are lost by a place.
-    pub fn loss_at(self, space: &Space, place: Point) -> u32 {
-        let AreaShape { centre, radius, metric, .. } = self.shape;
-        let lost = (Fixed::ONE - self.at_rim)
-            .scaled(space.distance(metric, centre, place).min(radius), radius);
+    /// The millionths that are lost by a place, or by the edge of a body.
+    pub fn loss_at(self, space: &Space, place: impl Into<Cover>) -> u32 {
+        let AreaShape { radius, metric, .. } = self.shape;
+        let distance = self.shape.origin().distance(space, metric, place.into());
+        let lost = (Fixed::ONE - self.at_rim).scaled(distance.min(radius), radius);
         lost.unwrap_or_default().clamp(Fixed::ZERO, Fixed::ONE).millionths() as u32
     }
 }
@@ -281,13 +302,10 @@ pub(super) fn units_in(
     shape: AreaShape,
     cause: &Cause,
 ) -> Vec<UnitId> {
-    let circle = Circle { centre: shape.centre, range: Some(shape.radius), metric: shape.metric };
     let fits = |id| teams::fits(world, &def.hits, cause, id);
-    let mut found =
-        nearby::units_within(world, circle, Sides::of(world, def.hits.relation, cause), fits);
-    found.retain(|&id| {
-        Cover::of(world, id).any(&world.space, |cell| shape.covers(&world.space, cell))
-    });
+    let sides = Sides::of(world, def.hits.relation, cause);
+    let mut found = nearby::units_within(world, shape.circle(), sides, fits);
+    found.retain(|&id| shape.strikes(&world.space, None, Cover::of(world, id)));
     found
 }
 

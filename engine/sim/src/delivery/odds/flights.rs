@@ -95,11 +95,13 @@ impl Seer<'_> {
                 let is_covered = |cell| shape.covers_on(world.chart(self.side), cell);
                 let place =
                     self.cover(victim).nearest(world, shape.metric, shape.centre, is_covered);
-                if !is_covered(place) || !self.is_mark(&def.hits, sent, victim) {
+                let struck = self.cover(victim).part_at(place);
+                let is_struck = shape.strikes(&world.space, Some(world.chart(self.side)), struck);
+                if !is_struck || !self.is_mark(&def.hits, sent, victim) {
                     return Some(Odds::default());
                 }
                 let fallen_off =
-                    Falloff::of(def, shape).map_or(0, |it| it.loss_at(&world.space, place));
+                    Falloff::of(def, shape).map_or(0, |it| it.loss_at(&world.space, struck));
                 let impact = UseContext { fallen_off, ..at(shape.centre, place) };
                 self.strike(
                     ability,

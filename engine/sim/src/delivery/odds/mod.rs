@@ -140,7 +140,8 @@ impl<'a> Seer<'a> {
             Target::Unit(id) if let Some(unit) = self.premise.stand_in(id) => {
                 (context.target, context.aim) = (Some(id), unit.at);
                 ability.reach.as_ref().map_or(Some(()), |it| {
-                    reach::check_range(world, ability, it, context, unit.at).ok()
+                    reach::check_range(world, ability, it, context, self.cover(id).part_at(unit.at))
+                        .ok()
                 })
             }
             _ => reach::aim_as_known_to(world, team, ability, context, target).ok(),

@@ -3,7 +3,7 @@
 mod barrier;
 mod stage;
 
-use crate::space::{Shielding, Space};
+use crate::space::{Shielding, Space, edges};
 use crate::tick::resources::Held;
 use quarrel_rules::{Ability, Adjusted, Delivery, Filter, Fixed, Ticks};
 use quarrel_space::Metric;
@@ -176,7 +176,8 @@ pub(super) fn aim_flight(
         let whole_way = world.space.distance(Metric::Chebyshev, context.from, context.aim);
         Some(range.map_or(whole_way, |range| range.min(whole_way)))
     } else {
-        range.or_else(|| reach::range(world, ability, context))
+        let range = range.or_else(|| reach::range(world, ability, context));
+        range.map(|range| edges::length_of_flight(world, ability, context, range))
     };
     Some(Flight {
         course: Course::new(&world.space, context.from, context.aim)?,

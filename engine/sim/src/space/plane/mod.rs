@@ -1,53 +1,64 @@
 //! The index of what is where on the plane.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use quarrel_space::{Buckets, Contact, Crowd, Glide, Plane, Point, Sweep, Vec2};
+use quarrel_space::{
+    Contact, Crowd, Figure, Glide, Listed, Pigeonhole, Plane, Point, Sweep, Tier, Tiers, Vec2,
+};
 
 use super::Body;
 use super::nearby::TeamIndex;
+use super::screens::Screens;
 use crate::{TeamId, UnitId};
 
-/// A body in the broad phase, with all that the narrow phase needs of it.
+/// All that searches need of a body, besides its figure.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Disc {
+pub(super) struct Occupant {
     pub id: UnitId,
     pub team: TeamId,
-    pub at: Vec2,
-    pub radius: f64,
     pub solid: bool,
     pub feels_touch: bool,
 }
 
-impl Disc {
-    #[inline]
-    fn overlaps(&self, at: Vec2, radius: f64) -> bool {
-        (self.at - at).dot(self.at - at) < (self.radius + radius) * (self.radius + radius)
-    }
-}
-
-/// The plane's obstacles, and its bodies by where their centres are.
+/// The plane's terrain, and the bodies on it.
 #[derive(Clone, Debug)]
 pub(super) struct PlaneIndex {
     terrain: Arc<Plane>,
-    pub screens: super::screens::Screens,
-    bodies: Buckets<Disc>,
-    /// The largest radius of any body that it has held.
-    widest: f64,
+    pub screens: Screens,
+    bodies: Tiers<Occupant>,
+    boxes: BTreeMap<UnitId, Body>,
+    box_changes: u64,
     /// How many bodies have a `touched` hook.
     feeling: usize,
-    /// The squares of `bodies` that each team has a body in.
-    index: Option<TeamIndex>,
+    index: Option<TeamSquares>,
+}
+
+/// For each tier of bodies, the squares that each team has one in.
+#[derive(Clone, Debug)]
+struct TeamSquares {
+    teams: usize,
+    tiers: Vec<TeamIndex>,
+}
+
+impl TeamSquares {
+    fn insert(&mut self, bodies: &Tiers<Occupant>, hole: Pigeonhole, team: TeamId) {
+        for tier in bodies.tiers().iter().skip(self.tiers.len()) {
+            let (columns, rows, _) = tier.squares.layout();
+            self.tiers.push(TeamIndex::new((columns, rows), self.teams));
+        }
+        self.tiers[hole.tier].insert(team, hole.square);
+    }
 }
 
 impl PlaneIndex {
     pub fn new(terrain: Plane) -> Self {
-        let bodies = Buckets::new(terrain.size(), 8.0, 512);
         Self {
+            screens: Screens::on_plane(terrain.size()),
+            bodies: Tiers::new(terrain.size()),
             terrain: terrain.into(),
-            screens: Default::default(),
-            bodies,
-            widest: 0.0,
+            boxes: BTreeMap::new(),
+            box_changes: 0,
             feeling: 0,
             index: None,
         }
@@ -59,20 +70,33 @@ impl PlaneIndex {
     }
 
     #[inline]
-    pub fn bodies(&self) -> &Buckets<Disc> {
+    pub fn bodies(&self) -> &Tiers<Occupant> {
         &self.bodies
     }
 
-    #[inline]
-    pub fn index(&self) -> Option<&TeamIndex> {
-        self.index.as_ref()
+    pub fn boxes(&self) -> impl Iterator<Item = &Body> {
+        self.boxes.values()
     }
 
-    /// Starts to keep an index of where these bodies, which are all that it has, stand.
-    pub fn build_index(&mut self, teams: usize, bodies: impl Iterator<Item = Body>) {
-        let (columns, rows, _) = self.bodies.layout();
-        let mut index = TeamIndex::new((columns, rows), teams);
-        bodies.for_each(|body| index.insert(body.team, self.bodies.square_of(body.at.into())));
+    pub fn box_changes(&self) -> u64 {
+        self.box_changes
+    }
+
+    /// Each tier of bodies with the squares that each team has one in, if that is kept.
+    #[inline]
+    pub fn index(&self) -> Option<impl Iterator<Item = (&Tier<Occupant>, &TeamIndex)>> {
+        Some(self.bodies.tiers().iter().zip(&self.index.as_ref()?.tiers))
+    }
+
+    /// Starts to keep an index of where its bodies stand.
+    pub fn build_index(&mut self, teams: usize) {
+        let mut index = TeamSquares { teams, tiers: Vec::new() };
+        for (number, tier) in self.bodies.tiers().iter().enumerate() {
+            for body in tier.squares.near(Vec2::default(), f64::INFINITY) {
+                let square = tier.squares.square_of(body.figure.at);
+                index.insert(&self.bodies, Pigeonhole { tier: number, square }, body.item.team);
+            }
+        }
         self.index = Some(index);
     }
 
@@ -81,24 +105,41 @@ impl PlaneIndex {
     }
 
     pub fn add(&mut self, body: &Body) {
-        let Body { id, team, build, feels_touch, .. } = *body;
-        let (at, radius, solid) = (body.at.into(), build.radius, build.solid);
-        self.bodies.list_mut(at).push(Disc { id, team, at, radius, solid, feels_touch });
-        self.widest = self.widest.max(radius);
+        let Body { id, at, team, build, feels_touch } = *body;
+        let occupant = Occupant { id, team, solid: build.solid, feels_touch };
+        let hole = self.bodies.insert(id.index(), build.figure(at), occupant);
         self.feeling += usize::from(feels_touch);
         if let Some(index) = &mut self.index {
-            index.insert(team, self.bodies.square_of(at));
+            index.insert(&self.bodies, hole, team);
+        }
+        if build.half.is_some() {
+            self.boxes.insert(id, *body);
+            self.box_changes += 1;
         }
     }
 
     pub fn remove(&mut self, body: &Body) {
-        let square = self.bodies.square_of(body.at.into());
-        let list = self.bodies.list_mut(body.at.into());
-        let Some(place) = list.iter().position(|disc| disc.id == body.id) else { return };
-        self.feeling -= usize::from(list.swap_remove(place).feels_touch);
+        let Some((gone, hole)) = self.bodies.remove(body.id.index(), &body.build.figure(body.at))
+        else {
+            return;
+        };
+        self.feeling -= usize::from(gone.feels_touch);
         if let Some(index) = &mut self.index {
-            index.remove(body.team, square, list.iter().map(|disc| disc.team));
+            let staying = self.bodies.list(hole).iter().map(|other| other.item.team);
+            index.tiers[hole.tier].remove(body.team, hole.square, staying);
         }
+        if body.build.half.is_some() {
+            self.boxes.remove(&body.id);
+            self.box_changes += 1;
+        }
+    }
+
+    /// Moves a body if nothing but its own entry has to change, and returns whether it did.
+    #[inline]
+    pub fn nudge(&mut self, body: &Body, to: Point) -> bool {
+        body.build.half.is_none()
+            && !body.build.is_screen()
+            && self.bodies.nudge(body.id.index(), &body.build.figure(body.at), to.into())
     }
 
     /// The first body that a sweep meets, of those that `counts` accepts. Of two at one distance,
@@ -106,13 +147,9 @@ impl PlaneIndex {
     pub fn first_body(
         &self,
         sweep: &Sweep,
-        counts: impl Fn(&Disc) -> bool,
+        counts: impl Fn(&Occupant) -> bool,
     ) -> Option<(Contact, UnitId)> {
-        let test = |disc: &Disc| {
-            let contact = sweep.meets_circle(disc.at, disc.radius).filter(|_| counts(disc))?;
-            Some((contact, disc.id))
-        };
-        self.bodies.first(sweep, self.widest, test)
+        self.bodies.first(sweep, |body| counts(&body.item).then_some(body.item.id))
     }
 
     /// The first body that a line enters or begins in, of those that `counts` accepts, and where.
@@ -127,46 +164,43 @@ impl PlaneIndex {
     ) -> Option<(UnitId, Point)> {
         let (start, by) = (Vec2::from(from), Vec2::from(to) - from.into());
         let Some(toward) = by.unit() else {
-            let covering = self.overlapping(start, 0.0).map(|disc| disc.id);
+            let covering = self.overlapping(Figure::circle(start, 0.0)).map(|body| body.id);
             return covering
                 .filter(|&id| counts(id))
                 .min_by_key(|&id| (rank(id), id))
                 .map(|id| (id, from));
         };
         let sweep = Sweep { from: start, toward, distance: by.length(), radius: 0.0 };
-        let test = |disc: &Disc| {
-            let contact = sweep.meets_circle(disc.at, disc.radius).filter(|_| counts(disc.id))?;
-            Some((contact, (rank(disc.id), disc.id)))
+        let ranked = |body: &Listed<Occupant>| {
+            counts(body.item.id).then(|| (rank(body.item.id), body.item.id))
         };
-        let (contact, (_, id)) = self.bodies.first(&sweep, self.widest, test)?;
+        let (contact, (_, id)) = self.bodies.first(&sweep, ranked)?;
         Some((id, sweep.at(contact.distance).point()))
     }
 
     /// Whether a place is inside any body that `counts` accepts.
     #[inline(never)]
     pub fn covers(&self, at: Vec2, counts: impl Fn(UnitId) -> bool) -> bool {
-        self.bodies.any_near(at, self.widest, |disc| disc.overlaps(at, 0.0) && counts(disc.id))
+        self.bodies.any_near(at, 0.0, |body| body.figure.covers(at) && counts(body.item.id))
     }
 
-    /// The first solid body that a circle would overlap, of those that `counts` accepts.
+    /// The first solid body that a figure would overlap, of those that `counts` accepts.
     #[inline(never)]
     pub fn solid_overlapping(
         &self,
-        at: Point,
-        radius: f64,
+        figure: Figure,
         counts: impl Fn(UnitId) -> bool,
     ) -> Option<UnitId> {
-        let bodies = self.overlapping(at.into(), radius);
-        bodies.filter(|disc| disc.solid && counts(disc.id)).map(|disc| disc.id).min()
+        let bodies = self.overlapping(figure);
+        bodies.filter(|body| body.solid && counts(body.id)).map(|body| body.id).min()
     }
 
-    fn overlapping(&self, at: Vec2, radius: f64) -> impl Iterator<Item = &Disc> {
-        let near = self.bodies.near(at, radius + self.widest);
-        near.filter(move |disc| disc.overlaps(at, radius))
+    pub fn overlapping(&self, figure: Figure) -> impl Iterator<Item = &Occupant> {
+        self.bodies.overlapping(figure).map(|body| &body.item)
     }
 
     /// Where a body would end up, with only the units that `avoid` accepts in its way. With `slides`,
-    /// it goes on along what it meets.
+    /// it goes on along what it meets. A box stays where it is.
     pub fn glide(
         &self,
         body: &Body,
@@ -174,8 +208,12 @@ impl PlaneIndex {
         slides: bool,
         avoid: impl Fn(UnitId) -> bool,
     ) -> Glide<UnitId> {
-        let counts =
-            |disc: &Disc| body.build.solid && disc.solid && disc.id != body.id && avoid(disc.id);
+        if body.build.half.is_some() {
+            return Glide { to: body.at, met: None };
+        }
+        let counts = |other: &Occupant| {
+            body.build.solid && other.solid && other.id != body.id && avoid(other.id)
+        };
         let mover = (body.at, body.build.radius, body.build.layer);
         self.terrain.glide(mover, by, slides, &Others { plane: self, counts })
     }
@@ -189,14 +227,14 @@ impl PlaneIndex {
         };
         let sweep =
             Sweep { from, toward, distance: (to - from).length(), radius: body.build.radius };
-        let reach = sweep.distance / 2.0 + sweep.radius + self.widest;
-        let newly_touched = |disc: &&Disc| {
-            !disc.solid
-                && disc.feels_touch
-                && sweep.meets_circle(disc.at, disc.radius).is_some_and(|met| met.distance > 0.0)
+        let newly_touched = |other: &&Listed<Occupant>| {
+            !other.item.solid
+                && other.item.feels_touch
+                && other.figure.contact(&sweep).is_some_and(|met| met.distance > 0.0)
         };
-        let near = self.bodies.near(sweep.at(sweep.distance / 2.0), reach);
-        let mut found: Vec<_> = near.filter(newly_touched).map(|disc| disc.id).collect();
+        let half_way = sweep.distance / 2.0;
+        let near = self.bodies.near(sweep.at(half_way), half_way + sweep.radius);
+        let mut found: Vec<_> = near.filter(newly_touched).map(|other| other.item.id).collect();
         found.sort_unstable();
         found
     }
@@ -208,7 +246,7 @@ struct Others<'a, F> {
     counts: F,
 }
 
-impl<F: Fn(&Disc) -> bool> Crowd for Others<'_, F> {
+impl<F: Fn(&Occupant) -> bool> Crowd for Others<'_, F> {
     type Body = UnitId;
 
     fn first(&self, sweep: &Sweep) -> Option<(Contact, UnitId)> {
@@ -216,7 +254,8 @@ impl<F: Fn(&Disc) -> bool> Crowd for Others<'_, F> {
     }
 
     fn overlaps(&self, at: Vec2, radius: f64) -> bool {
-        let overlaps = |disc: &Disc| (self.counts)(disc) && disc.overlaps(at, radius);
-        self.plane.bodies.any_near(at, radius + self.plane.widest, overlaps)
+        let own = Figure::circle(at, radius);
+        let overlaps = |it: &Listed<Occupant>| it.figure.overlaps(&own) && (self.counts)(&it.item);
+        self.plane.bodies.any_near(at, radius, overlaps)
     }
 }

@@ -183,9 +183,15 @@ fn an_area_is_a_square_a_diamond_a_circle_or_a_hexagon() {
     ] {
         let game = Setup::new().define("rules", &format!("space = '{space}'")).play(0);
         let (centre, radius) = (game.point([5, 5]), fixed(radius));
-        let cells =
-            AreaShape { cone: None, centre, radius, metric, shielding: Shielding::From(centre) }
-                .cells(&game.world.space);
+        let cells = AreaShape {
+            core: Default::default(),
+            cone: None,
+            centre,
+            radius,
+            metric,
+            shielding: Shielding::From(centre),
+        }
+        .cells(&game.world.space);
         assert_eq!(cells.map(|cells| cells.len()), count, "{space} {metric:?} {radius}");
     }
 }
@@ -201,8 +207,14 @@ fn an_area_never_covers_a_wall_and_reaches_behind_one_only_unshielded() {
             [(shielded, [true, false, false]), (Shielding::None, [true, false, true])]
         {
             let metric = Metric::Chebyshev;
-            let shape =
-                AreaShape { cone: None, centre: place(0), radius: fixed(3), metric, shielding };
+            let shape = AreaShape {
+                core: Default::default(),
+                cone: None,
+                centre: place(0),
+                radius: fixed(3),
+                metric,
+                shielding,
+            };
             let found = [1, 2, 3].map(|x| shape.covers(&game.world.space, place(x)));
             assert_eq!(found, covered, "{space}, {shielding:?}");
         }
