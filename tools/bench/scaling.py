@@ -104,6 +104,28 @@ type = "ghost"
 team = "blue"
 at = [0, 0]
 """
+MIXED_CROWD = """
+packs = ["horde"]
+ticks = 50
+map.size = [2000, 2000]
+patch = [{ target = "rules", set.space = "plane" }]
+define.ability.cross.effects.go.type = "travel"
+define.brain.crossing = { lua = "horde:crowd.set_out", team = true, every = 1000 }
+"""
+CROSSERS = """
+[[block]]
+type = "size{number}"
+teams = ["red", "blue"]
+at = [300, {top}]
+size = [{columns}, {rows}]
+spacing = {spacing}
+
+[define.unit.size{number}]
+stats.hp = 1
+abilities = ["cross"]
+brain = "crossing"
+body = {{ radius = {radius}, top_speed = 2, mass = {radius} }}
+"""
 
 
 def children_cpu_seconds() -> float:
@@ -129,6 +151,18 @@ def numbered(template: str, count: int) -> str:
     return "".join(template.format(number=number) for number in range(count))
 
 
+def mixed_crowd(rows: int) -> str:
+    """A scenario with 100 bodies in each row, most of them small, and two giants."""
+    text, top = MIXED_CROWD, 10.0
+    blocks = ((0.2, 50, rows), (0.5, 40, rows), (2, 10, rows), (200, 2, 1))
+    for number, (radius, columns, count) in enumerate(blocks):
+        spacing = 3 * radius
+        sizes = {"columns": columns, "rows": count, "spacing": spacing, "radius": radius}
+        text += CROSSERS.format(number=number, top=top + radius, **sizes)
+        top += count * spacing
+    return text
+
+
 def growths(bench: Bench) -> Iterator[Comparison]:
     """The small job is ours and the large one the peer's, so a ratio is the growth in time."""
 
@@ -147,6 +181,8 @@ def growths(bench: Bench) -> Iterator[Comparison]:
     yield growth("The same in fog", "horde/chase-1k-fog", "horde/chase-10k-fog")
     swarms = (HERE / "swarm" / "scenarios" / f"bodies-{size}.toml" for size in ("1k", "10k"))
     yield growth("Moving bodies: 1,000 and 10,000", *swarms)
+    yield growth("Travelling bodies: 1,000 and 10,000", "horde/crowd-1k", "horde/crowd-10k")
+    yield written("The same, with radii from 0.2 to 200 m", mixed_crowd(10), mixed_crowd(100))
     empty = MELEE.format(ticks=400, side=2)
     curses = (empty + CURSED + numbered(CURSE, n) + numbered(STATUS, n) for n in (300, 3000))
     yield written("Statuses on one unit: 300 and 3,000", *curses)

@@ -6,17 +6,17 @@ import random
 import shutil
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 from typing import Any
 
 import threads
 from common import HERE, ROOT, build_quarrel, prepare, run_side, target_folder
 
 PEERS = HERE / "peers"
-PYTHON_PEERS = ("magent2==0.3.4", "griddly==1.6.7", "tcod==21.2.2")
+PYTHON_PEERS = ("magent2==0.3.4", "griddly==1.6.7", "tcod==21.2.2", "pyrvo==0.4.3")
 ROBOCODE_JAR = Path("/usr/share/java/robocode.jar")
 SAMPLE_ROBOTS = Path("/usr/share/games/robocode/robots/sample")
 JAVA_OPTIONS = (
@@ -40,6 +40,7 @@ GAMES = {
     "runes/hunt": 50,
     "vehicles/duel": 20,
     "warband/duel": 50,
+    "frontline/pass": 2,
 }
 
 Report = dict[str, Any]
@@ -94,7 +95,7 @@ def sample(count: str, *command: str | Path, cwd: Path | None = None) -> Sample:
     # A query's memory is lost in that of its process.
     own_mib = process_mib - report.get("drawn_mib", 0)
     mib = None if "mean" in report else report.get("engine_mib", own_mib)
-    check = report.get("mean", report.get("alive"))
+    check = report.get("mean", report.get("metres", report.get("alive")))
     return Sample(report[count] / report["cpu_seconds"], mib, check, report)
 
 
@@ -198,6 +199,17 @@ def updates(ticks: Callable[[], Sample]) -> Sample:
     return Sample(found.rate / TICKS_PER_UPDATE, found.mib, None, found.report)
 
 
+def crossing(bench: Bench, scenario: str) -> Sample:
+    """A crowd's rate, with the mean of the metres that its bodies have gone toward their goals."""
+
+    def progress(*flags: str) -> float:
+        units = run_side(bench.quarrel, "run", "--json", scenario, *flags)[0]["units"].values()
+        return mean(it["at"][0] * (1 if it["team"] == "red" else -1) for it in units)
+
+    found = bench.play("unit_steps", scenario, "--matches", "3")()
+    return replace(found, check=round(progress() - progress("--ticks", "0"), 2))
+
+
 def balance(quarrel: Path, seeds: int, thread_count: int) -> Sample:
     """Matches for each second of wall time, loading included."""
     seconds, report, _ = threads.play(quarrel, THREADED, seeds, thread_count)
@@ -231,6 +243,10 @@ def comparisons(bench: Bench, group: str) -> Iterator[Comparison]:
     elif group == "bolts":
         yield horde("bolts-200", 150, 100, (*griddly, 10), 100)
         yield horde("bolts-2k", 15, 100, (*griddly, 32), 100)
+    elif group == "crowd":
+        crowd = partial(crossing, bench, "horde/crowd-10k")
+        rvo = bench.drive("unit_steps", "rvo_crowd.py")
+        yield Comparison("`horde/crowd-10k`", "RVO2", "unit-steps", 2, crowd, rvo)
     elif group == "sight":
         for radius in ("8", "20"):
             ours = bench.spatial("sight", radius)

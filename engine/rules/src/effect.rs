@@ -17,7 +17,7 @@ pub type Effects = Table<Name, Arc<Effect>>;
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Effect {
-    /// Whom it acts on. The default is the user for `step`, `teleport` and `unload`, and else the target.
+    /// Whom it acts on. The default is the user for `step`, `travel`, `teleport` and `unload`, and else the target.
     pub to: Option<Who>,
     /// It is skipped for any other sort of unit.
     pub only: Option<Filter>,
@@ -143,6 +143,12 @@ pub enum EffectKind {
         #[serde(default = "Value::one")]
         distance: Value,
     },
+    /// The user goes to the place or unit aimed at by a shortest way, for as long as that takes. It gives
+    /// `arrived`, or `refused` with `no_path` after going as near as it can. Its outcome is that it has set out.
+    Travel {
+        /// It halts while this ability has a target, and then goes on.
+        stop_for: Option<Id<Ability>>,
+    },
     /// Drives the target straight away from where the hit came from, a cell at a time.
     Push {
         /// How many cells. Below 0, it pulls.
@@ -258,7 +264,10 @@ impl Effect {
     pub fn who(&self) -> Who {
         let moves_user = matches!(
             self.kind,
-            EffectKind::Step { .. } | EffectKind::Teleport | EffectKind::Unload { .. }
+            EffectKind::Step { .. }
+                | EffectKind::Travel { .. }
+                | EffectKind::Teleport
+                | EffectKind::Unload { .. }
         );
         self.to.unwrap_or(if moves_user { Who::Source } else { Who::Target })
     }
@@ -268,7 +277,7 @@ impl Effect {
         use EffectKind::*;
         self.delay.is_none()
             && match self.kind {
-                Step { .. } | Teleport | Unload { .. } => self.who() == Who::Source,
+                Step { .. } | Travel { .. } | Teleport | Unload { .. } => self.who() == Who::Source,
                 Load => matches!(self.who(), Who::Source | Who::Target),
                 Spawn { .. } | Equip { .. } | Unequip { .. } | Style { .. } | Select { .. } => true,
                 _ => false,

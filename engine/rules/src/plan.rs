@@ -30,6 +30,8 @@ pub struct Plan {
     pub pays_terrain: bool,
     /// It steps or jumps, so it is aimed at where its user is to be.
     pub moves_user: bool,
+    /// It has a `travel` effect.
+    pub travels: bool,
     /// Aimed at a far cell, it walks there.
     pub finds_way: bool,
     /// It can only be aimed at a unit.
@@ -75,9 +77,11 @@ impl ShortHops {
     }
 }
 
-/// How far an ability's `step` effect goes. Brains prefer the first.
+/// How an ability walks its user. Brains prefer the first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Gait {
+    /// It travels on the plane.
+    Travel,
     OneCell,
     Other,
 }
@@ -136,6 +140,7 @@ impl Plan {
                 && effects().any(|it| {
                     it.gates() && matches!(it.kind, EffectKind::Step { .. } | EffectKind::Teleport)
                 }),
+            travels: effects().any(|it| it.gates() && matches!(it.kind, EffectKind::Travel { .. })),
             pays_terrain: false,
             finds_way: false,
             bare_move: None,
@@ -144,6 +149,9 @@ impl Plan {
                 || hurts_others(ability),
             gait: effects().filter(|effect| effect.to.is_none()).find_map(|effect| gait(effect)),
         };
+        if plan.travels && game.space == Topology::Plane {
+            plan.gait = Some(Gait::Travel);
+        }
         if plan.steps && game.space != Topology::Plane {
             plan.pays_terrain = ability.cost.pools.values().any(Steady::is_from_terrain);
             plan.finds_way =

@@ -59,6 +59,12 @@ pub struct Body {
     pub acceleration: Option<Steady>,
     /// How fast it is turning clockwise, in degrees a second.
     pub turn: Option<Steady>,
+    /// The most metres a second that it `travel`s at.
+    pub top_speed: Option<Steady>,
+    /// The most degrees a second that it turns by as it travels. Without it, it turns at once.
+    pub turn_rate: Option<Steady>,
+    /// Bodies that meet give way by it, the lighter more. Without one, no other body pushes it.
+    pub mass: Option<Steady>,
     /// Parts that point independently of its heading. Each starts along it.
     pub mounts: Table<Name, Mount>,
 }
@@ -72,6 +78,9 @@ impl Default for Body {
             speed: None,
             acceleration: None,
             turn: None,
+            top_speed: None,
+            turn_rate: None,
+            mass: None,
             mounts: Table::default(),
         }
     }

@@ -270,6 +270,8 @@ impl Ground {
             .shapes(obstacles, rules)
             .into_iter()
             .map(|(shape, id)| (shape, rules.geometry(id)));
+        let costs = self.palette.iter().map(|&id| rules.geometry(id).cost).collect();
         Plane::new(Vec2::new(self.width.into(), self.height.into()), shapes.collect())
+            .with_costs(&self.tiles, costs)
     }
 }

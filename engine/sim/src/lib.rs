@@ -29,6 +29,7 @@ pub mod terrain;
 #[cfg(test)]
 mod testing;
 pub mod tick;
+pub mod travel;
 pub mod turns;
 pub mod units;
 pub mod why;

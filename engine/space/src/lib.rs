@@ -6,9 +6,11 @@
 
 mod cell_sets;
 mod coin;
+pub mod crowd;
 mod distance;
 mod grid;
 mod mobility;
+pub mod navigation;
 mod numbers;
 mod path;
 mod plane;

@@ -58,7 +58,7 @@ effects.it = { type = 'set_terrain', terrain = 'wall' }
 [ability.walk]
 phase = 'move'
 ?cost.pools.hp = { from = 'terrain' };zone_of_control = { of = 'enemy' }
-effects.go = { type = 'step' }
+effects.go = { type = <'step'|'travel'> }
 [ability.blink]
 phase = 'move'
 reach = {}
@@ -139,7 +139,11 @@ impl Twins {
         dice.flavours = vec!["probing", space];
         let half = if space == "plane" { ".5" } else { "" };
         let place = |x: &str, y: &str| format!("[{x}{half}, {y}{half}]");
-        let body = if space == "plane" { "\nbody.radius = 0.3\nabilities" } else { "\nabilities" };
+        let body = if space == "plane" {
+            "\nbody = { radius = 0.3, top_speed = 10, mass = 1 }\nabilities"
+        } else {
+            "\nabilities"
+        };
         let rules = dice.expand(RULES).replace("\nabilities", body);
         let (east, anywhere) = (place("<14..19>", "<0..4>"), place("<0..19>", "<0..4>"));
         let mut seen = String::new();

@@ -289,6 +289,7 @@ fn check_effect(
             Refusal::Disabled(Disabled::WhatItNames).unless(!kind.grants.about.disabled)?;
             if within.is_some() { Ok(()) } else { check_room(Build::of(kind), None) }
         }
+        EffectKind::Travel { .. } => crate::travel::check(world, user),
         EffectKind::Load => crate::units::cargo::check_load(world, effect, context),
         EffectKind::Unload { within, .. } => {
             let within = within.as_ref().map(|it| numbers::steady(world, it, context));

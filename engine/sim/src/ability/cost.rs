@@ -67,6 +67,10 @@ pub(crate) fn from_pool(
     context: &UseContext,
     written: &Steady,
 ) -> Fixed {
+    // A journey on the plane pays for the ground as it crosses it.
+    if ability.plan.travels && written.is_from_terrain() && world.space.has_bearings() {
+        return Fixed::ZERO;
+    }
     let amount = numbers::steady(world, written, context);
     numbers::adjusted(world, Adjusted::Cost, ability, context, amount)
 }

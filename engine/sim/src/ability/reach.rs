@@ -196,6 +196,9 @@ fn point_as_known_to(
         (context.aim, context.exact, context.target) = (aim, false, quarry);
         return Ok(Pointed::AlongMount);
     }
+    if let (Target::Unit(id), true) = (target, ability.plan.travels) {
+        context.other = Some(id);
+    }
     context.target = match target {
         _ if ability.reach.is_none() => context.cause.source,
         Target::Unit(id) => Some(id),

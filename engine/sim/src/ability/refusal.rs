@@ -149,6 +149,8 @@ pub enum Obstacle {
     Barred { at: Point, hook: Id<quarrel_rules::Function> },
     /// An approach finds no way round this unit.
     Unit(UnitId),
+    /// Other bodies have kept a traveller from getting any further.
+    Crowd,
     /// An effect finds no room at a place, for terrain or for this unit.
     NoRoom { effect: Id<Effect>, at: Point, unit: Option<UnitId> },
 }

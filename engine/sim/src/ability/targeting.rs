@@ -82,6 +82,28 @@ pub(super) fn choose(
     best.map(|(.., id)| id).ok_or(NONE_IN_REACH)
 }
 
+/// Whether a unit is winding an ability up, or has something to use it on, ready or not: the target of
+/// a standing order, or one that it would choose by itself.
+pub(crate) fn has_target(tick: &mut crate::Tick<'_>, user: UnitId, ordered: Id<Ability>) -> bool {
+    let (world, options) = (&*tick.world, CheckOptions::USUAL);
+    let (id, extras) = (super::route(world, user, ordered), world[user].extras());
+    let is_in_reach = |order: &crate::Order| {
+        order.ability == ordered
+            && super::can_reach(world, user, ordered, order.next_target()).is_ok()
+    };
+    if !world[user].derived.has_ability(&world.rules, ordered) {
+        return false;
+    } else if extras.winding_up() == Some(id) || extras.standing.iter().any(is_in_reach) {
+        return true;
+    }
+    let mut context = UseContext::new(world, user, id, None);
+    let Ok(target) = choose(world, user, id, &mut context, options) else { return false };
+    let rules = tick.rules;
+    rules[id].hooks.is_empty()
+        || reach::point_at(world, &rules[id], &mut context, Target::Unit(target)).is_ok()
+            && super::check_hooks(tick, rules, &mut context, Target::None, options).is_ok()
+}
+
 /// Aims a use whose target a `check` hook has refused at the best that none refuses. Returns whether
 /// there is one.
 #[inline(never)]

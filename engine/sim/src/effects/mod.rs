@@ -159,6 +159,9 @@ fn perform_other(
             crate::terrain::hits::by_effect(tick, effect, terrain, unit, context)?
         }
         (_, None) => Report::FAILED,
+        (&EffectKind::Travel { stop_for }, Some(id)) => {
+            crate::travel::begin(tick.world, id, stop_for, context)
+        }
         (EffectKind::Scan(def), Some(id)) => scan::run(tick, id, def, context)?,
         (_, Some(id)) => match read::action(tick, effect, id, context) {
             Ok(Action::Move(Move::Step(way)))

@@ -62,17 +62,6 @@ fn slide(tick: &mut Tick<'_>, id: UnitId, way: Way, reason: MoveReason, cause: &
     report
 }
 
-/// Moves a body to where its drive has been found to take it.
-pub(crate) fn drive_to(tick: &mut Tick<'_>, id: UnitId, to: Point, cause: &Cause) {
-    let from = tick.world[id].at;
-    if from != to {
-        units::place(tick.world, id, to);
-        let touched = tick.world.space.touched_on_way(&tick.world.units.body(id), from, None);
-        tell_moved(tick, id, from, MoveReason::Drive, cause);
-        tell_touched(tick, id, touched, cause);
-    }
-}
-
 /// A move along a line that has been made.
 struct Slid {
     from: Point,
@@ -103,8 +92,29 @@ fn tell_slid(tick: &mut Tick<'_>, id: UnitId, slid: Slid, reason: MoveReason, ca
 }
 
 #[inline(always)]
-fn tell_moved(tick: &mut Tick<'_>, id: UnitId, from: Point, reason: MoveReason, cause: &Cause) {
-    let to = tick.world[id].at;
+pub(crate) fn tell_moved(
+    tick: &mut Tick<'_>,
+    id: UnitId,
+    from: Point,
+    reason: MoveReason,
+    cause: &Cause,
+) {
+    if tick.world.space.has_bearings()
+        && let Some(untold) = units::motion::take_untold(&mut tick.world.units, id)
+    {
+        tell_stretch(tick, id, (untold, from), MoveReason::Travel, cause);
+    }
+    tell_stretch(tick, id, (from, tick.world[id].at), reason, cause);
+}
+
+#[inline(always)]
+fn tell_stretch(
+    tick: &mut Tick<'_>,
+    id: UnitId,
+    (from, to): (Point, Point),
+    reason: MoveReason,
+    cause: &Cause,
+) {
     // The event must find the unit as its new ground has left it, which may be concealed.
     units::refresh::ground(tick, id, cause, |tick| {
         emit!(tick, Some(id), Moved { unit: id, from, to, reason });

@@ -129,6 +129,7 @@ pub(super) fn action(
         | EffectKind::Emit { .. }
         | EffectKind::SetTerrain { .. }
         | EffectKind::Scan(_)
+        | EffectKind::Travel { .. }
         | EffectKind::Script { .. } => unreachable!("these are performed without an action"),
     })
 }

@@ -14,7 +14,7 @@ use crate::{ScriptValue, UnitId, World};
 
 words! {
     /// How a unit came to move.
-    MoveReason { Step "step", Push "push", Teleport "teleport", Drive "drive" }
+    MoveReason { Step "step", Push "push", Teleport "teleport", Drive "drive", Travel "travel" }
     /// Why a projectile is over.
     ShotEnd { Hit "hit", Wall "wall", Range "range", Script "script", Area "area" }
     /// Why an area is over.
@@ -97,7 +97,8 @@ events! {
             from: Point,
             /// Where it is now.
             to: Point,
-            /// A `step`, a `push` or a `teleport`, or its body's `drive` on the [plane](plane.md).
+            /// A `step`, a `push` or a `teleport`, or its body's `drive` on the [plane](plane.md). A
+            /// `travel` is a [whole stretch](travel.md#events) of a way, or of being pushed by other bodies.
             reason: MoveReason,
         }
 
@@ -108,7 +109,7 @@ events! {
             unit: UnitId,
             /// Where it is stopped.
             at: Point,
-            /// The move was a `step`, a `push` or a `drive`.
+            /// The move was a `step`, a `push` or a `drive`, or a `travel` that met an unseen unit.
             reason: MoveReason,
             /// A `wall` or a `unit`.
             by: &'static str,
@@ -503,6 +504,15 @@ events! {
             from: Name,
             /// What it is now.
             to: Name,
+        }
+        /// A unit has got to where it was travelling to.
+        Arrived "arrived" in Movement {
+            /// The unit.
+            unit: UnitId,
+            /// The ability that it travelled with.
+            ability: Name,
+            /// Where it stands.
+            at: Point,
         }
     }
     unreserved {

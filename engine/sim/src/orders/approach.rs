@@ -3,19 +3,21 @@
 use crate::Cause;
 use crate::ability::CheckHooks;
 use crate::scripts::inquiry::inquire;
-use crate::space::Fares;
+use crate::space::{Fares, roads};
 use crate::tick::resources::{self, Work};
-use quarrel_rules::{Ability, Fixed, Id, Sequence};
+use quarrel_rules::{Ability, Fixed, Gait, Id, Sequence};
 use quarrel_space::Point;
 
 use super::{Pending, Pursuit, Source, refusals};
-use crate::ability::{self, Obstacle, Unseen, cadence, reach};
+use crate::ability::{self, Obstacle, RangeProblem, TargetProblem, Unseen, cadence, reach};
 use crate::space::paths::{self, Advance, Goal, Pathfinder};
 use crate::tick::toss::{self, Toss, occasion};
-use crate::{Order, Refusal, Target, Tick, UnitId, World, perception};
+use crate::{Order, Refusal, Target, Tick, UnitId, World, perception, travel};
 
 /// The cells that each of an order's searches may look at on one tick.
 pub(super) const MOST_CELLS: u64 = 20_000;
+
+const LOST: Refusal = Refusal::NotVisible(Unseen::Target);
 
 /// Queues this tick's step with `walk`, for the standing order at a place in a unit's list.
 #[inline]
@@ -30,7 +32,9 @@ pub(super) fn carry_on(tick: &mut Tick<'_>, id: UnitId, place: usize, walk: Id<A
     let cause = Cause { source: Some(id), ability: Some(ability), ..Cause::default() };
     let (mut stop, mut searched) = (None, 0);
     let can_walk = cadence::is_ready(world, id, walk);
-    if can_walk && !is_out_of_reach(world, order) {
+    if tick.rules[ability::route(world, id, walk)].plan.gait == Some(Gait::Travel) {
+        stop = run_errand(world, (id, place), walk, is_lost, &mut pursuit);
+    } else if can_walk && !is_out_of_reach(world, order) {
         pursuit = Pursuit { last_seen: pursuit.last_seen, ..Pursuit::default() };
     } else if can_walk {
         let next = inquire(tick, &cause, |world, hooks| {
@@ -60,6 +64,63 @@ pub(super) fn carry_on(tick: &mut Tick<'_>, id: UnitId, place: usize, walk: Id<A
     }
 }
 
+/// Keeps a body that travels on its way for as long as the target is out of reach. Returns why it can get
+/// no further, if it cannot.
+fn run_errand(
+    world: &mut World,
+    (id, place): (UnitId, usize),
+    walk: Id<Ability>,
+    is_lost: bool,
+    pursuit: &mut Pursuit,
+) -> Option<Refusal> {
+    let order = &world[id].extras().standing[place];
+    if !is_out_of_reach(world, order) {
+        pursuit.is_stuck = false;
+        travel::halt(world, id);
+        return None;
+    }
+    let Some((to, quarry)) = errand_goal(world, order, pursuit.last_seen, is_lost) else {
+        return Some(if is_lost { LOST } else { Refusal::NoPath });
+    };
+    if !travel::journey(&world[id]).is_some_and(|journey| journey.is_errand()) {
+        let step = Pending::new(id, walk, Target::Point(to), Source::Approach);
+        world.orders.push_for(&world.rules[walk], step, None);
+        return None;
+    }
+    travel::redirect(world, id, to, quarry);
+    travel::journey(&world[id])?.ending().map(|ending| match ending {
+        _ if is_lost => LOST,
+        travel::Ending::Blocked => Refusal::Blocked(Obstacle::Crowd),
+        _ => Refusal::NoPath,
+    })
+}
+
+/// Where a body heads for to get an order's target into reach, and the unit that stands there.
+fn errand_goal(
+    world: &World,
+    order: &Order,
+    last_seen: Option<Point>,
+    is_lost: bool,
+) -> Option<(Point, Option<UnitId>)> {
+    let (here, target) = (world[order.unit].at, order.next_target());
+    let (at, quarry) = match target {
+        _ if is_lost => return Some((last_seen?, None)),
+        Target::Unit(unit) => (roads::near_side(world, unit, here), Some(unit)),
+        Target::Point(at) => (at, None),
+        Target::None | Target::Dir(_) => return None,
+    };
+    // Going at the target does not help one that is too near, or on its wrong side.
+    let shortfall = match ability::can_reach(world, order.unit, order.ability, target) {
+        Err(Refusal::OutOfRange(RangeProblem::TooNear { distance, least })) => least - distance,
+        Err(Refusal::BadTarget(TargetProblem::WrongSide { .. })) => Fixed::ZERO,
+        _ => return Some((at, quarry)),
+    };
+    Some(
+        paths::place_in_reach(world, (order.unit, order.ability), target, at, shortfall)
+            .map_or((at, quarry), |it| (it, None)),
+    )
+}
+
 /// Whether an order is aimed at a unit that its team does not see.
 #[inline]
 pub(super) fn is_lost(world: &World, order: &Order) -> bool {
@@ -77,7 +138,6 @@ fn advance(
     is_lost: bool,
     searched: &mut u64,
 ) -> Result<Point, Refusal> {
-    const LOST: Refusal = Refusal::NotVisible(Unseen::Target);
     let (id, team) = (order.unit, world[order.unit].team);
     let avoid = |other| perception::sees_unit_with(world, team, Some(id), other);
     // Two that chase each other round a pillar would never meet, if each kept to one side.
@@ -115,7 +175,7 @@ fn is_out_of_reach(world: &World, order: &Order) -> bool {
     let verdict = ability::can_reach(world, order.unit, order.ability, order.next_target());
     matches!(
         verdict,
-        Err(Refusal::BadTarget(ability::TargetProblem::WrongSide { .. })
+        Err(Refusal::BadTarget(TargetProblem::WrongSide { .. })
             | Refusal::OutOfRange(_)
             | Refusal::NotVisible(_)
             | Refusal::Blocked(_))

@@ -7,6 +7,7 @@ use crate::{UnitId, UseContext, World};
 /// Voids every order that a unit has been given so far: standing, waiting, or queued on this tick.
 pub(crate) fn all(world: &mut World, id: UnitId) {
     world.units.retain_standing(id, |_| false);
+    crate::travel::halt(world, id);
     world.orders.waiting.retain(|order| order.unit != id);
     // The phase that is running has taken its queue, so each order is refused as its turn comes.
     world.orders.recalled.insert(id);
@@ -15,6 +16,9 @@ pub(crate) fn all(world: &mut World, id: UnitId) {
 /// Ends a unit's standing orders for some abilities. One that is queued is refused by its check.
 pub(crate) fn of_abilities(world: &mut World, id: UnitId, is_lost: impl Fn(Id<Ability>) -> bool) {
     world.units.retain_standing(id, |order| !is_lost(order.ability));
+    if crate::travel::journey(&world[id]).is_some_and(|journey| is_lost(journey.ability)) {
+        crate::travel::halt(world, id);
+    }
 }
 
 /// Takes out the uses that are paid for and held for a later phase, of those that `ends` accepts.

@@ -50,6 +50,7 @@ fn replaces(rules: &Rules, new: Id<Ability>, old: Id<Ability>) -> bool {
 /// Ends all of a unit's standing orders, with their share of this tick.
 pub(crate) fn cancel_all(world: &mut World, id: UnitId) {
     world.units.retain_standing(id, |_| false);
+    crate::travel::halt(world, id);
     let stands = |pending: &Pending| matches!(pending.source, Source::Standing | Source::Approach);
     for queue in &mut world.orders.queues {
         queue.orders.retain(|pending| pending.unit != id || !stands(pending));

@@ -48,6 +48,11 @@ impl Space {
 }
 
 impl<'a> Chart<'a> {
+    /// The team whose knowledge it is, unless it is the map as it is.
+    pub(super) fn team(&self) -> Option<TeamId> {
+        self.team
+    }
+
     /// Whether nothing blocks the line between two places.
     #[inline(always)]
     pub fn clear(&self, a: Point, b: Point, what: Blocks) -> bool {

@@ -43,6 +43,7 @@ pub use self::moves::{Slide, Toward, Way};
 pub use self::nearby::{Circle, Sides};
 pub use self::occupancy::{Body, Build};
 use self::plane::PlaneIndex;
+pub(crate) use self::plane::roads::{self, Roads};
 pub(crate) use self::rays::turn_between;
 pub use self::rays::{Beam, RayHit, compass};
 

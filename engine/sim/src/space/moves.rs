@@ -226,19 +226,6 @@ impl Space {
         Slide { to: at, report }
     }
 
-    /// Where a body that drives so many metres along a bearing ends up, sliding along what it meets.
-    /// The report's amount is the share of the way that it made.
-    pub(crate) fn drive(&self, body: &Body, bearing: Fixed, metres: f64) -> Slide {
-        let Self::Plane(plane) = self else { return Slide { to: body.at, report: Report::DONE } };
-        let by = Vec2::along(bearing.to_f64()) * metres;
-        let Glide { to, met } = plane.glide(body, by, true, |_| true);
-        let amount = met.map_or(Fixed::ONE, |_| {
-            let share = (Vec2::from(to) - body.at.into()).length() / metres.abs();
-            Fixed::from_f64(share.min(1.0)).unwrap_or_default()
-        });
-        Slide { to, report: Report { outcome: outcome_of(met), amount, other: met.flatten() } }
-    }
-
     /// The units with a `touched` hook that a body met as it slid from `from` to where it is.
     #[inline]
     pub(crate) fn touched_on_way(&self, body: &Body, from: Point, way: Option<Way>) -> Vec<UnitId> {

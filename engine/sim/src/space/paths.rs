@@ -1,6 +1,7 @@
-//! The cheapest ways across the map. The plane has none.
+//! The cheapest ways across the map. On the plane, a way lists the places at which it turns.
 
-use super::Fares;
+use super::plane::Wayfinder;
+use super::{Build, Fares, Roads};
 use quarrel_rules::{Ability, Fixed, Id};
 use quarrel_space::{Coin, Metric, Point, Walker};
 use rustc_hash::FxHashMap;
@@ -64,6 +65,44 @@ pub fn into_reach(
     Some(Goal { near, slack, accepts })
 }
 
+/// Whether a body on the plane could go straight between two places, by the terrain and the buildings
+/// that a team knows. On a grid it never can.
+pub fn has_open_way(world: &World, team: TeamId, build: Build, a: Point, b: Point) -> bool {
+    Roads::new(world, Some(team), build)
+        .is_some_and(|it| it.is_open(build.radius, a.into(), b.into()))
+}
+
+/// On the plane, the nearest place from which a unit reaches a target at `centre`, of those that are
+/// `shortfall` further from it than the unit is, and a little more.
+pub(crate) fn place_in_reach(
+    world: &World,
+    (id, ability): (UnitId, Id<Ability>),
+    target: Target,
+    centre: Point,
+    shortfall: Fixed,
+) -> Option<Point> {
+    let (unit, distance) = (&world[id], |a, b| world.space.distance(Metric::Euclidean, a, b));
+    let (chart, spare) =
+        (world.chart(Some(unit.team)), if shortfall > Fixed::ZERO { 0.1 } else { 0.0 });
+    let will_do = |&at: &Point| {
+        chart.passable(unit.derived.build(), at)
+            && ability::can_reach_from(world, (id, ability), target, at, unit.team).is_ok()
+    };
+    let around =
+        super::plane::ring(centre, (distance(centre, unit.at) + shortfall).to_f64() + spare);
+    around
+        .filter(will_do)
+        .min_by_key(|&at| (distance(unit.at, at), Toss::lasting(world).of_place(at)))
+}
+
+/// On the plane, the places so many metres from a unit that it could go straight to.
+pub(crate) fn places_around(world: &World, id: UnitId, metres: f64) -> Vec<Point> {
+    let (unit, build) = (&world[id], world[id].derived.build());
+    let Some(roads) = Roads::new(world, Some(unit.team), build) else { return Vec::new() };
+    let is_open = |&to: &Point| roads.is_open(build.radius, unit.at.into(), to.into());
+    super::plane::ring(unit.at, metres).filter(is_open).collect()
+}
+
 impl<'a, F: Fn(UnitId) -> bool> Pathfinder<'a, F> {
     /// Of equally good ways, it finds the same one on every tick.
     pub fn new(fares: Fares<'a>, avoid: F) -> Self {
@@ -80,6 +119,9 @@ impl<'a, F: Fn(UnitId) -> bool> Pathfinder<'a, F> {
     /// The cheapest way to a cell.
     pub fn to_cell(&self, to: Point, budget: &mut u64) -> Option<Vec<Point>> {
         let unit = &self.world[self.id];
+        if let Some(finder) = self.on_plane(to, budget) {
+            return finder.to_place(to, budget);
+        }
         // The search would flood all that it can reach to learn this.
         if to != unit.at
             && (!self.chart.passable(unit.derived.build(), to) || self.blocker(to).is_some())
@@ -95,6 +137,9 @@ impl<'a, F: Fn(UnitId) -> bool> Pathfinder<'a, F> {
         goal: Goal<impl FnMut(Point) -> bool>,
         budget: &mut u64,
     ) -> Option<Vec<Point>> {
+        if let Some(finder) = self.on_plane(goal.near, budget) {
+            return finder.to_goal(goal, budget);
+        }
         self.search(goal, |cell| self.blocker(cell).is_some(), budget)
     }
 
@@ -107,9 +152,10 @@ impl<'a, F: Fn(UnitId) -> bool> Pathfinder<'a, F> {
         most: u64,
         searched: &mut u64,
     ) -> Advance {
-        let (&Goal { near, slack, .. }, here) = (goal, self.world[self.id].at);
+        let &Goal { near, slack, .. } = goal;
         let Some(walker) = self.walker() else {
-            return if here == near { Advance::Arrived } else { Advance::Step(near) };
+            let advance = |left: &mut u64| Some(self.on_plane(near, left)?.advance(goal, left));
+            return counting(10 * most, searched, advance).unwrap_or(Advance::NoWay);
         };
         let mut reached = Vec::new();
         let accepts = |cell| {
@@ -171,6 +217,11 @@ impl<'a, F: Fn(UnitId) -> bool> Pathfinder<'a, F> {
         }
         let from = self.world[self.id].at;
         self.walker()?.path_to_any(from, near, slack.millionths(), occupied, accepts, budget)
+    }
+
+    fn on_plane(&self, near: Point, budget: &mut u64) -> Option<Wayfinder<'a>> {
+        self.chart.plane()?;
+        Wayfinder::new(self.world, (self.id, self.chart.team()), near, &self.avoid, budget)
     }
 
     fn walker(&self) -> Option<Walker<'a>> {

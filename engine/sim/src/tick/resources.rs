@@ -50,6 +50,8 @@ impl Held {
 pub(crate) enum Work {
     /// Cells that a search looks at.
     Search(u64),
+    /// Pairs of bodies that are near each other as they move.
+    Jostle(u64),
     /// Cells that shots may cross.
     Flight(u64),
     /// Units that are looked for, or weighed as targets.
@@ -68,7 +70,7 @@ impl Work {
     #[inline(always)]
     pub(super) fn price(self) -> u64 {
         let (count, each) = match self {
-            Self::Search(cells) | Self::Flight(cells) => (cells, 1),
+            Self::Search(cells) | Self::Flight(cells) | Self::Jostle(cells) => (cells, 1),
             Self::Text(bytes) => (bytes, 4),
             Self::Look(units) => (units, 8),
             Self::Try(orders) => (orders, 10),
@@ -81,6 +83,7 @@ impl Work {
     fn name(self) -> &'static str {
         match self {
             Self::Search(_) => "searching the map",
+            Self::Jostle(_) => "moving bodies",
             Self::Flight(_) => "flying shots",
             Self::Look(_) => "looking for units",
             Self::Try(_) => "trying orders",

@@ -10,7 +10,7 @@ use crate::effects::timers;
 use crate::orders::Batch;
 use crate::scripts::{self, hooks, invoke};
 use crate::space::nearby;
-use crate::units::{characters, life, motion, pools, statuses};
+use crate::units::{characters, life, pools, statuses};
 use crate::{Call, Callee, Cause, Owner, UnitId, World, brains, delivery, orders};
 
 pub(super) fn run(tick: &mut Tick<'_>, outside: &Batch) {
@@ -45,6 +45,7 @@ pub(super) fn run(tick: &mut Tick<'_>, outside: &Batch) {
     auras.update(tick);
     let world = &mut *tick.world;
     world.orders.close_tick();
+    world.travel.close_tick();
     world.progress.charge();
     life::forget_departed(&mut world.units);
     world.perception.forget_before(world.progress.tick());
@@ -101,7 +102,7 @@ fn run_phase(tick: &mut Tick<'_>, id: Id<Phase>) {
 #[inline]
 fn run_stage(tick: &mut Tick<'_>, stage: Stage) {
     match stage {
-        Stage::Physics => motion::run_physics(tick),
+        Stage::Physics => crate::travel::physics::run(tick),
         Stage::Projectiles => {
             delivery::projectile::fly_all(tick);
             delivery::homing::land_due(tick);

@@ -93,6 +93,7 @@ pub fn is_busy(world: &World) -> bool {
                 .is_some_and(|it| it > 0 && is_soon(world.tick().saturating_add(it)))
         };
         extras.windup.as_ref().is_some_and(|windup| is_soon(windup.due()))
+            || crate::travel::is_under_way(unit)
             || walks.any(|walk| unit.moved_on == world.tick() || is_resting(walk))
     };
     world.projectiles.count() > 0

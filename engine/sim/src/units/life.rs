@@ -321,6 +321,7 @@ fn retire(world: &mut World, id: UnitId) {
 /// Drops what only a living unit needs. Its name, stats and items stay readable.
 fn clear_out(tick: &mut Tick<'_>, id: UnitId) {
     channel::end(tick, id, Some(Refusal::Dead { unit: id }.name()));
+    crate::travel::halt(tick.world, id);
     if let Some(extras) = &mut tick.world.units.get_mut(id).extras {
         (extras.standing, extras.clocks, extras.windup) = Default::default();
         let ended = std::mem::take(&mut extras.statuses).len();

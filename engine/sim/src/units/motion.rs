@@ -1,16 +1,15 @@
-//! How bodies face and move, and the physics stage, in which they turn, speed up and drive.
+//! How bodies face, turn and speed up.
 
 use std::collections::BTreeMap;
 
-use quarrel_rules::{Fixed, Name, Outcome, Stage, Steady, UnitType};
+use quarrel_rules::{Fixed, Name, Steady, Ticks, UnitType};
+use quarrel_space::Point;
 use serde::{Deserialize, Serialize};
 
 use super::{StatChange, Unit, UnitExtras, UnitId};
-use crate::effects::movement;
-use crate::events::{MoveReason, emit};
-use crate::space::{Slide, compass, turn_between};
-use crate::tick::lineup;
-use crate::{Cause, Report, Tick, World, is_default};
+use crate::space::{compass, turn_between};
+use crate::travel::Journey;
+use crate::{World, is_default};
 
 /// How a body is moving and pointing.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -27,6 +26,34 @@ pub struct Motion {
     /// The bearing of each mount.
     #[serde(skip_serializing_if = "is_default")]
     pub mounts: BTreeMap<Name, Fixed>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) journey: Option<Box<Journey>>,
+    /// Where and when it began to travel or be pushed, if no event has told of that yet.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) untold: Option<(Point, Ticks)>,
+}
+
+/// A unit's motion, if it has any.
+#[inline(always)]
+pub(crate) fn of_mut(units: &mut super::Units, id: UnitId) -> Option<&mut Motion> {
+    units.get_mut(id).extras.as_mut()?.motion.as_mut()
+}
+
+/// Where the stretch began that no event has told of yet. It now counts as told.
+pub(crate) fn take_untold(units: &mut super::Units, id: UnitId) -> Option<Point> {
+    of_mut(units, id)?.untold.take().map(|(from, _)| from)
+}
+
+/// Turns a body and its mounts, and changes its speed, by one tick's worth. Returns the speed that it
+/// tends to.
+#[inline]
+pub(crate) fn advance(world: &mut World, id: UnitId) -> Fixed {
+    let taken = world.units.get_mut(id).extras_mut().motion.take();
+    let Some(mut motion) = taken else { return Fixed::ZERO };
+    let (unit, rules) = (&world[id], &world.rules);
+    let wanted = steer(&mut motion, unit, &rules[unit.kind], rules.game.ticks_per_second);
+    world.units.get_mut(id).extras_mut().motion = Some(motion);
+    wanted
 }
 
 /// The compass bearing that a unit faces, if it faces any.
@@ -104,58 +131,7 @@ pub(super) fn fit_mounts(old: &World, new: &mut World, id: UnitId) {
     }
 }
 
-#[inline(never)]
-pub(crate) fn run_physics(tick: &mut Tick<'_>) {
-    if !tick.world.units.ever.had_motion || !tick.world.space.has_bearings() {
-        return;
-    }
-    let moves = |&id: &UnitId| {
-        let (unit, body) = (&tick.world[id], &tick.rules[tick.world[id].kind].body);
-        let is_inert = body.speed.is_none() && body.turn.is_none() && body.mounts.is_empty();
-        // A reload may take the speed from a body that is still moving.
-        unit.extras().motion.as_ref().is_some_and(|motion| !is_inert || motion.drive != Fixed::ZERO)
-    };
-    for id in lineup::of_units(tick.world, Stage::Physics, tick.world.units.living().filter(moves))
-    {
-        if tick.world[id].alive {
-            drive(tick, id);
-            tick.settle();
-        }
-    }
-}
-
-#[inline(never)]
-fn drive(tick: &mut Tick<'_>, id: UnitId) {
-    let (rate, world) = (tick.rules.game.ticks_per_second, &mut *tick.world);
-    let Some(mut motion) = world.units.get_mut(id).extras_mut().motion.take() else { return };
-    let wanted = steer(&mut motion, &world[id], &tick.rules[world[id].kind], rate);
-    let Slide { to, report } = match motion.drive {
-        Fixed::ZERO => Slide { to: world[id].at, report: Report::DONE },
-        speed => {
-            world.space.drive(&world.units.body(id), motion.heading, speed.to_f64() / rate.to_f64())
-        }
-    };
-    let met_something = report.outcome != Outcome::Done;
-    motion.speed = motion.drive;
-    if met_something {
-        // It keeps only the share of its speed that runs along what it has met.
-        let most = wanted.abs().max(motion.drive.abs()) * report.amount;
-        (motion.speed, motion.drive) =
-            (motion.drive * report.amount, motion.drive.clamp(-most, most));
-    }
-    let was_touching = std::mem::replace(&mut motion.touching, met_something);
-    world.units.get_mut(id).extras_mut().motion = Some(motion);
-    let cause = Cause::default().taken_over_by(world, id);
-    movement::drive_to(tick, id, to, &cause);
-    if met_something && !was_touching {
-        crate::perception::bump(tick.world, id, report.other);
-        let (reason, by, other) = (MoveReason::Drive, report.outcome.name(), report.other);
-        emit!(tick, Some(id), Stopped { unit: id, at: to, reason, by, other });
-    }
-}
-
-/// Turns a body and its mounts, and changes its speed, by one tick's worth. Returns the speed that
-/// it tends to.
+/// [`advance`], for a motion that is not in its unit. One with a journey is steered by that instead.
 pub(super) fn steer(
     motion: &mut Motion,
     unit: &Unit,
@@ -183,6 +159,9 @@ pub(super) fn steer(
             Some(stored) => *stored = turned(*stored),
             None => _ = motion.mounts.insert(name.clone(), turned(motion.heading)),
         }
+    }
+    if motion.journey.is_some() {
+        return motion.drive;
     }
     let wanted = read(&kind.body.speed).unwrap_or_default();
     let turn = read(&kind.body.turn).map_or(Fixed::ZERO, per_tick);

@@ -294,6 +294,7 @@ pub fn settle(world: &World) -> Result<World, RestoreError> {
 pub fn forget_orders(world: &mut World) {
     for id in Vec::from_iter(world.units.living()) {
         world.units.retain_standing(id, |_| false);
+        crate::travel::halt(world, id);
     }
 }
 

@@ -32,13 +32,18 @@ pub(crate) fn ground(
     cause: &Cause,
     tell: impl FnOnce(&mut Tick<'_>),
 ) {
-    if tick.rules.landscape.has_granting_terrain
-        && ground_under(tick.world, id) != tick.world[id].extras().ground
-    {
+    if is_on_new_ground(tick.world, id) {
         rework(tick, id, &[], cause, tell);
     } else {
         tell(tick);
     }
+}
+
+/// Whether the terrain under a unit grants something else than it has.
+#[inline(always)]
+pub(crate) fn is_on_new_ground(world: &World, id: UnitId) -> bool {
+    world.rules.landscape.has_granting_terrain
+        && ground_under(world, id) != world[id].extras().ground
 }
 
 fn ground_under(world: &World, id: UnitId) -> Option<Id<quarrel_rules::Terrain>> {

@@ -145,6 +145,12 @@ impl Wording<'_> {
             Refusal::Blocked(Obstacle::Unit(other)) => {
                 (format!("there is no way round {}", world.name_of(other)), "approach")
             }
+            Refusal::Blocked(Obstacle::Crowd) => {
+                ("other bodies leave no way through".into(), "effects")
+            }
+            Refusal::NoPath if self.ability.plan.travels => {
+                ("no way that is wide enough leads there".into(), "effects")
+            }
             Refusal::NoPath => ("no way leads into reach of the target".into(), "approach"),
             Refusal::Disabled(Disabled::Ability) => (format!("`{what}` is disabled"), "disabled"),
             Refusal::Disabled(Disabled::WhatItNames) => {
@@ -307,6 +313,13 @@ impl Wording<'_> {
     /// Names each thing on the user that blocks one of the ability's tags.
     fn invalid_state(&mut self) {
         let (world, own) = (self.world, &self.ability.about.tags);
+        if self.ability.plan.travels && crate::travel::check(world, self.user).is_err() {
+            self.why.add(
+                format!("{}'s body has no `top_speed`", world.name_of(self.user)),
+                None,
+                None,
+            );
+        }
         for grantor in world[self.user].derived.grantors() {
             let blocked =
                 grantor.grants(&world.rules).blocks.iter().filter(|&tag| own.contains(tag));

@@ -54,6 +54,7 @@ pub struct World {
     pub(crate) channels: Channels,
     pub(crate) auras: crate::units::auras::Auras,
     pub(crate) statuses: StatusSchedule,
+    pub(crate) travel: crate::travel::Travel,
     pub(crate) steps: SimultaneousSteps,
     pub projectiles: Projectiles,
     pub homing: HomingShots,

@@ -72,6 +72,7 @@ impl World {
             serials: Default::default(),
             space: Space::new(&rules, &scenario),
             terrain: Default::default(),
+            travel: Default::default(),
             units: Units::default(),
             teams: Default::default(),
             perception: Default::default(),

@@ -42,6 +42,8 @@ pub(super) struct State<'a> {
     turns: Cow<'a, crate::turns::Turns>,
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     terrain: Cow<'a, crate::terrain::Ledger>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    landmarks: Cow<'a, crate::travel::Remembered>,
     pub units: Cow<'a, [Unit]>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub entries: Cow<'a, Entries>,
@@ -97,6 +99,7 @@ impl<'a> State<'a> {
             teams: world.teams.stored().into(),
             turns: Cow::Borrowed(&world.turns),
             terrain: Cow::Borrowed(world.terrain.ledger()),
+            landmarks: Cow::Borrowed(world.travel.landmarks.remembered()),
             units: world.units.stored().into(),
             entries: Cow::Borrowed(world.units.entries()),
             dying: world.units.dying().into(),
@@ -127,6 +130,7 @@ impl<'a> State<'a> {
             Teams::restore(self.teams.into_owned(), self.contested, self.held.into_owned());
         world.turns = self.turns.into_owned();
         crate::terrain::restore(world, &self.terrain)?;
+        world.travel.landmarks.restore(self.landmarks.into_owned());
         world.orders.restore(self.orders.into_owned());
         world.projectiles = Projectiles::restore(self.projectiles.into_owned(), self.flown);
         world.homing = self.homing.into_owned();

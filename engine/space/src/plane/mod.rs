@@ -4,7 +4,9 @@
 //! is written here rather than taken from a geometry crate so that it uses nothing but f64
 //! arithmetic, `sqrt` and `libm`, and no release of another crate can change a replay.
 
+mod barriers;
 mod buckets;
+mod costs;
 mod figure;
 mod shape;
 #[cfg(test)]
@@ -40,6 +42,9 @@ pub struct Plane {
     size: Vec2,
     obstacles: Vec<Obstacle>,
     index: Buckets<u32>,
+    /// Whoever changes the terrain must reset it.
+    outlines: barriers::OutlineCache,
+    tiles: costs::Tiles,
 }
 
 /// How a move turned out. `O` is another body.
@@ -102,7 +107,8 @@ impl Plane {
     pub fn new(size: Vec2, obstacles: Vec<(Shape, Terrain)>) -> Self {
         let mut index = Buckets::new(size, 16.0, 128);
         (0..).zip(&obstacles).for_each(|(number, (shape, _))| index.spread(shape.bounds(), number));
-        Self { size, obstacles: obstacles.into_iter().map(Obstacle::new).collect(), index }
+        let obstacles = obstacles.into_iter().map(Obstacle::new).collect();
+        Self { size, obstacles, index, outlines: Default::default(), tiles: Default::default() }
     }
 
     /// Its width and height, in metres.

@@ -37,6 +37,30 @@ impl Vec2 {
         self.x * other.x + self.y * other.y
     }
 
+    /// Above 0 if `other` points to its right.
+    #[inline]
+    pub fn cross(self, other: Self) -> f64 {
+        self.x * other.y - self.y * other.x
+    }
+
+    /// Turned a quarter to the right.
+    #[inline]
+    pub fn right(self) -> Self {
+        Self::new(-self.y, self.x)
+    }
+
+    /// Turned to the right by so many radians.
+    pub fn turned(self, radians: f64) -> Self {
+        let (sin, cos) = libm::sincos(radians);
+        self * cos + self.right() * sin
+    }
+
+    /// Shortened to `most`, if it is longer.
+    #[inline]
+    pub fn at_most(self, most: f64) -> Self {
+        if self.dot(self) > most * most { self * (most / self.length()) } else { self }
+    }
+
     #[inline]
     pub fn length(self) -> f64 {
         self.dot(self).sqrt()

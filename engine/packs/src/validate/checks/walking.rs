@@ -41,7 +41,9 @@ impl Checker<'_> {
     }
 
     fn steps(&self, ability: &Node) {
-        let steps = ability.entries_at("effects").any(|(_, it)| it.variant() == Some("step"));
+        let steps = ability
+            .entries_at("effects")
+            .any(|(_, it)| matches!(it.variant(), Some("step" | "travel")));
         let sources = ability.entries_at("cost.pools").filter_map(|(_, amount)| amount.get("from"));
         let from_terrain = sources.filter(|from| from.text().is_some_and(|it| &**it == "terrain"));
         let keys = ["zone_of_control", "finds_way"].map(|key| ability.get(key));

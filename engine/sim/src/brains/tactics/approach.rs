@@ -11,7 +11,7 @@ use super::memory::Route;
 use super::routes::FIELD_PERIOD;
 
 /// How far off a search picks its next goal, along each axis.
-const SEARCH: i64 = 24;
+pub(super) const SEARCH: i64 = 24;
 
 /// The most ticks between two looks. A side has a tick between them for each so many of its units.
 const LONGEST_PAUSE: Ticks = 16;
@@ -32,9 +32,10 @@ impl Mind<'_> {
             let memory = &mut *self.memory;
             (memory.last_seen, memory.route) = (Some(self.world[enemy].at), None);
             (memory.looks_on, memory.stuck) = (0, 0);
+            self.stand_still();
             return false;
         }
-        let Some(walker) = self.walker() else { return false };
+        let Some(walker) = self.walker() else { return self.roam(careful) };
         if self.world.tick() >= self.memory.looks_on || self.options.target.is_some() {
             self.look();
         }

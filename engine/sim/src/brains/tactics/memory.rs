@@ -24,6 +24,9 @@ pub struct Memory {
     /// Where it is searching, with no enemy to go after.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) goal: Option<Point>,
+    /// On the plane, the place that it last fled to.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(super) refuge: Option<Point>,
     /// The tick of its next look.
     #[serde(skip_serializing_if = "is_default")]
     pub(super) looks_on: Ticks,

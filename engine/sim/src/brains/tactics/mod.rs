@@ -7,6 +7,7 @@
 mod approach;
 mod enemies;
 mod memory;
+mod roaming;
 mod routes;
 mod safety;
 mod surveys;
@@ -176,8 +177,12 @@ impl<'a> Mind<'a> {
     /// The ability that it walks with and how it gets about, if it can walk on this tick.
     #[inline]
     fn ready_walk(&self) -> Option<(Id<Ability>, Walker<'a>)> {
-        let walk = self.options.walk.or(self.world[self.id].derived.walk())?;
-        self.is_ready(walk).then_some((walk, self.walker()?))
+        Some((self.ready_ability()?, self.walker()?))
+    }
+
+    #[inline]
+    fn ready_ability(&self) -> Option<Id<Ability>> {
+        self.options.walk.or(self.world[self.id].derived.walk()).filter(|&walk| self.is_ready(walk))
     }
 
     #[inline]

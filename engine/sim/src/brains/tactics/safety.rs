@@ -43,7 +43,10 @@ impl Mind<'_> {
         let Some(nearest) = self.nearest_enemy(Some(keep - Fixed::from_millionths(1))) else {
             return false;
         };
-        let Some((walk, _)) = self.ready_walk() else { return false };
+        let Some(walk) = self.ready_ability() else { return false };
+        if self.is_fleeing() {
+            return true;
+        }
         // One step, in any metric, makes no enemy beyond this the nearest.
         let gap = self.distance(here, world[nearest].at) + Fixed::whole(2);
         let enemies = self.enemies_with(nearest, Some(gap + gap));
@@ -61,18 +64,21 @@ impl Mind<'_> {
             (limit.is_none_or(|limit| room.0 <= Some(limit)), room, self.toss.of_place(cell))
         };
         let (now, mut best, mut most) = (room(here), None, None);
-        for cell in world.space.neighbours(here) {
+        let (has_cells, around) = (self.walker().is_some(), self.places_around(1));
+        for cell in world.space.neighbours(here).filter(|_| has_cells).chain(around) {
             let worth = worth(cell);
             if worth.1 > now
                 && Some(worth) > most
                 && !(self.options.careful && self.hit_on(cell).is_some())
-                && self.can_step(walk, cell)
+                && (!has_cells || self.can_step(walk, cell))
             {
                 (best, most) = (Some(cell), Some(worth));
             }
         }
         self.steps += 8 * enemies.len() as u64;
-        best.is_some_and(|cell| self.step(walk, cell))
+        best.is_some_and(
+            |cell| if has_cells { self.step(walk, cell) } else { self.flee(walk, cell) },
+        )
     }
 
     /// Whether it has no enemy in reach, and terrain lies between it and the one that it is after. The
@@ -139,8 +145,10 @@ impl Mind<'_> {
         may_begin: impl Fn(&Self, Point) -> bool,
         is_safe: impl Fn(&Self, Point) -> bool,
     ) -> bool {
-        let Some((walk, walker)) = self.ready_walk() else { return false };
         let most = self.options.within.unwrap_or(STEPS_TO_SAFETY).min(MOST_STEPS_TO_SAFETY);
+        let Some((walk, walker)) = self.ready_walk() else {
+            return self.roam_to_safety(most, is_safe);
+        };
         let mut looked_at = 0;
         let may_enter = |cell, steps| {
             looked_at += 1;

@@ -1,5 +1,8 @@
 //! The index of what is where on the plane.
 
+pub(crate) mod roads;
+mod ways;
+
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
@@ -7,6 +10,7 @@ use quarrel_space::{
     Contact, Crowd, Figure, Glide, Listed, Pigeonhole, Plane, Point, Sweep, Tier, Tiers, Vec2,
 };
 
+pub(super) use self::ways::{Wayfinder, ring};
 use super::Body;
 use super::nearby::TeamIndex;
 use super::screens::Screens;

@@ -1,0 +1,31 @@
+//! The plane as paths see it: the outlines of all that stops a body.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{Plane, Stops};
+use crate::Mobility;
+use crate::navigation::{Outlines, Sketch};
+
+/// The outlines that have been asked for so far.
+#[derive(Clone, Debug, Default)]
+pub(super) struct OutlineCache(Arc<Mutex<BTreeMap<Mobility, Arc<Outlines>>>>);
+
+impl Plane {
+    /// The outlines of what stops such a body, with the edge of the map.
+    pub fn outlines(&self, mobility: Mobility) -> Arc<Outlines> {
+        let mut cache = self.outlines.0.lock().unwrap_or_else(PoisonError::into_inner);
+        cache.entry(mobility).or_insert_with(|| self.trace(mobility).into()).clone()
+    }
+
+    fn trace(&self, mobility: Mobility) -> Outlines {
+        let mut sketch = Sketch::default();
+        sketch.add_border(self.size);
+        for number in 0..self.obstacles.len() as u32 {
+            if let Some(obstacle) = self.obstacle(number, Stops::Movement(mobility.layer)) {
+                sketch.add_shape(&obstacle.shape);
+            }
+        }
+        sketch.finish()
+    }
+}
