@@ -71,9 +71,15 @@ fn weapon(checker: &Checker, tree: &Node) {
 fn approach(checker: &Checker, tree: &Node) -> Option<()> {
     let node = tree.get("approach")?;
     let walk = checker.drafts.get(Kind::Ability, checker.scope.resolve_node(Kind::Ability, node)?);
-    let steps = walk.tree.entries_at("effects").any(|(_, effect)| effect.variant() == Some("step"));
+    let steps = walk
+        .tree
+        .entries_at("effects")
+        .any(|(_, it)| matches!(it.variant(), Some("step" | "travel")));
     if !steps && !walk.lacks_parent {
-        checker.error(node.span, format!("`{}` has no `step` effect to approach with", walk.name));
+        checker.error(
+            node.span,
+            format!("`{}` has no `step` or `travel` effect to approach with", walk.name),
+        );
     }
     Some(())
 }
