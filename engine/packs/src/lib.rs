@@ -9,6 +9,8 @@
 //! Both go on after an error, so that one run reports all. This crate is internal to Quarrel: games
 //! embed `quarrel-host`.
 
+mod art;
+mod assets;
 mod bundle;
 mod diagnostics;
 mod graph;
@@ -22,6 +24,8 @@ mod tests;
 mod typed;
 mod validate;
 
+pub use art::Art;
+pub use assets::{Asset, Assets, is_asset};
 #[cfg(feature = "bundles")]
 pub use bundle::{Bundle, SecretKey};
 pub use diagnostics::{Diagnostic, Diagnostics, Severity};

@@ -7,6 +7,7 @@ use quarrel_rules::{
     Definitions, Function, Game, Id, Kind, Limits, Name, Names, Pack, Rules, STD, Scenario,
 };
 
+use crate::art::{self, Art, ArtFiles};
 use crate::diagnostics::report::{File, Span, locate};
 use crate::maps::{self, MapReader};
 use crate::merge::collect::{Collected, collect};
@@ -40,6 +41,7 @@ pub struct Loaded {
     /// Where content first named each of [`Names::functions`].
     pub function_sites: Vec<Site>,
     pub renamed: Renamed,
+    pub art: Arc<Art>,
     /// The other scenarios that patches wait for, each as `pack/name`.
     pub patched_scenarios: BTreeSet<String>,
     /// Those of gathering too.
@@ -143,7 +145,7 @@ pub fn load_noting(
         scope.modules.entry(script.module.clone()).or_default().push(script.pack);
     }
     let map_files = maps::register(sources, &mut scope);
-    let Collected { mut drafts, patches, bans, settings, options, renamed, choices } =
+    let Collected { mut drafts, patches, bans, settings, options, renamed, choices, translations } =
         collect(sources, &mut scope, limits);
     let scope = scope;
     if drafts.of(Kind::Stat).next().is_none_or(|first| &*first.name != "hp") {
@@ -170,7 +172,10 @@ pub fn load_noting(
     let renamed = read_renamed(&renamed, &scope);
     scope.renamed.replace(renamed.clone());
     let symbols = maps::symbols(&drafts, &scope);
+    let art_files = ArtFiles::new(sources, &scope);
     let maps = MapReader {
+        art: &art_files,
+        tiles: Default::default(),
         scope: &scope,
         limits,
         symbols: &symbols,
@@ -187,6 +192,7 @@ pub fn load_noting(
         let tree = &drafts.all[index].tree;
         scope.recording_references(&mut references[index], || ScenarioParts::read(tree, &maps))
     });
+    let art = art::read(&drafts, &translations, maps.tiles.take(), &art_files);
     let schedule = schedule(&drafts, &scope);
     checks::definitions(&drafts, &scope, schedule.as_deref(), &scripts);
 
@@ -221,6 +227,7 @@ pub fn load_noting(
     };
     tracing::debug!(packs = sources.packs.len(), definitions = drafts.all.len(), "loaded");
     let warnings = scope.report.finish().0;
+    drop(art_files);
     let Scope { report, written, patched_scenarios, .. } = scope;
     Ok(Loaded {
         rules: Arc::new(rules),
@@ -229,6 +236,7 @@ pub fn load_noting(
         programs: programs.unwrap_or_default(),
         function_sites: lua.sites.clone(),
         renamed,
+        art: Arc::new(art),
         patched_scenarios: patched_scenarios.into_inner(),
         warnings,
         record: Arc::new(Provenance { drafts, options, files: report.files, written, references }),

@@ -12,12 +12,16 @@ use crate::{
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct About {
+    /// What players call it. Without one, viewers show its name.
+    pub display_name: Option<String>,
     /// A sentence for players and designers.
     pub description: Option<String>,
     /// Words to filter and patch by. A unit has those of its type, items, style and statuses.
     pub tags: Tags,
     /// How viewers draw it.
     pub look: Look,
+    /// What viewers play, by the name of the event that it has a part in.
+    pub sounds: crate::Sounds,
     /// Anything that its scripts need. They read it as `ctx.data`.
     pub data: Data,
     /// Keeps the name valid, but refuses its use.
@@ -38,6 +42,15 @@ pub struct Look {
     pub glow: Option<Fixed>,
     /// A character that stands for it in panels and on maps drawn as text.
     pub icon: Option<String>,
+    /// A picture or a sheet, which is drawn in place of its shape. An ability's is that of its shots and
+    /// areas. A status's or an item's is drawn over the unit that has it.
+    pub sprite: Option<crate::SpriteOrFile>,
+    /// On a unit with a sprite: more of them, such as a turret, drawn over it in this order.
+    pub layers: Table<Name, crate::SpriteOrFile>,
+    /// On an ability: played once where it hits or bursts. On a unit: where it dies.
+    pub impact: Option<crate::SpriteOrFile>,
+    /// What stands for it in panels. Without one, its sprite does.
+    pub portrait: Option<crate::SpriteOrFile>,
     /// The name of a picture, for clients that have their own.
     pub art: Option<String>,
     /// On a status, a stat or an ability: it is for bookkeeping, so views and the terminal's accounts leave it

@@ -65,6 +65,8 @@ pub struct Game {
     pub dialect: Option<crate::Dialect>,
     /// What a server keeps of a player's units between matches, besides the stats that are `saved`.
     pub saves: Vec<crate::Kept>,
+    /// What viewers play for an event, by its name, when nothing with a part in it has a sound.
+    pub sounds: crate::Sounds,
     /// Anything that scripts need.
     pub data: Data,
 }
@@ -94,6 +96,7 @@ impl Default for Game {
             programs: crate::Programs::default(),
             dialect: None,
             saves: Vec::new(),
+            sounds: Table::default(),
             data: Data::new(),
         }
     }

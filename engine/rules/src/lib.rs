@@ -16,6 +16,7 @@
 //! - An enum is a bare word, a table with a `type` key, or a table with one key.
 
 mod ability;
+mod art;
 mod bearer;
 mod cadence;
 mod channel;
@@ -44,6 +45,7 @@ mod value;
 mod walking;
 
 pub use ability::*;
+pub use art::*;
 pub use bearer::*;
 pub use cadence::*;
 pub use channel::*;

@@ -1,5 +1,6 @@
 //! Reading, checking, curating and shipping packs.
 
+pub mod art;
 mod bundles;
 mod lints;
 pub mod rule_packs;

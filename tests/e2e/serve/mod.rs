@@ -2,6 +2,7 @@
 
 mod access;
 mod admins;
+mod assets;
 mod bundles;
 mod characters;
 mod database;
@@ -17,3 +18,4 @@ mod recordings;
 mod seeds;
 pub mod support;
 mod turns;
+mod viewports;

@@ -26,7 +26,8 @@ pub fn exchange<'a>(
     let [first, second] =
         seats.map(|it| Role::Player { room: handle.name.clone(), seat: it.into() });
     let roles = [(Role::Admin, true), (Role::Spectator, true), (first, true), (second, false)];
-    let mut clients = roles.map(|(role, native)| link::join(&hub, handle.clone(), role, native));
+    let mut clients = roles
+        .map(|(role, native)| link::join(&hub, handle.clone(), role, native, Default::default()));
     for (from, bytes) in messages {
         let (incoming, _) = &mut clients[from % clients.len()];
         incoming.deliver(bytes).unwrap_or_else(|problem| incoming.cut_off(problem));

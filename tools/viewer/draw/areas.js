@@ -5,6 +5,7 @@
 /** @import { Scene } from "./scene.js" */
 import { shade } from "./colour.js";
 import { polar } from "./space.js";
+import { paintAreaSprite } from "./sprites/props.js";
 
 /** @type {import("./colour.js").Colour} */
 const SMOKE = [200, 205, 215];
@@ -17,7 +18,9 @@ const MOST_PUFFS = 400;
  * @param {Area} area
  * @param {number} now
  */
-export function paintArea(brush, { catalogue, tick }, area, now) {
+export function paintArea(brush, scene, area, now) {
+  const { catalogue, tick } = scene;
+  const figure = catalogue.sprite("ability", area.ability);
   const look = catalogue.look("ability", area.ability);
   const colour = catalogue.colour(look, area.team);
   const centre = brush.space.place(area.at);
@@ -28,14 +31,17 @@ export function paintArea(brush, { catalogue, tick }, area, now) {
   const reach = area.radius + (brush.space.isPlane ? 0 : 0.5);
 
   brush.glow(centre, reach * brush.scale * 1.6, colour, (look.glow ?? 0) * 0.6);
-  if (cells.length === 0 || look.shape === "ring") {
+  if (figure) {
+    paintAreaSprite(brush, catalogue, area, figure, now);
+    if (figure.reels.idle) scene.isAnimated = true;
+  } else if (cells.length === 0 || look.shape === "ring") {
     brush.begin().arc(centre, reach).fill(colour, alpha).neon(colour, 1.5, 0.9);
   } else {
     brush.begin().cells(cells).fill(colour, alpha);
     brush.begin().outline(cells).neon(colour, 1.5, 0.9);
   }
   // What hides things is drawn thick, once its fuse has burnt.
-  if (catalogue.get("ability", area.ability).delivery?.blocks_sight && left <= 1) {
+  if (!figure && catalogue.get("ability", area.ability).delivery?.blocks_sight && left <= 1) {
     const cloud = look.colour ? colour : SMOKE;
     const puffs =
       cells.length > 0
@@ -46,7 +52,7 @@ export function paintArea(brush, { catalogue, tick }, area, now) {
   }
   if (brush.grain < 14) return;
   const pale = shade(colour, 0.6);
-  if (look.icon && look.shape !== "ring" && cells.length < 50) {
+  if (!figure && look.icon && look.shape !== "ring" && cells.length < 50) {
     for (const cell of cells) {
       const pixel = brush.camera.screen(brush.space.place(cell));
       brush.text(look.icon, pixel, brush.grain * 0.42, pale, { alpha: 0.35, edge: false });

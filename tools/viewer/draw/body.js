@@ -3,6 +3,7 @@
 /** @import { Point, Unit } from "../match/protocol.js" */
 /** @import { Colour } from "./colour.js" */
 import { angleOf, angleTo, between, clamp, distance, polar, same } from "./space.js";
+import { Acting } from "./sprites/acting.js";
 
 const TURN_MS = 70;
 const LUNGE_MS = 220;
@@ -15,10 +16,13 @@ const LUNGE_MS = 220;
 export class Body {
   /** @type {Effort | null} */
   effort = null;
+  acting = new Acting();
   /** When it was last hit. */
   struckAt = -Infinity;
   /** Its health as a share of the most, trailing behind so that a loss shows. */
   shownHealth = 1;
+  /** @type {number | undefined} Its health until a blow that is on its way is seen to land. */
+  barHealth;
   /** Bodies of one sort look alike from afar. */
   sort = "";
   #from;
@@ -26,6 +30,7 @@ export class Body {
   #start = 0;
   #duration = 1;
   #lungedAt = -Infinity;
+  #barWaitsUntil = -Infinity;
   #wantedFacing;
   #wantedAim;
 
@@ -41,7 +46,20 @@ export class Body {
     this.facing = this.#wantedFacing = unit.heading == null ? facing : angleOf(unit.heading);
     /** Where its turret points. */
     this.aim = this.#wantedAim = this.facing;
+    this.barHealth = this.health;
     this.shownHealth = this.health ?? 1;
+  }
+
+  /** When it gets, or got, to the end of its latest move. */
+  get arrival() {
+    return this.#start + this.#duration;
+  }
+
+  /** @param {string} name Where that mount points, or else where it aims. */
+  aimOf(name) {
+    const { mounts } = this.unit;
+    const isLater = mounts && Object.keys(mounts).indexOf(name) > 0;
+    return isLater ? angleOf(mounts[name]) : this.aim;
   }
 
   /** Where it will be once it has caught up. */
@@ -101,7 +119,13 @@ export class Body {
     const part = 1 - Math.exp(-elapsed / TURN_MS);
     this.facing = turned(this.facing, this.#wantedFacing, part);
     this.aim = turned(this.aim, this.#wantedAim, part);
-    this.shownHealth = Math.max(this.health ?? 1, this.shownHealth - elapsed / 2500);
+    // Blows may come faster than they land, so the bar waits only for the first of them.
+    if (now >= this.#barWaitsUntil) {
+      const isFirst = now < this.struckAt && this.#barWaitsUntil === -Infinity;
+      this.#barWaitsUntil = isFirst ? this.struckAt : -Infinity;
+      if (!isFirst) this.barHealth = this.health;
+    }
+    this.shownHealth = Math.max(this.barHealth ?? 1, this.shownHealth - elapsed / 2500);
   }
 
   /** @param {number} now */

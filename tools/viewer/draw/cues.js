@@ -13,6 +13,8 @@ import * as draw from "./flourishes.js";
 import { shapeNamed } from "./shapes.js";
 import { Shot } from "./shots.js";
 import { angleOf, clamp, distance } from "./space.js";
+import { costumeOf, fall } from "./sprites/costumes.js";
+import { impact } from "./sprites/props.js";
 
 /** @type {Colour} */
 const HEALING = [110, 240, 160];
@@ -65,26 +67,62 @@ class Cue {
   }
 
   /**
+   * Has the actor's sprite deal its blow.
+   * @param {boolean} mayWait Whether what the blow does can be shown later.
+   * @returns {number} How long until it lands.
+   */
+  swing(mayWait) {
+    const { actor, target, scene, now } = this;
+    const costume = actor && costumeOf(scene.catalogue, actor);
+    if (!actor || !costume) return 0;
+    const turretOnly = costume.layers.some(({ sprite }) => sprite.aims);
+    if (target) actor.face(target.destination, turretOnly);
+    return actor.acting.swing(costume.figures, scene.tick, now, mayWait);
+  }
+
+  /**
+   * Plays the `impact` of the event's ability, or of a type of unit.
+   * @param {Point} place
+   * @param {number} size
+   * @param {number} delay
+   * @param {string} [type]
+   * @returns {boolean} Whether there is one.
+   */
+  burst(place, size, delay, type) {
+    const { catalogue } = this.scene;
+    const name = type ?? textOf(this.event, "ability");
+    const figure = catalogue.sprite(type ? "unit" : "ability", name, "impact");
+    if (figure) this.play(...impact(catalogue, figure, place, size, this.colour), delay);
+    return Boolean(figure);
+  }
+
+  /**
    * Shows how the actor reached the target, where no projectile of the match did.
    * @param {Look} look
+   * @param {string | null} ability That whose look it is.
    */
-  strike(look) {
+  strike(look, ability) {
     const { actor, target, scene } = this;
     if (!actor || !target || actor === target) return;
     const [from, to] = [actor.destination, target.destination];
     const colour = scene.catalogue.colour(look, actor.unit.team);
-    if (look.shape === "beam") return this.play(draw.streak(from, to, colour, 0.1), 300);
-    if (look.shape === "lightning") return this.play(draw.lightning(from, to, colour), 320);
-    if (look.shape && look.shape !== "ring") {
+    const wait = this.swing(true);
+    if (wait > 0) scene.landing.set(target.unit.name, wait);
+    const hasSprite = scene.catalogue.sprite("ability", ability);
+    if (look.shape === "beam" && !hasSprite) {
+      this.play(draw.streak(from, to, colour, 0.1), 300, wait);
+    } else if (look.shape === "lightning" && !hasSprite) {
+      this.play(draw.lightning(from, to, colour), 320, wait);
+    } else if (hasSprite || (look.shape && look.shape !== "ring")) {
       const flight = clamp((distance(from, to) / this.grain) * 40, 110, 300);
-      const shot = new Shot(look, colour, from, this.now);
-      shot.fly([to], this.now, flight);
+      const shot = new Shot(look, colour, from, this.now + wait, ability);
+      shot.fly([to], this.now + wait, flight);
       shot.isOver = true;
       scene.shots.set(Symbol(), shot);
-      scene.landing.set(target.unit.name, flight);
+      scene.landing.set(target.unit.name, wait + flight);
     } else if (distance(from, to) < 1.5 * this.grain && !scene.isCrowded) {
-      actor.lunge(this.now);
-      this.play(draw.slash(from, to), 260);
+      if (wait === 0) actor.lunge(this.now);
+      this.play(draw.slash(from, to), 260, wait);
     }
   }
 
@@ -94,8 +132,11 @@ class Cue {
     const isInstant = (ability.delivery?.type ?? "instant") === "instant" && !ability.channel;
     // A look with `art` is drawn only when an event names that art.
     const target = textOf(event, "target");
-    if (textOf(event, "ability") && isInstant && !scene.landing.has(target)) {
-      this.strike(look.art ? {} : look);
+    const name = textOf(event, "ability");
+    if (name && isInstant && !scene.landing.has(target)) {
+      this.strike(look.art ? {} : look, look.art ? null : name);
+    } else if (name && isInstant && this.actor !== this.target) {
+      this.swing(true);
     }
     return scene.landing.get(target) ?? 0;
   }
@@ -106,15 +147,17 @@ const CUES = {
   used(cue) {
     const { actor, event, ability, scene, colour } = cue;
     if (!actor) return;
-    const hasTurret = Boolean(
-      shapeNamed(scene.catalogue.look("unit", actor.unit.type).shape).turret,
-    );
+    const hasTurret =
+      costumeOf(scene.catalogue, actor)?.layers.some(({ sprite }) => sprite.aims) ??
+      Boolean(shapeNamed(scene.catalogue.look("unit", actor.unit.type).shape).turret);
     if (ability.reach && event.at) actor.face(cue.place(event.at), hasTurret);
     const channel = Boolean(ability.channel);
     if (channel || ability.windup) {
       const ticks = plainValue(channel ? ability.channel.duration : ability.windup, actor.unit);
       const until = channel && !ticks ? undefined : event.tick + (ticks ?? 1) - 1;
       actor.effort = { from: event.tick, until, target: event.target, colour, channel };
+      const isAttack = until !== undefined && !channel && scene.catalogue.harms(event.ability);
+      actor.acting.windup = isAttack ? { from: event.tick, until } : null;
     }
     const [bearing, { range, width = 2 }] = [event.args?.bearing, ability.data ?? {}];
     if (cue.look.shape === "beam" && [bearing, range, width].every(Number.isFinite)) {
@@ -149,6 +192,7 @@ const CUES = {
 
   launched(cue) {
     const { event, colour } = cue;
+    cue.swing(false);
     cue.play(draw.sparks(cue.place(event.from), colour, 0, 0.8), 200);
     if (event.id != null || !event.to) return;
     const [from, to] = [cue.place(event.from), cue.place(event.to)];
@@ -160,6 +204,7 @@ const CUES = {
   },
   spent(cue) {
     if (cue.event.reason !== "wall") return;
+    if (cue.burst(cue.place(cue.event.at), cue.grain, cue.scene.tickMs)) return;
     cue.play(draw.sparks(cue.place(cue.event.at), cue.colour, 6, 0.6), 300, cue.scene.tickMs);
   },
   area_added(cue) {
@@ -171,6 +216,7 @@ const CUES = {
     const at = cue.place(event.at);
     const radius = plainValue(ability.delivery?.radius, cue.actor?.unit) ?? cue.grain;
     if (ability.delivery?.interval < 3) return;
+    if (cue.burst(at, 2 * radius + (scene.catalogue.space.isPlane ? 0 : 1), 0)) return;
     if (cue.look.shape === "ring" || !event.cells?.length) {
       const reach = radius + (scene.catalogue.space.isPlane ? 0 : 0.8);
       cue.play(draw.ripple(at, colour, reach), 480);
@@ -191,6 +237,9 @@ const CUES = {
     cue.say(figure(event.amount), target.destination, colour, 0.9 + clamp(share) * 0.6, delay);
     if (event.amount <= 0) return;
     target.struckAt = cue.now + delay;
+    const isArea = cue.ability.delivery?.type === "area";
+    if (!isArea && cue.burst(target.destination, cue.scene.catalogue.space.isPlane ? 2 : 1, delay))
+      return;
     if (!cue.scene.isCrowded)
       cue.play(draw.sparks(target.destination, cue.colour, 9, 0.9), 380, delay);
   },
@@ -210,7 +259,7 @@ const CUES = {
     const { actor, event, grain } = cue;
     if (!actor?.unit.team) return;
     cue.play(draw.ripple(actor.destination, GOLD, grain), 600);
-    cue.say(words(event.to), actor.destination, GOLD, 0.7);
+    cue.say(cue.scene.catalogue.name("unit", event.to), actor.destination, GOLD, 0.7);
   },
 
   terrain_changed(cue) {
@@ -227,6 +276,10 @@ const CUES = {
     if (!body) return;
     const [at, colour] = [body.destination, scene.catalogue.teamColour(body.unit.team)];
     const delay = scene.landing.get(event.unit) ?? 0;
+    const costume = costumeOf(scene.catalogue, body);
+    if (costume) cue.play(...fall(scene, body, costume, delay), 0, true);
+    const hasImpact = cue.burst(at, costume?.size ?? cue.grain, delay, body.unit.type);
+    if (hasImpact || costume?.sprite.reels.dying) return;
     cue.play(draw.blast(at, colour), 600, delay);
     if (scene.isCrowded) return;
     cue.play(draw.sparks(at, colour, 22, 1.7), 700, delay);
@@ -248,7 +301,7 @@ export function playCues(scene, events, now) {
   for (const event of events) {
     const art = textOf(event, "art");
     const look = art && scene.catalogue.lookOfArt(art);
-    if (look) new Cue(scene, event, now).strike({ shape: "orb", ...look });
+    if (look) new Cue(scene, event, now).strike({ shape: "orb", ...look }, null);
     else if (art) scene.landing.set(textOf(event, "target"), 0);
   }
   for (const event of events) {

@@ -2,7 +2,9 @@
 
 /** @import { Catalogue } from "../match/catalogue.js" */
 /** @import { Frame, GameEvent, Point, Unit } from "../match/protocol.js" */
+/** @import { Speaker } from "../sound/speaker.js" */
 import { is, lacksPlace } from "../match/events.js";
+import { noisesOf } from "../sound/cues.js";
 import { Body } from "./body.js";
 import { playCues } from "./cues.js";
 import { Effects } from "./effects.js";
@@ -24,14 +26,18 @@ export class Scene {
   tick = -Infinity;
   /** How long the latest tick takes to play out. */
   tickMs = 100;
+  /** Whether the last paint had a sprite that goes on moving by itself. */
+  isAnimated = false;
   #arrivedAt = 0;
   #paintedAt = 0;
 
   /**
    * @param {Catalogue} catalogue
    * @param {(unit: Unit) => boolean} isOwn
+   * @param {Speaker} speaker
    */
-  constructor(catalogue, isOwn) {
+  constructor(catalogue, isOwn, speaker) {
+    this.speaker = speaker;
     this.catalogue = catalogue;
     this.isOwn = isOwn;
   }
@@ -69,6 +75,7 @@ export class Scene {
     this.#moveShots(view.projectiles ?? [], news, now);
     // The dead are still among the bodies here, so that their last moments have a place.
     playCues(this, news, now);
+    if (glides && this.speaker.isOn) this.speaker.play(this.catalogue, noisesOf(this, news, now));
     this.bodies = present;
   }
 
@@ -76,6 +83,7 @@ export class Scene {
   animate(now) {
     const elapsed = Math.min(100, now - this.#paintedAt);
     this.#paintedAt = now;
+    this.isAnimated = false;
     for (const body of this.bodies.values()) body.animate(now, elapsed);
     for (const [id, shot] of this.shots) if (shot.isGone(now)) this.shots.delete(id);
   }
@@ -119,7 +127,7 @@ export class Scene {
     /** @type {(ability: string | null, team: string | null | undefined, at: Point) => Shot} */
     const newShot = (ability, team, at) => {
       const look = catalogue.look("ability", ability);
-      return new Shot(look, catalogue.colour(look, team), space.place(at), now);
+      return new Shot(look, catalogue.colour(look, team), space.place(at), now, ability);
     };
     /** @type {Map<number | symbol, Point[]>} */
     const stops = new Map();

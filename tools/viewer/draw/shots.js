@@ -1,11 +1,14 @@
 // Shots in flight, with their trails.
 
+/** @import { Catalogue } from "../match/catalogue.js" */
 /** @import { Look, Point } from "../match/protocol.js" */
 /** @import { Brush } from "./brush.js" */
 /** @import { Colour } from "./colour.js" */
 import { INK, WHITE, shade } from "./colour.js";
 import { picture, shapeNamed } from "./shapes.js";
 import { angleTo, between, clamp, distance, polar } from "./space.js";
+import { idlePose } from "./sprites/reels.js";
+import { paintPose } from "./sprites/stamps.js";
 
 const TRAIL_MS = 240;
 const TRAIL_STEPS = 8;
@@ -24,9 +27,12 @@ export class Shot {
    * @param {Look} look
    * @param {Colour} colour
    * @param {Point} place
-   * @param {number} now
+   * @param {number} now When it leaves.
+   * @param {string | null} ability
    */
-  constructor(look, colour, place, now) {
+  constructor(look, colour, place, now, ability) {
+    this.ability = ability;
+    this.leavesAt = now;
     this.look = look;
     this.colour = colour;
     this.#course = [{ place, time: now }];
@@ -58,17 +64,20 @@ export class Shot {
 
   /**
    * @param {Brush} brush
+   * @param {Catalogue} catalogue
    * @param {number} now
    */
-  paint(brush, now) {
+  paint(brush, catalogue, now) {
+    if (now < this.leavesAt) return;
     const { look, colour } = this;
     // A shot that waits for the next tick keeps its trail, which shows where it is heading.
     const time = this.isOver ? now : Math.min(now, this.arrival);
     const head = this.#at(time);
     if (!brush.camera.shows(brush.camera.screen(head), brush.grain * TRAIL_REACH)) return;
     const radius = Math.max(Math.abs(look.size ?? 0.3 * brush.space.grain) / 2, 3 / brush.scale);
+    const figure = catalogue.sprite("ability", this.ability);
     const isArrow = look.shape === "arrow";
-    const width = radius * brush.scale * (isArrow ? 0.45 : 1.5);
+    const width = radius * brush.scale * (isArrow || figure ? 0.45 : 1.5);
     const reach = TRAIL_REACH * brush.space.grain;
     let [last, length, angle] = [head, 0, NaN];
     for (let step = 1; step <= TRAIL_STEPS && length < reach; step++) {
@@ -84,9 +93,17 @@ export class Shot {
     }
     if (this.isOver && now >= this.arrival) return;
     const pixels = radius * brush.scale;
-    const glow = look.glow ?? (isArrow ? 0 : 0.4);
+    const glow = look.glow ?? (isArrow || figure ? 0 : 0.4);
     if (glow > 0) brush.glow(head, pixels * (3.5 + 4 * glow), colour, 0.45 + glow * 0.55);
-    if (isArrow) {
+    if (figure) {
+      const side = Math.max(8, Math.abs(look.size ?? 0.6 * brush.space.grain) * brush.scale);
+      const next = this.#course[this.#course.length - 1].place;
+      const heading = Number.isNaN(angle) ? angleTo(head, next) : angle;
+      const pose = idlePose(figure, now - this.leavesAt, side, heading, colour);
+      // A picture that does not say which way it points is taken to point right.
+      if (figure.faces === null && !figure.flips) pose.angle = heading;
+      paintPose(brush.ctx, catalogue, pose, ...brush.camera.screen(head));
+    } else if (isArrow) {
       paintArrow(brush, head, angle || 0, Math.max(radius, 6 / brush.scale), colour);
     } else if (!look.shape || look.shape === "orb") {
       brush.begin().arc(head, radius).fill(shade(colour, 0.2));

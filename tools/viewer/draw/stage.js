@@ -5,9 +5,11 @@
 /** @import { Playback } from "../match/playback.js" */
 /** @import { Frame, Point } from "../match/protocol.js" */
 /** @import { Session } from "../match/session.js" */
+import { Speaker } from "../sound/speaker.js";
 import { paintArea } from "./areas.js";
 import { Brush } from "./brush.js";
 import { Camera } from "./camera.js";
+import { Viewport, cornersOf, paintCrowd } from "./crowd.js";
 import { paintFog } from "./fog.js";
 import { paintMarkers } from "./markers.js";
 import { paintPlans } from "./plans.js";
@@ -24,12 +26,15 @@ const SMALLEST_GRAIN = 9;
 
 export class Stage {
   camera = new Camera();
+  speaker = new Speaker(this.camera);
   /** @type {Scene | null} */
   scene = null;
   /** @type {Terrain | null} */
   #terrain = null;
   #framedFor = "";
   #painted = { ground: -1, fog: "" };
+  #assetsSeen = -1;
+  #viewport;
   #awakeUntil = 0;
   #isScheduled = false;
   #layers;
@@ -51,6 +56,7 @@ export class Stage {
     this.#playback = playback;
     this.#orders = orders;
     this.#previews = previews;
+    this.#viewport = new Viewport(session, this.camera);
     new ResizeObserver(() => {
       this.camera.resize(element.clientWidth, element.clientHeight);
       this.wake();
@@ -115,19 +121,22 @@ export class Stage {
       this.#painted.ground = -1;
     }
     if (this.#terrain?.change(frame.view.terrain ?? [])) this.#painted.ground = -1;
-    this.scene ??= new Scene(catalogue, (unit) => session.owns(unit));
+    this.scene ??= new Scene(catalogue, (unit) => session.owns(unit), this.speaker);
     this.scene.catalogue = catalogue;
     this.scene.show(frame, performance.now(), this.#playback.tickMs);
     const subject = `${session.hello?.match} ${catalogue.content.map.size}`;
-    if (subject !== this.#framedFor) this.#frameUnits(this.scene);
+    if (subject !== this.#framedFor) this.#frameUnits(this.scene, frame);
     this.#framedFor = subject;
   }
 
-  /** @param {Scene} scene */
-  #frameUnits({ catalogue: { space }, bodies }) {
+  /**
+   * @param {Scene} scene
+   * @param {Frame} frame
+   */
+  #frameUnits({ catalogue: { space }, bodies }, { crowd }) {
     this.fit();
-    if (this.camera.scale * space.grain >= SMALLEST_GRAIN || bodies.size === 0) return;
-    const places = [...bodies.values()].map(({ place }) => place);
+    const places = crowd ? cornersOf(crowd, space) : [...bodies.values()].map(({ place }) => place);
+    if (this.camera.scale * space.grain >= SMALLEST_GRAIN || places.length === 0) return;
     /** @type {(pick: (a: number, b: number) => number, margin: number) => Point} */
     const corner = (pick, margin) => {
       const [x, y] = places.reduce((a, b) => [pick(a[0], b[0]), pick(a[1], b[1])]);
@@ -143,7 +152,8 @@ export class Stage {
       this.#isScheduled = false;
       const now = performance.now();
       this.#paint(now);
-      if (now < this.#awakeUntil || this.scene?.effects.isBusy) this.#schedule();
+      const isAnimated = this.scene?.isAnimated && !this.#playback.isHeld;
+      if (now < this.#awakeUntil || this.scene?.effects.isBusy || isAnimated) this.#schedule();
     });
   }
 
@@ -153,7 +163,12 @@ export class Stage {
     const { frame, selected } = this.#session;
     if (!scene || !frame) return;
     const [ground, fog, action] = this.#layers;
-    const { space } = scene.catalogue;
+    const { space, assets } = scene.catalogue;
+    this.#viewport.follow();
+    if (this.#assetsSeen !== assets.version) {
+      [this.#assetsSeen, this.#painted.ground] = [assets.version, -1];
+      this.speaker.prepare(scene.catalogue);
+    }
     if (this.#painted.ground !== camera.version) {
       this.#terrain?.paint(new Brush(ground, camera, space));
     }
@@ -174,9 +189,10 @@ export class Stage {
     const { armed, mover } = this.#orders;
     if (reach && (!armed || armed === mover)) paintCellsInReach(brush, reach);
     paintPlans(brush, scene, this.#session, this.#orders, reach);
+    if (frame.crowd?.is_dense) paintCrowd(brush, scene.catalogue, frame.crowd);
     paintUnits(brush, scene, now, selected);
     paintChances(brush, scene, odds);
-    for (const shot of scene.shots.values()) shot.paint(brush, now);
+    for (const shot of scene.shots.values()) shot.paint(brush, scene.catalogue, now);
     scene.effects.paint(brush, now, false);
     scene.effects.paintWords(brush, now);
   }

@@ -7,6 +7,7 @@
 import { contextOf, newCanvas } from "./brush.js";
 import { INK, WHITE, css, parse, shade } from "./colour.js";
 import { between, clamp, same, scatter } from "./space.js";
+import { fillWithSprite, paintCellSprite, paintTiles, tilesOf } from "./sprites/ground.js";
 import { RAISED, TEXTURES } from "./textures.js";
 
 /** With fewer pixels to a cell than this, each is a flat patch of colour. */
@@ -16,7 +17,7 @@ const HEIGHTS_FROM = 22;
 /** How high a raised terrain stands, in grains. */
 const LIFT = 0.2;
 
-/** @typedef {{colour: Colour, shape: string, raised: boolean, height: number, icon?: string}} Surface */
+/** @typedef {{name: string, colour: Colour, shape: string, raised: boolean, height: number, icon?: string}} Surface */
 
 export class Terrain {
   #catalogue;
@@ -65,9 +66,14 @@ export class Terrain {
       brush.begin().rect([0, 0], [space.width, space.height]);
       brush.stroke(INK, 26, 0.25).stroke(INK, 14, 0.5).stroke([70, 84, 112], 7).stroke(INK, 3);
     }
+    const tiles = tilesOf(this.#catalogue);
+    const changed = new Set(this.#changes.map(({ at }) => at[1] * space.columns + at[0]));
+    const isTiled = (/** @type {number} */ cell) =>
+      !changed.has(cell) && Boolean(tiles?.layers.some(({ cells }) => cells[cell] > 0));
     if (space.isPlane) this.#paintPlane(brush);
     else if (brush.scale < DETAIL_FROM) this.#paintOverview(brush);
-    else this.#paintCells(brush);
+    else this.#paintCells(brush, isTiled);
+    if (tiles) paintTiles(brush, this.#catalogue, tiles, changed);
   }
 
   /**
@@ -80,7 +86,14 @@ export class Terrain {
     const { look = {}, blocks_movement: blocks, height = 0 } = this.#catalogue.get("terrain", name);
     const shape = look.shape ?? (blocks === true ? "block" : "tiles");
     const colour = parse(look.colour ?? (blocks ? "#566175" : "#1b2230"));
-    const surface = { colour, shape, raised: RAISED.includes(shape), height, icon: look.icon };
+    const surface = {
+      name,
+      colour,
+      shape,
+      raised: RAISED.includes(shape),
+      height,
+      icon: look.icon,
+    };
     this.#surfaces.set(name, surface);
     return surface;
   }
@@ -102,8 +115,11 @@ export class Terrain {
     ctx.imageSmoothingEnabled = true;
   }
 
-  /** @param {Brush} brush */
-  #paintCells(brush) {
+  /**
+   * @param {Brush} brush
+   * @param {(cell: number) => boolean} isTiled
+   */
+  #paintCells(brush, isTiled) {
     const { camera, space } = brush;
     const [left, top] = space.position(camera.place([0, 0]));
     const [right, bottom] = space.position(camera.place([camera.width, camera.height]));
@@ -112,14 +128,20 @@ export class Terrain {
       for (let x = Math.max(0, left - 1); x <= Math.min(space.columns - 1, right + 1); x++) {
         const chance = (/** @type {number} */ salt) => scatter(x, y, salt + 1);
         const at = /** @type {Point} */ ([x, y]);
-        cells.push({ at, centre: space.place(at), chance, surface: this.#cells[y][x] });
+        const own = this.#cells[y][x];
+        const hasTile = isTiled(y * space.columns + x);
+        const figure = hasTile ? undefined : this.#catalogue.sprite("terrain", own.name);
+        // A picture lies on flat colour.
+        const surface = hasTile || figure ? { ...own, shape: "", raised: false } : own;
+        cells.push({ at, centre: space.place(at), chance, surface, figure });
       }
     }
     for (const { at, centre, surface } of cells) {
       const colour = shade(surface.colour, (mottle(...at) - 0.6) * 0.13);
       brush.begin().cell(centre, 1.02).fill(colour).stroke(INK, 1, 0.13);
     }
-    for (const { at, centre, chance, surface } of cells) {
+    for (const { at, centre, chance, surface, figure } of cells) {
+      if (figure) paintCellSprite(brush, this.#catalogue, figure, at, surface.colour);
       if (surface.raised) continue;
       if (surface.shape === "water") this.#rim(brush, at, 0).stroke(WHITE, brush.scale / 20, 0.3);
       TEXTURES.get(surface.shape)?.(brush, centre, surface.colour, chance);
@@ -193,6 +215,7 @@ export class Terrain {
     const { width, height, grain } = brush.space;
     const { colour } = this.#surface("floor");
     brush.begin().rect([0, 0], [width, height]).fill(colour);
+    fillWithSprite(brush, this.#catalogue, "floor", colour);
     brush.ctx.save();
     brush.ctx.clip();
     for (let patch = 0; patch < 500; patch++) {
@@ -211,17 +234,18 @@ export class Terrain {
     }
     brush.ctx.restore();
     for (const obstacle of this.#catalogue.content.map.obstacles) {
-      paintObstacle(brush, obstacle, this.#surface(obstacle.terrain));
+      paintObstacle(brush, this.#catalogue, obstacle, this.#surface(obstacle.terrain));
     }
   }
 }
 
 /**
  * @param {Brush} brush
+ * @param {Catalogue} catalogue
  * @param {{corners: Point[], radius: number}} obstacle
  * @param {Surface} surface
  */
-function paintObstacle(brush, { corners, radius }, { colour, raised }) {
+function paintObstacle(brush, catalogue, { corners, radius }, { name, colour, raised }) {
   const lift = LIFT * brush.space.grain;
   const middle = corners.reduce((mean, corner, index) => between(mean, corner, 1 / (index + 1)));
   /** @type {(right: number, down: number, size?: number) => Brush} */
@@ -232,10 +256,14 @@ function paintObstacle(brush, { corners, radius }, { colour, raised }) {
       .map(([x, y]) => [x + right * lift, y + down * lift]);
     return radius > 0 ? brush.begin().arc(moved[0], radius * size) : brush.begin().polygon(moved);
   };
-  if (!raised) return void trace(0, 0).fill(colour).stroke(shade(colour, 0.3), 1.5);
+  if (!raised) {
+    fillWithSprite(trace(0, 0).fill(colour), catalogue, name, colour);
+    return void brush.stroke(shade(colour, 0.3), 1.5);
+  }
   for (const reach of [0.7, 1.5]) trace(reach, reach).fill(INK, 0.22);
   for (const down of [0.5, 0]) trace(0, down).fill(shade(colour, -0.5));
   trace(0, -0.6).fill(colour).stroke(shade(colour, 0.3), 1.25);
+  if (fillWithSprite(brush, catalogue, name, colour)) return;
   if (radius > 0 || corners.length === 4) trace(0, -0.6, 0.68).fill(shade(colour, 0.07));
 }
 

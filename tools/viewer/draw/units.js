@@ -6,12 +6,16 @@
 /** @import { Brush } from "./brush.js" */
 /** @import { Colour } from "./colour.js" */
 /** @import { Scene } from "./scene.js" */
+/** @import { Costume } from "./sprites/costumes.js" */
 import { GOLD, INK, WHITE, css, shade } from "./colour.js";
 import { TURRET, heldNamed, picture, shapeNamed } from "./shapes.js";
 import { clamp, polar } from "./space.js";
+import { costumeOf, paintCostume, paintTrappings } from "./sprites/costumes.js";
 
 /** A unit with fewer pixels of radius than this is only its shape. */
 const DETAIL_FROM = 7;
+/** A sprite of fewer pixels than this could not be made out, so its shape is drawn. */
+const SPRITE_FROM = 7;
 /** Among more, only the selected unit is named. */
 const MOST_NAMED = 4;
 /** With more units than this, the unhurt have no bar. */
@@ -28,7 +32,7 @@ export function lookOf(catalogue, unit) {
   let look = catalogue.look("unit", unit.type);
   for (const status of unit.statuses ?? []) {
     const own = catalogue.look("status", status);
-    if (own.shape ? own.shape !== "ring" : !own.icon) look = { ...look, ...own };
+    if (own.shape ? own.shape !== "ring" : !own.icon && !own.sprite) look = { ...look, ...own };
   }
   return look;
 }
@@ -55,10 +59,12 @@ export function radiusOf(catalogue, unit, scale) {
  */
 export function paintUnits(brush, scene, now, selected) {
   const { catalogue, bodies } = scene;
-  /** @type {Map<string, {radius: number, image: ImageBitmap, side: number}>} */
+  /** @type {Map<string, {radius: number, image: ImageBitmap, side: number, costume?: Costume}>} */
   const specks = new Map();
   /** @type {[Body, number][]} */
   const detailed = [];
+  /** @type {[Body, number, Costume][]} The sprites of a crowd, which go without the trimmings. */
+  const plain = [];
   for (const body of bodies.values()) {
     const { unit, place } = body;
     // A crowd has few sorts of unit, so each sort is looked up once.
@@ -69,13 +75,28 @@ export function paintUnits(brush, scene, now, selected) {
       const colour = catalogue.colour(look, unit.team);
       const pixels = Math.max(1, radius * brush.scale);
       const image = picture(shapeNamed(look.shape).parts, colour, pixels);
-      speck = { radius, image, side: image.width / devicePixelRatio };
+      speck = {
+        radius,
+        image,
+        side: image.width / devicePixelRatio,
+        costume: costumeOf(catalogue, body),
+      };
       specks.set(body.sort, speck);
     }
     const pixels = speck.radius * brush.scale;
     const pixel = brush.camera.screen(place);
-    if (!brush.camera.shows(pixel, pixels * 3)) continue;
-    if (pixels >= DETAIL_FROM || bodies.size <= CROWD) {
+    const { costume } = speck;
+    const spritePixels = costume ? costume.size * costume.sprite.scale * brush.scale : 0;
+    if (!brush.camera.shows(pixel, Math.max(pixels * 3, spritePixels))) continue;
+    const isPlain = scene.isCrowded && !unit.statuses && !unit.equipped && unit.name !== selected;
+    if (
+      costume &&
+      spritePixels >= SPRITE_FROM &&
+      (isPlain || pixels < DETAIL_FROM) &&
+      bodies.size > CROWD
+    ) {
+      plain.push([body, speck.radius, costume]);
+    } else if (pixels >= DETAIL_FROM || bodies.size <= CROWD) {
       detailed.push([body, speck.radius]);
     } else {
       const { image, side } = speck;
@@ -84,8 +105,20 @@ export function paintUnits(brush, scene, now, selected) {
       brush.ctx.drawImage(image, left, Math.round(pixel[1] - side / 2), side, side);
     }
   }
+  plain.sort(
+    ([a, , first], [b, , second]) => first.height - second.height || a.place[1] - b.place[1],
+  );
+  for (const [body, , costume] of plain) {
+    brush.ctx.globalAlpha = body.unit.concealed ? 0.7 : 1;
+    paintCostume(brush, scene, body, costume, now);
+  }
   brush.ctx.globalAlpha = 1;
+  paintThinBars(brush, plain);
 
+  if (catalogue.content.art.files.length > 0) {
+    const height = (/** @type {Body} */ body) => specks.get(body.sort)?.costume?.height ?? 0;
+    detailed.sort(([a], [b]) => height(a) - height(b) || a.place[1] - b.place[1]);
+  }
   const isSolid = (/** @type {Body} */ { unit }) =>
     catalogue.get("unit", unit.type).solid !== false;
   const solid = detailed.filter(([body]) => isSolid(body));
@@ -107,6 +140,24 @@ export function paintUnits(brush, scene, now, selected) {
       brush.text(body.unit.name, [x, y + radius * brush.scale * 1.25 + 9], 11, colour);
     }
   }
+}
+
+/**
+ * The health of the hurt among a crowd's sprites, in two strokes for all.
+ * @param {Brush} brush
+ * @param {[Body, number, Costume][]} sprites
+ */
+function paintThinBars({ ctx, camera, scale }, sprites) {
+  const [lost, left] = [new Path2D(), new Path2D()];
+  for (const [{ place, barHealth = 1 }, radius] of sprites) {
+    if (barHealth === 1 || radius * scale < DETAIL_FROM) continue;
+    const [[x, y], half] = [camera.screen(place), Math.round(radius * scale)];
+    const [start, top] = [Math.round(x - half), Math.round(y - half * 1.25 - 3)];
+    lost.rect(start, top, 2 * half, 2);
+    left.rect(start, top, Math.ceil(2 * half * barHealth), 2);
+  }
+  Object.assign(ctx, { fillStyle: css(INK, 0.85) }).fill(lost);
+  Object.assign(ctx, { fillStyle: css(GOLD) }).fill(left);
 }
 
 /** @typedef {(brush: Brush, scene: Scene, body: Body, radius: number, now: number) => void} Painter */
@@ -168,26 +219,41 @@ function paintEffort(brush, scene, { effort, place }, radius, now) {
 }
 
 /** @type {Painter} */
-function paintBody(brush, { catalogue, bodies }, body, radius, now) {
+function paintBody(brush, scene, body, radius, now) {
+  const { catalogue, bodies } = scene;
   const { unit, place } = body;
+  const costume = costumeOf(catalogue, body);
   const look = lookOf(catalogue, unit);
-  const shape = shapeNamed(look.shape);
   const colour = catalogue.colour(look, unit.team);
   const pixels = radius * brush.scale;
   if (bodies.size <= CROWD) brush.glow(polar(place, 1, radius * 0.3), pixels * 1.9, INK, 0.95);
   if (look.glow) brush.glow(place, pixels * 3.2, colour, look.glow * 1.2);
-  if (look.colour && unit.team) {
+  if ((costume ? !costume.isTinted : look.colour) && unit.team) {
     const team = catalogue.teamColour(unit.team);
     brush.begin().arc(place, radius * 1.15);
     brush.fill(team, 0.18).stroke(team, 1.5, 0.8);
   }
   paintRings(brush, catalogue, body, radius, now);
+  if (costume) paintCostume(brush, scene, body, costume, now);
+  else paintShape(brush, scene, body, radius, now);
+  paintTrappings(brush, scene, body, costume?.size ?? 2 * radius, now);
+  const flash = 1 - (now - body.struckAt) / FLASH_MS;
+  if (flash > 0 && flash <= 1)
+    brush.glow(place, pixels * 2.2, WHITE, flash * (costume ? 0.7 : 1.2));
+}
 
+/** @type {Painter} */
+function paintShape(brush, { catalogue }, body, radius) {
+  const { unit, place } = body;
+  const look = lookOf(catalogue, unit);
+  const shape = shapeNamed(look.shape);
+  const colour = catalogue.colour(look, unit.team);
+  const pixels = radius * brush.scale;
   const facing = shape.turns || (unit.heading != null && brush.space.isPlane) ? body.facing : 0;
   brush.stamp(picture(shape.parts, colour, pixels), place, pixels, facing);
   for (const item of Object.values(unit.equipped ?? {})) {
     const own = catalogue.look("item", item);
-    const held = heldNamed(own.shape);
+    const held = !catalogue.sprite("item", item) && heldNamed(own.shape);
     if (held) brush.stamp(picture(held, catalogue.colour(own), pixels), place, pixels, body.facing);
   }
   const turret = Object.keys(unit.mounts ?? {}).length > 0 ? TURRET : shape.turret;
@@ -197,8 +263,6 @@ function paintBody(brush, { catalogue, bodies }, body, radius, now) {
     const ink = shade(colour, -0.8);
     brush.text(look.icon, [x, y + pixels * 0.06], pixels * 1.05, ink, { edge: false });
   }
-  const flash = 1 - (now - body.struckAt) / FLASH_MS;
-  if (flash > 0 && flash <= 1) brush.glow(place, pixels * 2.2, WHITE, flash * 1.2);
 }
 
 /**
@@ -239,7 +303,7 @@ function paintRings(brush, catalogue, { unit, place }, radius, now) {
  * @param {boolean} always Whether it has a bar even at full health.
  */
 function paintLabels(brush, catalogue, body, radius, always) {
-  const { unit, health } = body;
+  const { unit, barHealth: health } = body;
   const { ctx } = brush;
   const [x, y] = brush.camera.screen(body.place);
   const width = clamp(radius * brush.scale * 2.2, always ? 22 : 12, 64);

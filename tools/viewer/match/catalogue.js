@@ -1,9 +1,12 @@
 // The definitions in play, and how each looks.
 
-/** @import { Content, Definition, Kind, Look, Unit } from "./protocol.js" */
+/** @import { Assets } from "./assets.js" */
+/** @import { Content, Definition, DefinitionArt, Figure, Kind, Look, Unit } from "./protocol.js" */
 /** @import { Colour } from "../draw/colour.js" */
 import { parse } from "../draw/colour.js";
 import { Space } from "../draw/space.js";
+import { words } from "../panels/words.js";
+import { languageAmong } from "./preferences.js";
 
 const NEUTRAL = "#aab4c5";
 // A team that is named for one of these gets it. The others share out the rest in order.
@@ -23,10 +26,26 @@ const TEAM_COLOURS = new Map([
 export class Catalogue {
   /** @type {Map<string | null | undefined, Colour>} */
   #teams = new Map();
+  /** @type {WeakSet<Figure>} Those whose pictures are all here. */
+  #complete = new WeakSet();
+  /** The content's, with their words in the chosen language. */
+  #definitions;
+  /** Empty for the packs' own. */
+  language = "";
 
-  /** @param {Content} content */
-  constructor(content) {
+  /**
+   * @param {Content} content
+   * @param {Assets} assets
+   */
+  constructor(content, assets) {
     this.content = content;
+    this.assets = assets;
+    assets.want(content.art.files);
+    const arts = Object.values(content.art.looks).flatMap((all) => Object.values(all));
+    /** The names of the events that anything has a sound for. */
+    this.soundedEvents = new Set([content.art, ...arts].flatMap((it) => Object.keys(it.sounds)));
+    this.#definitions = content.definitions;
+    this.translate();
     this.space = new Space(content.map);
     const spare = [...TEAM_COLOURS].filter(([name]) => !content.teams.includes(name));
     let next = 0;
@@ -42,8 +61,56 @@ export class Catalogue {
    * @returns {Definition} An empty one, if there is none of that name.
    */
   get(kind, name) {
-    const all = this.content.definitions[kind];
+    const all = this.#definitions[kind];
     return name && Object.hasOwn(all, name) ? all[name] : {};
+  }
+
+  /** @type {(kind: Kind, name: string) => string} What a person calls it, in their language. */
+  name(kind, name) {
+    return this.get(kind, name).display_name ?? words(name);
+  }
+
+  /** Takes up the language that is now preferred. What `pt-br` lacks is taken from `pt`. */
+  translate() {
+    const { definitions, art } = this.content;
+    this.language = languageAmong(Object.keys(art.translations));
+    this.#definitions = { ...definitions };
+    for (const language of new Set([this.language.split("-")[0], this.language])) {
+      for (const kind of /** @type {Kind[]} */ (Object.keys(definitions))) {
+        const own = Object.entries(art.translations[language]?.[kind] ?? {}).map(
+          ([name, wording]) => [name, { ...this.get(kind, name), ...wording }],
+        );
+        this.#definitions[kind] = { ...this.#definitions[kind], ...Object.fromEntries(own) };
+      }
+    }
+  }
+
+  /** @type {(kind: Kind, name: string | null | undefined) => DefinitionArt | undefined} */
+  art(kind, name) {
+    const all = this.content.art.looks[kind];
+    return all && name && Object.hasOwn(all, name) ? all[name] : undefined;
+  }
+
+  /**
+   * @param {Kind} kind
+   * @param {string | null | undefined} name
+   * @param {"sprite" | "impact"} which
+   * @returns {Figure | undefined} None until its pictures have come.
+   */
+  sprite(kind, name, which = "sprite") {
+    const figure = this.art(kind, name)?.[which];
+    return figure && this.hasCome(figure) ? figure : undefined;
+  }
+
+  /** @param {Figure} figure Whether all its pictures are here. */
+  hasCome(figure) {
+    if (this.#complete.has(figure)) return true;
+    const has = (/** @type {{file: number}} */ { file }) =>
+      this.assets.get(this.content.art.files[file]).image;
+    const reels = Object.values(figure.reels).flat();
+    if (!has(figure.still) || !reels.every(({ cels }) => cels.every(has))) return false;
+    this.#complete.add(figure);
+    return true;
   }
 
   /**

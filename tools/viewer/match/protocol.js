@@ -7,7 +7,7 @@
 
 /** @typedef {{type: string} & Record<string, unknown>} Message */
 
-/** @typedef {Request | Preview | Command | ({type: "order"} & OrderRequest)} ClientMessage */
+/** @typedef {Request | Preview | Command | ({type: "order"} & OrderRequest) | ({type: "viewport"} & Viewport)} ClientMessage */
 
 /**
  * An admin of a [server](server.md) stepped in.
@@ -156,6 +156,7 @@
  * @property {number} ticks_per_turn
  * @property {string[]} teams
  * @property {Definitions} definitions
+ * @property {Art} art
  * @property {"content"} type
  */
 
@@ -318,6 +319,7 @@
  * @property {number} tick
  * @property {View} view
  * @property {GameEvent[]} events
+ * @property {Crowd | null} [crowd]
  * @property {string[] | null} fog A row of `1` (seen) and `0` for each row of a grid.
  * @property {Inspected | null} inspected
  * @property {boolean} past It answers `seek`.
@@ -493,6 +495,7 @@
  * @property {number} [size] Its width, in cells.
  * @property {number} [glow] How strongly it glows, from 0 to 1.
  * @property {string} [icon] A character that stands for it in panels and on maps drawn as text.
+ * @property {unknown} [sprite]
  * @property {string} [art] The name of a picture, for clients that have their own.
  * @property {boolean} [hidden] On a status, a stat or an ability: it is for bookkeeping, so views and the terminal's accounts leave it out. Scripts and events still have it.
  */
@@ -987,6 +990,123 @@
  * @property {Record<string, any>} published What scripts have published, by name.
  * @property {Turn | null} [turn] Where sides take turns: the one that is being played, or has just ended.
  * @property {Record<string, Team>} [teams] Each team by name, in a match with alliances or shared stats.
+ */
+
+/**
+ * @typedef {object} Art
+ * @property {ArtFile[]} files
+ * @property {Record<string, Record<string, DefinitionArt>>} looks
+ * @property {Record<string, Clip>} sounds
+ * @property {TileMap | null} tiles
+ * @property {Record<string, Record<string, Record<string, Wording>>>} translations
+ */
+
+/**
+ * @typedef {object} ArtFile
+ * @property {string} hash
+ * @property {Point | null} size
+ */
+
+/**
+ * @typedef {object} Cel
+ * @property {number} file
+ * @property {Point} at
+ * @property {Point} size
+ * @property {Point} inset
+ * @property {Point} whole
+ * @property {number} ms
+ */
+
+/**
+ * @typedef {object} Clip
+ * @property {number[]} files
+ * @property {number} volume
+ */
+
+/**
+ * @typedef {object} Crowd
+ * @property {boolean} is_dense
+ * @property {Headcount[]} teams
+ * @property {Point} origin
+ * @property {number} side
+ * @property {number} columns
+ * @property {number[]} counts
+ */
+
+/**
+ * @typedef {object} DefinitionArt
+ * @property {Figure | null} sprite
+ * @property {Layer[]} layers
+ * @property {Figure | null} impact
+ * @property {Figure | null} portrait
+ * @property {Record<string, Clip>} sounds
+ */
+
+/**
+ * @typedef {object} Figure
+ * @property {Cel} still
+ * @property {Record<string, Reel[]>} reels
+ * @property {number | null} faces
+ * @property {boolean} flips
+ * @property {boolean} aims
+ * @property {number} scale
+ * @property {Point} anchor
+ * @property {Point} offset
+ * @property {boolean} tint
+ * @property {boolean} pixelated
+ */
+
+/**
+ * @typedef {object} Headcount
+ * @property {string | null} name
+ * @property {number} units
+ */
+
+/**
+ * @typedef {object} Layer
+ * @property {string} name
+ * @property {Figure} sprite
+ */
+
+/**
+ * @typedef {object} Reel
+ * @property {number | null} facing
+ * @property {Cel[]} cels
+ * @property {number} hit
+ */
+
+/**
+ * @typedef {object} Tile
+ * @property {Cel} cel
+ * @property {Point} offset
+ */
+
+/**
+ * @typedef {object} TileLayer
+ * @property {number} opacity
+ * @property {Point} offset
+ * @property {number[]} cells
+ */
+
+/**
+ * @typedef {object} TileMap
+ * @property {Point} cell
+ * @property {Point} pitch
+ * @property {boolean} transposed
+ * @property {Tile[]} tiles
+ * @property {TileLayer[]} layers
+ */
+
+/**
+ * @typedef {object} Viewport
+ * @property {Point[] | null} [area]
+ * @property {number | null} [most_units]
+ */
+
+/**
+ * @typedef {object} Wording
+ * @property {string | null} [display_name]
+ * @property {string | null} [description]
  */
 
 export {};

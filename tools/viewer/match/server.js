@@ -1,5 +1,8 @@
 // The page's address, and the server's HTTP routes.
 
+/** A match with more units than this is sent only as far as it is in view. */
+export const MOST_UNITS = 5000;
+
 /** What the address's fragment names. With neither a match nor the lobby, the server chooses. */
 export function address() {
   const fragment = new URLSearchParams(location.hash.slice(1));
@@ -69,7 +72,7 @@ export async function openNew(route, body) {
  * @returns {URL} Where its WebSocket is.
  */
 export function socketAddress(match) {
-  const url = new URL("ws?protocol=1&dialect=native", location.href);
+  const url = new URL(`ws?protocol=1&dialect=native&most_units=${MOST_UNITS}`, location.href);
   url.protocol = url.protocol.replace("http", "ws");
   const { token } = address();
   if (token) url.searchParams.set("token", token);

@@ -1,6 +1,7 @@
 // What this page knows of one match: the latest of each thing that the server has sent.
 
 /** @import { ClientMessage, Frame, Hello, Mark, Messages, Point, Status, Unit } from "./protocol.js" */
+import { Assets } from "./assets.js";
 import { Catalogue } from "./catalogue.js";
 import { Connection } from "./connection.js";
 
@@ -27,6 +28,7 @@ export class Session {
   head = 0;
   connected = false;
 
+  #assets = new Assets(this);
   /** @type {Connection | null} */
   #connection = null;
   /** @type {Map<string, ((message: any) => void)[]>} */
@@ -191,7 +193,7 @@ export class Session {
   /** @param {any} message */
   #receive(message) {
     if (message.type === "hello") this.#greet(message);
-    if (message.type === "content") this.catalogue = new Catalogue(message);
+    if (message.type === "content") this.catalogue = new Catalogue(message, this.#assets);
     if (message.type === "marks") this.marks = this.marks.concat(message.marks);
     if (message.type === "frame") this.#show(message);
     if (message.type === "status") {

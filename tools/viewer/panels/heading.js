@@ -6,6 +6,7 @@
 import { request } from "../match/server.js";
 import { button, h, select } from "./dom.js";
 import { openHelp } from "./help.js";
+import { preferences } from "./preferences.js";
 import { scenarioName } from "./words.js";
 
 /** @type {[Status["mode"], string][]} */
@@ -33,6 +34,7 @@ export function heading(page) {
     isOpen && button("Reload", ask("reload"), { title: "Load the packs again" }),
     isOpen && button("Restart", ask("restart")),
     session.seesAll && button("Save replay", () => notices.attempt(() => download(status.match))),
+    preferences(page),
     button("?", openHelp, { "aria-label": "Help", title: "Mouse and keys" }),
   ];
 }

@@ -7,6 +7,7 @@ import { contextOf } from "../draw/brush.js";
 import { css } from "../draw/colour.js";
 import { picture, shapeNamed } from "../draw/shapes.js";
 import { clamp } from "../draw/space.js";
+import { likeness } from "../draw/sprites/props.js";
 import { h } from "./dom.js";
 import { change, figure, plainly, turns, words } from "./words.js";
 
@@ -20,8 +21,10 @@ export const teamVars = (catalogue, team) => ({ colour: css(catalogue.teamColour
 
 /** @type {(catalogue: Catalogue, kind: Kind, name: string, team?: string | null) => Child} */
 export function icon(catalogue, kind, name, team) {
-  const colour = css(catalogue.colour(catalogue.look(kind, name), team));
-  return h("span.icon", { vars: { colour }, "aria-hidden": true }, catalogue.icon(kind, name));
+  const colour = catalogue.colour(catalogue.look(kind, name), team);
+  const picture = likeness(catalogue, kind, name, colour);
+  const face = picture ? h("canvas", picture) : catalogue.icon(kind, name);
+  return h("span.icon", { vars: { colour: css(colour) }, "aria-hidden": true }, face);
 }
 
 /** @type {(catalogue: Catalogue, unit: {type: string, team?: string | null}) => Child} */
@@ -36,7 +39,8 @@ export function portrait(catalogue, { type, team }) {
       contextOf(canvas).drawImage(image, 0, 0, PORTRAIT_PIXELS, PORTRAIT_PIXELS);
     }
   };
-  return h("canvas.portrait", { key: `${look.shape} ${colour}`, made });
+  const own = likeness(catalogue, "unit", type, colour);
+  return h("canvas.portrait", own ?? { key: `${look.shape} ${colour}`, made });
 }
 
 /** @type {(catalogue: Catalogue, unit: Unit, pool: string) => Child} */

@@ -21,15 +21,17 @@ export function roster(page) {
   const teams = catalogue.content.teams.toSorted((a, b) => nearness(b) - nearness(a));
   return teams.map((team) => {
     const units = all.filter((unit) => unit.team === team);
+    const counted = session.frame?.crowd?.teams.find(({ name }) => name === team)?.units;
+    const [count, listed] = [counted ?? units.length, Math.min(units.length, MOST_LISTED)];
     const alliance = session.allianceOf(team);
     const side = team === own ? "your side" : isAlly(team) ? "ally" : alliance !== team && alliance;
     return h(
       "div.team",
       { vars: teamVars(catalogue, team) },
-      title([team, side && ` · ${side}`], h("span.faint", {}, units.length)),
+      title([team, side && ` · ${side}`], h("span.faint", {}, count)),
       teamStats(page, team),
       units.slice(0, MOST_LISTED).map((unit) => row(page, unit)),
-      units.length > MOST_LISTED && h("p.faint", {}, `and ${units.length - MOST_LISTED} more`),
+      count > listed && listed > 0 && h("p.faint", {}, `and ${count - listed} more`),
     );
   });
 }

@@ -22,6 +22,8 @@ pub(crate) fn between(old: &Content, new: &Content) -> Vec<String> {
     let mut list: Vec<_> = Differences::of_rules(loaded).0.iter().map(words).collect();
     let [before, after] = [old, new].map(lua_files);
     list.extend(paired(&before, &after).map(|(file, kind, _)| format!("{file} {kind}")));
+    let [before, after] = [old, new].map(asset_hashes);
+    list.extend(paired(&before, &after).map(|(file, kind, _)| format!("{file} {kind}")));
     list.extend(Differences::of_scenarios(SCENARIO, loaded).0.iter().map(words));
     if !same_map(loaded) {
         list.push("map changed".into());
@@ -39,6 +41,13 @@ fn words(Difference { path, kind, values, .. }: &Difference) -> String {
         ChangeKind::Renamed => format!("{path} renamed to {}", new.trim_matches('"')),
         _ => format!("{path} {kind}"),
     }
+}
+
+fn asset_hashes(content: &Content) -> BTreeMap<String, &str> {
+    let all = content.sources().packs.iter().flat_map(|pack| {
+        pack.assets.iter().map(|(path, asset)| (format!("{}/{path}", pack.name), &*asset.hash))
+    });
+    all.collect()
 }
 
 /// The text of each script and program, named so that the list is the same wherever they lie.

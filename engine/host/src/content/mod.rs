@@ -1,5 +1,6 @@
 //! Loading packs and a scenario, and everything that can be asked of them without a match.
 
+pub(crate) mod assets;
 pub(crate) mod batch;
 #[cfg(feature = "bundles")]
 pub(crate) mod bundle;
@@ -38,6 +39,8 @@ struct Parts {
     compiled: Compiled,
     limits: Limits,
     hash: OnceLock<String>,
+    /// Without the assets.
+    text_hash: OnceLock<String>,
     /// The VM that checked the scripts, kept for the first match so that a reload need not build one.
     spare_vm: Mutex<Option<Vm>>,
     /// Lists of changes made ahead of a reload, each with the hash of the content that it starts from.
@@ -66,8 +69,18 @@ impl Content {
         let Linked { loaded, compiled, vm } = link(&sources, &limits)?;
         let scenario =
             loaded.scenario.clone().ok_or_else(|| Error::Stored("there is no scenario".into()))?;
-        let (spare_vm, (hash, changes)) = (Mutex::new(Some(vm)), Default::default());
-        let parts = Parts { sources, loaded, scenario, compiled, limits, hash, spare_vm, changes };
+        let (spare_vm, (hash, text_hash, changes)) = (Mutex::new(Some(vm)), Default::default());
+        let parts = Parts {
+            sources,
+            loaded,
+            scenario,
+            compiled,
+            limits,
+            hash,
+            text_hash,
+            spare_vm,
+            changes,
+        };
         Ok(Self(Arc::new(parts)))
     }
 
@@ -88,6 +101,33 @@ impl Content {
 
     fn kept_hash(&self) -> &str {
         self.0.hash.get_or_init(|| self.0.sources.content_hash())
+    }
+
+    /// Whether the two differ in nothing but their assets.
+    pub(crate) fn plays_as(&self, other: &Self) -> bool {
+        self.text_hash() == other.text_hash()
+    }
+
+    fn text_hash(&self) -> &str {
+        self.0.text_hash.get_or_init(|| self.0.sources.text_hash())
+    }
+
+    /// `other`, which plays as this does, with the very rules and scripts that a running match holds.
+    pub(crate) fn with_assets_of(&self, other: &Self) -> Self {
+        let (own, new) = (&self.0, &other.0);
+        let mut loaded = new.loaded.clone();
+        (loaded.rules, loaded.scenario) = (own.loaded.rules.clone(), own.loaded.scenario.clone());
+        Self(Arc::new(Parts {
+            sources: new.sources.clone(),
+            loaded,
+            scenario: own.scenario.clone(),
+            compiled: own.compiled.clone(),
+            limits: own.limits.clone(),
+            hash: new.hash.clone(),
+            text_hash: new.text_hash.clone(),
+            spare_vm: Mutex::default(),
+            changes: OnceLock::new(),
+        }))
     }
 
     /// Looks an ability up, for the orders of a [`Batch`](crate::Batch).
@@ -120,6 +160,7 @@ impl Content {
     #[cfg(feature = "watch")]
     fn prepare_for(&self, bases: &[Self]) {
         self.hash();
+        bases.iter().for_each(|base| _ = self.plays_as(base));
         let lists = bases.iter().map(|base| (base.hash(), self.changes_since(base)));
         _ = self.0.changes.set(lists.collect());
     }

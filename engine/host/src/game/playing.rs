@@ -48,11 +48,14 @@ impl Match {
     /// Carries the match over to other content. On any error it stays as it was. Either way, the
     /// next [`step`](Self::step) begins with a `reloaded` or a `reload_failed` event.
     ///
-    /// Content with the same [hash](Content::hash) changes nothing, and runs no `migrate` hook.
+    /// Content with the same [hash](Content::hash) changes nothing, and runs no `migrate` hook. Nor
+    /// does content in which only pictures and sounds differ.
     pub fn reload(&mut self, content: &Content) -> Result<(), Error> {
         let changes = content.changes_since(self.content());
         let mut hook_events = Vec::new();
-        if content.hash() != self.content().hash() {
+        if content.plays_as(self.content()) {
+            self.simulation.swap_assets(content);
+        } else {
             let reloaded = self.change_world(|simulation| simulation.reload(content));
             hook_events = reloaded.inspect_err(|error| self.reload_failed(error))?;
             self.feed.forget_last();

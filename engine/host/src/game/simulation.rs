@@ -146,6 +146,13 @@ impl Simulation {
         Ok(events)
     }
 
+    /// Takes content that [plays as](Content::plays_as) its own does. The world is not touched.
+    pub fn swap_assets(&mut self, content: &Content) {
+        if content.hash() != self.content.hash() {
+            self.content = self.content.with_assets_of(content);
+        }
+    }
+
     /// Makes a change between two ticks, and returns its events.
     pub fn intervene(&mut self, change: &Intervention) -> Result<Vec<quarrel_sim::Event>, Error> {
         change.apply(&self.content, &mut self.world, &mut self.vm)

@@ -230,6 +230,15 @@ impl Map {
 impl View {
     /// All of it, or what a seat knows, with the numbers that its team knows shots and areas by.
     pub(crate) fn of(world: &World, onlooker: Option<(Seat, &mut Numbering)>) -> Self {
+        Self::of_units(world, onlooker, |_| true)
+    }
+
+    /// The same, with only those of its units that are `wanted`.
+    pub(crate) fn of_units(
+        world: &World,
+        onlooker: Option<(Seat, &mut Numbering)>,
+        wanted: impl Fn(UnitId) -> bool,
+    ) -> Self {
         let (seat, numbering) = onlooker.unzip();
         let team = seat.map(|seat| seat.team(world));
         let ability = |context: &UseContext| context.cause.ability.map(|id| name(&world.rules, id));
@@ -258,6 +267,7 @@ impl View {
         let units = world
             .units
             .living()
+            .filter(|&id| wanted(id))
             .filter(|&id| team.is_none_or(|team| perception::sees_unit(world, team, id)));
         let mut view = Self {
             tick: world.tick(),

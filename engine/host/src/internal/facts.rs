@@ -37,7 +37,7 @@ pub fn files_read(sources: &Sources) -> Vec<PathBuf> {
     for pack in &sources.packs {
         let Some(folder) = &pack.folder else { continue };
         files.push(folder.clone());
-        files.extend(pack.files.keys().map(|path| folder.join(path)));
+        files.extend(pack.files.keys().chain(pack.assets.keys()).map(|path| folder.join(path)));
     }
     for player in &sources.players {
         let Some(folder) = &player.folder else { continue };

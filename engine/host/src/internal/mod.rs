@@ -14,6 +14,7 @@ use quarrel_packs::{Loaded, Request, Sources};
 pub use quarrel_sim::events::{EndReason, Extra, MoveReason, NamedData, NamedEvent};
 
 pub use self::facts::*;
+pub use crate::content::assets::{AssetFile, AssetFiles, asset_files, find_asset_files};
 pub use crate::content::batch::LoadBatch;
 #[cfg(feature = "bundles")]
 pub use crate::content::bundle::make_bundle;

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use quarrel_packs::{PackSource, PlayerSource, ScenarioSource, Setting, Sources};
+use quarrel_packs::{Assets, PackSource, PlayerSource, ScenarioSource, Setting, Sources};
 use serde::de::{IgnoredAny, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -110,6 +110,9 @@ struct Pack {
     on_disk: bool,
     requested: bool,
     files: BTreeMap<String, usize>,
+    /// Named by their hashes, without their bytes.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    assets: Assets,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -139,6 +142,7 @@ impl StoredSources {
             root: pack.root.clone(),
             on_disk: pack.folder.is_some(),
             requested: pack.requested,
+            assets: pack.assets.clone(),
             files: pack.files.iter().map(|(path, text)| (path.clone(), number(text))).collect(),
         });
         let packs = packs.collect();
@@ -175,11 +179,13 @@ impl StoredSources {
     /// `None` if it needs a text that is not among these.
     pub fn into_sources(self, texts: &BTreeMap<usize, Arc<str>>) -> Option<Sources> {
         let text = |number: usize| texts.get(&number).cloned();
-        let packs = self.packs.into_iter().map(|Pack { name, root, on_disk, requested, files }| {
-            let files = files.into_iter().map(|(path, number)| Some((path, text(number)?)));
-            let folder = on_disk.then(|| located(&root));
-            Some(PackSource { name, root, folder, requested, files: files.collect::<Option<_>>()? })
-        });
+        let packs =
+            self.packs.into_iter().map(|Pack { name, root, on_disk, requested, files, assets }| {
+                let files = files.into_iter().map(|(path, number)| Some((path, text(number)?)));
+                let folder = on_disk.then(|| located(&root));
+                let files = files.collect::<Option<_>>()?;
+                Some(PackSource { name, root, folder, requested, files, assets })
+            });
         let Scenario { pack, path, file, text: number } = self.scenario?;
         let folder = located(&file).parent().filter(|_| pack.is_none()).map(Into::into);
         let players = self.players.into_iter().map(|Player { side, name, files }| {

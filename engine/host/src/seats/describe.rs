@@ -20,6 +20,7 @@ pub struct Description<'a> {
     ticks_per_turn: u32,
     teams: Vec<&'a str>,
     definitions: Definitions<'a>,
+    art: &'a quarrel_packs::Art,
 }
 
 type ByName<'a> = IndexMap<&'a str, Definition<'a>>;
@@ -51,6 +52,7 @@ impl JsonSchema for Definition<'_> {
             "type": "object",
             "properties": {
                 "look": generator.subschema_for::<Look>(),
+                "display_name": { "type": "string" },
                 "description": { "type": "string" },
             },
             "additionalProperties": true,
@@ -72,6 +74,7 @@ impl<'a> Description<'a> {
             ticks_per_second: content.ticks_per_second(),
             ticks_per_turn: content.ticks_per_turn(),
             teams: game.teams(),
+            art: &content.loaded().art,
             definitions: Definitions {
                 unit: all(Kind::Unit),
                 ability: all(Kind::Ability),

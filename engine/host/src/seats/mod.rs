@@ -6,6 +6,7 @@ mod dialect;
 mod inspect;
 mod intervention;
 mod seat;
+mod viewport;
 
 pub use self::character::{Character, FormerNames, Rename, SavedCharacter, Tracker};
 pub use self::describe::Description;
@@ -13,3 +14,4 @@ pub use self::dialect::{DialectError, Interpretation, Interpreter, MessageStyle}
 pub use self::inspect::Inspected;
 pub use self::intervention::Intervention;
 pub use self::seat::{Seat, SeatInfo, SeatKind, hides_roster, seats};
+pub use self::viewport::{Crowd, Excerpt, Viewport};

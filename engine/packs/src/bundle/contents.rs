@@ -6,10 +6,12 @@ use std::path::Path;
 use std::sync::Arc;
 
 use quarrel_rules::Limits;
+use unicode_normalization::UnicodeNormalization;
 
 use super::index::{self, INDEX, SIGNATURE};
 use super::keys::{PublicKey, SecretKey};
 use super::{CARRIED, archive};
+use crate::assets::{Asset, is_asset};
 use crate::diagnostics::report::Report;
 use crate::source::MANIFEST;
 use crate::source::folder::{decode, is_content, read_file, shown};
@@ -74,7 +76,7 @@ impl Bundle {
         Ok(bundle)
     }
 
-    /// The bytes of a bundle of the requested pack of `sources`. They depend only on the text of
+    /// The bytes of a bundle of the requested pack of `sources`. They depend only on
     /// its files and on the key.
     pub fn make(
         sources: &Sources,
@@ -96,7 +98,15 @@ impl Bundle {
             };
             let texts =
                 pack.files.iter().map(|(path, text)| (path.clone(), text.as_bytes().into()));
-            entries.extend(texts.chain(notes).map(|(path, bytes)| (folder.clone() + &path, bytes)));
+            let assets = pack.assets.iter();
+            let assets =
+                assets.filter_map(|(path, it)| Some((path.clone(), it.bytes.as_deref()?.into())));
+            entries.extend(
+                texts
+                    .chain(assets)
+                    .chain(notes)
+                    .map(|(path, bytes)| (folder.clone() + &path, bytes)),
+            );
         }
         let index = index::write(&entries);
         entries.extend(key.map(|key| (SIGNATURE.into(), index::sign(&index, key).into())));
@@ -155,8 +165,8 @@ impl Packed {
         report: &mut Report,
     ) -> Option<Self> {
         let root = format!("{root}/{folder}").trim_end_matches('/').to_owned();
-        let (name, files) = Default::default();
-        let mut source = PackSource { name, root, folder: None, requested: false, files };
+        let (name, files, assets) = Default::default();
+        let mut source = PackSource { name, root, folder: None, requested: false, files, assets };
         let mut notes = Entries::new();
         // As on disk, a pack within a pack is not part of it.
         let is_nested = |path: &str| {
@@ -170,6 +180,9 @@ impl Packed {
             if is_content(path) && !is_nested(path) {
                 let text = decode(&source.shown(path), bytes, limits);
                 source.files.insert(path.into(), text.map_err(|error| report.push(*error)).ok()?);
+            } else if is_asset(path) && !is_nested(path) {
+                let asset = Asset::new(path, bytes[..].into(), limits);
+                source.assets.extend(asset.map(|asset| (path.nfc().collect(), asset)));
             } else if is_note(path) {
                 notes.insert(path.into(), bytes.clone());
             }

@@ -3,15 +3,17 @@
 #[cfg(feature = "tiled")]
 mod tmx;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
 use quarrel_rules::{BlankMap, Ground, Id, Kind, Limits, NameError, Terrain, nearest};
 
 use crate::Sources;
+use crate::art::{ArtFiles, TileMap};
 use crate::diagnostics::report::Span;
 use crate::merge::draft::Drafts;
+use crate::source::folder::is_json_map;
 use crate::syntax::tree::Node;
 use crate::typed::scope::{Scope, bare};
 
@@ -62,7 +64,11 @@ pub fn register(sources: &Sources, scope: &mut Scope) -> Vec<(String, u32)> {
     maps
 }
 
-pub struct MapReader<'a> {
+pub struct MapReader<'a, 'b> {
+    #[cfg_attr(not(feature = "tiled"), expect(dead_code))]
+    pub art: &'a ArtFiles<'b>,
+    /// The picture of a map from Tiled.
+    pub tiles: Cell<Option<TileMap>>,
     pub scope: &'a Scope,
     pub limits: &'a Limits,
     pub symbols: &'a Symbols,
@@ -78,10 +84,10 @@ pub struct MapReader<'a> {
 
 /// What a scenario calls the map at `path`. A tileset or a template is no map.
 fn map_name(path: &str) -> Option<&str> {
-    path.strip_suffix(".txt").or(path.strip_suffix(".tmx"))
+    [".txt", ".tmx", ".tmj", ".json"].into_iter().find_map(|end| path.strip_suffix(end))
 }
 
-impl MapReader<'_> {
+impl MapReader<'_, '_> {
     pub fn blank(&self, map: &BlankMap, node: &Node) -> Option<Ground> {
         let (width, height) = map.size;
         self.check_size(width as usize, height as usize, node.get("size")?.span)?;
@@ -113,14 +119,18 @@ impl MapReader<'_> {
             && !text.chars().all(|symbol| self.symbols.contains_key(&symbol));
         match scope.choose(text, &holders, node.span) {
             Ok(pack) => {
-                let mut own = named().filter(|(_, file)| files.get(*file).pack == pack);
+                let own = named().filter(|(_, file)| files.get(*file).pack == pack);
+                // JSON beside another map of its name is an export of that.
+                let (exports, originals): (Vec<_>, Vec<_>) =
+                    own.partition(|(path, _)| is_json_map(path));
+                let mut own = if originals.is_empty() { exports } else { originals }.into_iter();
                 let (path, file) = own.next().map(|(path, file)| (path, *file))?;
                 if let Some((other, _)) = own.next() {
                     let message = format!("`{text}` could be `{path}` or `{other}`");
                     scope.report.error(node.span, message, Some("write its ending too".into()));
                     return None;
                 }
-                if path.ends_with(".tmx") {
+                if !path.ends_with(".txt") {
                     return self.tiled(path, file, node);
                 }
                 let text = &files.get(file).text;

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use quarrel_rules::{Id, Kind, Limits, Name, Pack};
 
+use crate::art::TRANSLATION;
 use crate::diagnostics::report::{suggest, suggest_or_list};
 use crate::merge::draft::{Draft, Drafts, Subject, normalise};
 use crate::merge::inherit::merge;
@@ -29,6 +30,7 @@ pub struct Collected {
     pub renamed: Vec<Node>,
     /// The brain that each player has chosen.
     pub choices: Vec<Node>,
+    pub translations: Vec<Node>,
 }
 
 struct Collector<'a> {
@@ -65,7 +67,7 @@ pub fn collect(sources: &Sources, scope: &mut Scope, limits: &Limits) -> Collect
             let files = &mut collector.scope.report.files;
             let file = files.add(Id::new(index), &pack.name, &pack.shown(path), text);
             if let Some(tree) = collector.parse(file) {
-                collector.file(&tree, &["rules", "patch", "ban", OPTION, "renamed"]);
+                collector.file(&tree, &["rules", "patch", "ban", OPTION, "renamed", TRANSLATION]);
             }
         }
     }
@@ -142,6 +144,7 @@ impl Collector<'_> {
                 (_, Some("patch")) => self.patches(node),
                 (_, Some("ban")) => self.bans(node),
                 (_, Some(OPTION)) => self.options(node),
+                (_, Some(TRANSLATION)) => self.found.translations.push(node.clone()),
                 (_, Some(_)) => self.found.renamed.push(node.clone()),
                 (None, None) => {
                     let known =

@@ -5,10 +5,10 @@ use serde::Serialize;
 
 use crate::bundle::Bundle;
 use crate::diagnostics::report::Report;
-use crate::source::folder::read_pack;
+use crate::source::folder::{is_json_map, read_pack};
 use crate::source::manifest::Manifest;
 use crate::source::nearby::{bundles_in, packs_in};
-use crate::{Diagnostic, Library, PackSource, Sources};
+use crate::{Diagnostic, Library, PackSource, Sources, assets};
 
 /// A pack, in brief.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -25,14 +25,24 @@ pub struct PackInfo {
     /// A BLAKE3 hash, in hex, of the files that are loaded. It is the same as a folder and as a
     /// bundle, wherever it lies, and with any line endings.
     pub hash: String,
+    /// What a lock has that was written before assets and JSON maps were part of a pack. One that
+    /// replaces another's files has none, since these take effect with no change to its text.
+    #[serde(skip)]
+    pub(crate) former_hash: Option<String>,
+}
+
+fn hash<'a>(files: impl Iterator<Item = [&'a str; 2]>) -> String {
+    let mut hasher = blake3::Hasher::new();
+    for part in files.flatten() {
+        hasher.update(&(part.len() as u64).to_le_bytes()).update(part.as_bytes());
+    }
+    hasher.finalize().to_string()
 }
 
 impl PackInfo {
     pub(crate) fn new(pack: &PackSource, manifest: &Manifest) -> Self {
-        let mut hasher = blake3::Hasher::new();
-        for part in pack.files.iter().flat_map(|(path, text)| [path, &**text]) {
-            hasher.update(&(part.len() as u64).to_le_bytes()).update(part.as_bytes());
-        }
+        let texts = || pack.files.iter().map(|(path, text)| [&**path, &**text]);
+        let replaces = pack.assets.keys().any(|path| path.starts_with(assets::REPLACES));
         let fields = &manifest.fields;
         let is_on_disk = pack.folder.is_some() || pack.root != fields.name;
         Self {
@@ -40,7 +50,8 @@ impl PackInfo {
             version: fields.version.to_string(),
             description: fields.description.clone(),
             path: is_on_disk.then(|| if pack.root.is_empty() { "." } else { &pack.root }.into()),
-            hash: hasher.finalize().to_string(),
+            hash: hash(texts().chain(assets::hashes(&pack.assets))),
+            former_hash: (!replaces).then(|| hash(texts().filter(|[path, _]| !is_json_map(path)))),
         }
     }
 

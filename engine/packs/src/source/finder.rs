@@ -68,7 +68,7 @@ impl<'a> PackFinder<'a> {
         for pack in packs {
             let namesakes = self.carried.entry(pack.name.clone()).or_default();
             // Many bundles may carry copies of one game.
-            self.has_namesakes |= namesakes.first().is_some_and(|first| first.files != pack.files);
+            self.has_namesakes |= namesakes.first().is_some_and(|first| !first.is_copy_of(&pack));
             namesakes.push(pack.into());
         }
     }
@@ -190,9 +190,9 @@ impl<'a> PackFinder<'a> {
             .filter(|path| !self.opened.contains_key(path.as_path()))
             .filter_map(|path| read(path, self.limits, &quiet).into_iter().next());
         let carried = self.carried.get(&source.name).into_iter().flatten();
-        let carried = carried.filter(|it| it.files != source.files).map(|it| PackSource::clone(it));
+        let carried = carried.filter(|it| !it.is_copy_of(source)).map(|it| PackSource::clone(it));
         let shipped = self.library.open(&source.name, self.limits, &quiet);
-        for other in carried.chain(installed).chain(shipped).filter(|it| it.files != source.files) {
+        for other in carried.chain(installed).chain(shipped).filter(|it| !it.is_copy_of(source)) {
             self.warn_of_duplicate(winner, &place(&other));
         }
     }
@@ -253,7 +253,7 @@ impl<'a> PackFinder<'a> {
             }
             let used = &self.packs[found].source;
             let is_copy = used.is_carried()
-                && read_pack(path, self.limits, &Report::default()).files == used.files;
+                && read_pack(path, self.limits, &Report::default()).is_copy_of(used);
             if !is_copy {
                 self.warn_of_duplicate(found, &format!("`{}`", shown(path)));
             }

@@ -9,6 +9,7 @@ use quarrel_rules::Limits;
 use unicode_normalization::UnicodeNormalization;
 use walkdir::{DirEntry, WalkDir};
 
+use crate::assets::{Asset, Assets, is_asset};
 use crate::diagnostics::report::Report;
 use crate::source::MANIFEST;
 use crate::source::misnamed::intended;
@@ -19,10 +20,18 @@ use crate::{Diagnostic, PackSource};
 pub fn is_content(path: &str) -> bool {
     let wanted = match path.split_once('/') {
         Some(("scripts" | "programs", _)) => path.ends_with(".lua") && !path.ends_with(".d.lua"),
-        Some(("maps", _)) => [".txt", ".tmx", ".tsx", ".tx"].iter().any(|end| path.ends_with(end)),
+        Some(("maps", _)) => {
+            is_json_map(path)
+                || [".txt", ".tmx", ".tsx", ".tx"].iter().any(|end| path.ends_with(end))
+        }
         _ => path.ends_with(".toml"),
     };
     wanted && !path.split('/').any(is_hidden)
+}
+
+/// Whether a file in `maps/` is a map, a tileset or a template in Tiled's JSON format.
+pub fn is_json_map(path: &str) -> bool {
+    [".tmj", ".tsj", ".tj", ".json"].iter().any(|end| path.ends_with(end))
 }
 
 pub fn is_hidden(name: &str) -> bool {
@@ -94,6 +103,10 @@ pub fn read_pack(folder: &Path, limits: &Limits, report: &Report) -> PackSource 
     let within = |entry: &DirEntry| -> String {
         portable(entry.path().strip_prefix(folder).unwrap_or(folder)).nfc().collect()
     };
+    let escapes = |entry: &DirEntry| {
+        let is_inside = || entry.path().canonicalize().is_ok_and(|real| real.starts_with(folder));
+        entry.path_is_symlink() && !is_inside()
+    };
     let admit = |entry: &DirEntry| {
         if let Some(meant) = intended(&within(entry)).filter(|_| entry.file_type().is_file()) {
             let message = "this file is left out, because of the case or the ending of its name";
@@ -109,14 +122,13 @@ pub fn read_pack(folder: &Path, limits: &Limits, report: &Report) -> PackSource 
             }
             false => entry.file_type().is_file() && is_content(&within(entry)),
         };
-        let escapes = || !entry.path().canonicalize().is_ok_and(|real| real.starts_with(folder));
-        if wanted && entry.path_is_symlink() && escapes() {
+        if wanted && escapes(entry) {
             refuse(entry.path(), "this link leads out of its pack".into());
             return false;
         }
-        wanted
+        wanted || (entry.file_type().is_file() && is_asset(&within(entry)))
     };
-    let mut files = BTreeMap::new();
+    let (mut files, mut asset_files) = (BTreeMap::new(), Vec::new());
     let mut size = 0;
     let walk = WalkDir::new(folder).min_depth(1).follow_links(true).sort_by_file_name();
     for entry in walk.into_iter().filter_entry(admit) {
@@ -125,6 +137,7 @@ pub fn read_pack(folder: &Path, limits: &Limits, report: &Report) -> PackSource 
         size += ENTRY_BYTES;
         match entry {
             Ok(entry) if entry.file_type().is_dir() => {}
+            Ok(entry) if is_asset(&within(&entry)) => asset_files.push(entry),
             Ok(entry) => match read_file(entry.path(), limits) {
                 Ok(text) => {
                     size += text.len() as u64;
@@ -146,8 +159,22 @@ pub fn read_pack(folder: &Path, limits: &Limits, report: &Report) -> PackSource 
             break;
         }
     }
+    // These come last, and are errors only where they are named, so no stray file keeps a pack from loading.
+    let mut assets = Assets::new();
+    for entry in asset_files {
+        let (path, length) = (within(&entry), entry.metadata().map_or(0, |about| about.len()));
+        let asset = if escapes(&entry) {
+            Some(Asset::unread("is a link that leads out of its pack".into()))
+        } else if size + length.min(limits.file_bytes) > limits.pack_bytes {
+            Some(Asset::unread(format!("is left out: {}", too_large(limits))))
+        } else {
+            size += length.min(limits.file_bytes);
+            Asset::read(entry.path(), &path, limits)
+        };
+        assets.extend(asset.map(|asset| (path, asset)));
+    }
     let (name, root) = (String::new(), shown(folder));
-    PackSource { name, root, folder: Some(folder.into()), requested: false, files }
+    PackSource { name, root, folder: Some(folder.into()), requested: false, files, assets }
 }
 
 pub fn too_large(limits: &Limits) -> String {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use quarrel_rules::{Limits, STD};
 
+use crate::assets::{Asset, is_asset};
 use crate::bundle::Bundle;
 use crate::diagnostics::report::Report;
 use crate::source::MANIFEST;
@@ -34,7 +35,7 @@ fn embed(
 ) -> Embedded {
     let named = files.into_iter().map(|(path, bytes)| (portable(path.as_ref()), bytes));
     let named = named.map(|(path, bytes)| (format!("{prefix}{path}"), bytes.as_ref().into()));
-    named.filter(|(path, _)| is_content(path)).collect()
+    named.filter(|(path, _)| is_content(path) || is_asset(path)).collect()
 }
 
 impl Library {
@@ -120,12 +121,18 @@ fn unpack(name: &str, files: &Embedded, limits: &Limits, report: &Report) -> Pac
         folder: None,
         requested: false,
         files: BTreeMap::new(),
+        assets: BTreeMap::new(),
     };
     if files.values().map(|bytes| bytes.len() as u64).sum::<u64>() > limits.pack_bytes {
         report.push(Diagnostic::error(too_large(limits), None).in_file(name));
         return pack;
     }
     for (path, bytes) in files {
+        if is_asset(path) {
+            pack.assets
+                .extend(Asset::new(path, bytes.clone(), limits).map(|it| (path.clone(), it)));
+            continue;
+        }
         match decode(&pack.shown(path), bytes, limits) {
             Ok(text) => drop(pack.files.insert(path.clone(), text)),
             Err(error) => report.push(*error),

@@ -64,7 +64,7 @@ fn compare(file: u32, packs: &[PackInfo], limits: &Limits, report: &Report) -> O
     }
     let lock: Lock = Reader::without_names(report).read(&tree)?;
     let help = || Some("if that is meant, run `quarrel lock` again".to_string());
-    for PackInfo { name, version, path, hash, .. } in packs {
+    for PackInfo { name, version, path, hash, former_hash, .. } in packs {
         let place = path.as_ref().map_or(String::new(), |path| format!(" in `{path}`"));
         let (key, problem) = match lock.pack.get(name) {
             None => {
@@ -76,7 +76,7 @@ fn compare(file: u32, packs: &[PackInfo], limits: &Limits, report: &Report) -> O
             Some(locked) if locked.version != *version => {
                 ("version", format!("is {version}, but is locked at {}", locked.version))
             }
-            Some(locked) if locked.hash != *hash => {
+            Some(locked) if locked.hash != *hash && former_hash.as_ref() != Some(&locked.hash) => {
                 ("hash", "has changed since it was locked".into())
             }
             Some(_) => continue,

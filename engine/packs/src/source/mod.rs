@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostic, PlayerSource, Setting};
+use crate::{Assets, Diagnostic, PlayerSource, Setting};
 
 /// The version of the stored form of [`Sources`].
 pub const FORMAT: u32 = 1;
@@ -55,6 +55,8 @@ pub struct PackSource {
     pub requested: bool,
     /// Text by path within the pack, with `/` between folders.
     pub files: BTreeMap<String, Arc<str>>,
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub assets: Assets,
 }
 
 /// A scenario or a test.
@@ -75,6 +77,11 @@ impl PackSource {
     /// A file's path as shown to the user.
     pub fn shown(&self, path: &str) -> String {
         if self.root.is_empty() { path.into() } else { format!("{}/{path}", self.root) }
+    }
+
+    /// Whether it has the same text and assets as another.
+    pub(crate) fn is_copy_of(&self, other: &Self) -> bool {
+        self.files == other.files && self.assets == other.assets
     }
 
     /// Whether it came in another pack's bundle.
@@ -169,8 +176,17 @@ impl Sources {
             .collect()
     }
 
-    /// A BLAKE3 hash, in hex, of all the text. It does not depend on where packs lie.
+    /// A BLAKE3 hash, in hex, of all the text and assets. It does not depend on where packs lie.
     pub fn content_hash(&self) -> String {
+        self.hash(true)
+    }
+
+    /// Likewise of the text alone, which is all that a match depends on.
+    pub fn text_hash(&self) -> String {
+        self.hash(false)
+    }
+
+    fn hash(&self, with_assets: bool) -> String {
         let mut hasher = blake3::Hasher::new();
         let mut feed = |parts: [&str; 4]| {
             for part in parts {
@@ -179,6 +195,8 @@ impl Sources {
         };
         for pack in &self.packs {
             pack.files.iter().for_each(|(path, text)| feed(["file", &pack.name, path, text]));
+            let assets = crate::assets::hashes(&pack.assets).filter(|_| with_assets);
+            assets.for_each(|[path, hash]| feed(["asset", &pack.name, path, hash]));
         }
         if let Some(ScenarioSource { pack, path, text, .. }) = &self.scenario {
             feed(["scenario", pack.as_deref().unwrap_or_default(), path, text]);

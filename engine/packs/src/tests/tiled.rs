@@ -14,7 +14,7 @@ const SQUARE: &str = "orientation='orthogonal' tilewidth='16' tileheight='16'";
 
 /// Tile 1 is plain, 2 a wall by its class, 3 water by a property, and 4 a man.
 const TILES: &str = r#"<tileset firstgid="1" name="t" tilewidth="16" tileheight="16">
-<image source="absent.png" width="64" height="16"/>
+<image source="tiles.svg" width="64" height="16"/>
 <tile id="1" type="wall"/>
 <tile id="2" class="pond"><properties><property name="terrain" value="water"/></properties></tile>
 <tile id="3" type="man"><properties><property name="team" value="blue"/></properties></tile>
@@ -31,7 +31,12 @@ fn layer(attributes: &str, tiles: &str) -> String {
 
 fn on(space: &str, map: &str) -> Packs {
     let rules = format!("rules.space = '{space}'");
-    game(CONTENT).file("rules.toml", &rules).file("maps/m.tmx", map).scenario("map = 'm'")
+    let tiles = "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 64 16'/>";
+    game(CONTENT)
+        .file("maps/tiles.svg", tiles)
+        .file("rules.toml", &rules)
+        .file("maps/m.tmx", map)
+        .scenario("map = 'm'")
 }
 
 fn square(body: &str) -> Packs {

@@ -9,7 +9,7 @@ const NESTED: [(&str, &[&str]); 4] = [
     ("cadence", &["cooldown", "per_turn", "charges", "magazine", "burst"]),
     ("reach", &["range", "min_range", "sight", "target"]),
     ("delivery", &["speed", "radius"]),
-    ("look", &["colour", "shape", "icon"]),
+    ("look", &["colour", "shape", "icon", "sprite"]),
 ];
 
 /// Where `key` belongs, if it was found in a table that has only the `known` keys.

@@ -35,7 +35,7 @@ fn all<T>(entries: Entries<T>) -> Option<Vec<T>> {
 
 impl<'a> ScenarioParts<'a> {
     /// The `size` of the rules stands in for a map that is left out.
-    pub fn read(tree: &'a Node, maps: &'a MapReader) -> Self {
+    pub fn read(tree: &'a Node, maps: &'a MapReader<'a, '_>) -> Self {
         let (scope, rules) = (maps.scope, maps.rules);
         let mut rest = tree.clone();
         for key in ["unit", "block", "obstacle", "order"] {

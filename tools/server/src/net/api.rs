@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 use super::guard::Admin;
-use super::recordings;
+use super::{assets, recordings};
 use crate::content_source::Change;
 use crate::hub::Hub;
 use crate::protocol::{MatchListing, ScenarioListing};
@@ -28,6 +28,7 @@ pub fn routes() -> Router<Arc<Hub>> {
         .route("/matches/{name}", delete(end))
         .route("/matches/{name}/replay", get(recordings::download))
         .route("/matches/{name}/events", get(recordings::events))
+        .route("/matches/{name}/assets/{hash}", get(assets::download))
         .route("/matches/{name}/branch", post(branch))
         .route("/matches/{name}/bundle", post(deploy))
         .route("/matches/{name}/rollback", post(roll_back))

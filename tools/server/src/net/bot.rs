@@ -38,7 +38,11 @@ pub fn start(
         .map_err(|error| failed(error.to_string()))?;
     let role = Role::Player { room: handle.name.clone(), seat: seat.into() };
     let most = hub.config.limits.message_bytes;
-    hub.runtime.spawn(carry(child, most, link::join(hub, handle.clone(), role, false)));
+    hub.runtime.spawn(carry(
+        child,
+        most,
+        link::join(hub, handle.clone(), role, false, Default::default()),
+    ));
     Ok(())
 }
 

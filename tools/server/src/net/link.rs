@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use axum::extract::ws::Utf8Bytes;
+use quarrel_host::internal::Viewport;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
 use crate::hub::Hub;
@@ -107,12 +108,16 @@ pub fn join(
     handle: Arc<RoomHandle>,
     role: Role,
     native: bool,
+    viewport: Viewport,
 ) -> (Incoming, Outgoing) {
     static NEXT: AtomicU64 = AtomicU64::new(0);
     let (id, gauges) = (NEXT.fetch_add(1, Relaxed), Arc::<Gauges>::default());
     let (sender, messages) = mpsc::unbounded_channel();
     let outbox = Outbox { messages: sender, gauges: gauges.clone() };
-    handle.send(move |room| room.join(id, role, native, outbox));
+    handle.send(move |room| {
+        room.join(id, role, native, outbox);
+        room.set_viewport(id, viewport);
+    });
     hub.metrics.clients.inc();
     let (allowance, counted) = (hub.config.limits.messages_per_second.into(), Instant::now());
     let incoming =

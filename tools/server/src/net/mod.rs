@@ -1,6 +1,7 @@
 //! HTTP, WebSockets and pipes: everything between a client and a room.
 
 mod api;
+mod assets;
 pub mod bot;
 mod errors;
 mod guard;

@@ -10,6 +10,7 @@ use axum::http::HeaderMap;
 use axum::response::Response;
 use futures_util::stream::{SplitSink, SplitStream};
 use futures_util::{SinkExt, StreamExt};
+use quarrel_host::internal::Viewport;
 use serde::Deserialize;
 use tokio::time::{Instant, MissedTickBehavior, interval_at, timeout};
 use tungstenite::error::ProtocolError;
@@ -33,6 +34,8 @@ pub struct ConnectQuery {
     #[serde(rename = "match")]
     room: Option<String>,
     dialect: Option<String>,
+    /// As in a `viewport` message, which would come too late for the first frame.
+    most_units: Option<usize>,
 }
 
 pub async fn connect(
@@ -64,10 +67,12 @@ pub async fn connect(
         ));
     }
     let native = query.dialect.as_deref() == Some("native");
+    let viewport = Viewport { area: None, most_units: query.most_units };
     let upgrade = upgrade.map_err(Problem::bad_message)?.read_buffer_size(4096);
     let upgrade =
         upgrade.max_message_size(limits.message_bytes).max_frame_size(limits.message_bytes);
-    Ok(upgrade.on_upgrade(move |socket| carry(socket, link::join(&hub, handle, role, native))))
+    Ok(upgrade
+        .on_upgrade(move |socket| carry(socket, link::join(&hub, handle, role, native, viewport))))
 }
 
 async fn carry(socket: WebSocket, (mut incoming, mut outgoing): (Incoming, Outgoing)) {

@@ -1,6 +1,7 @@
 //! What clients send.
 
 use quarrel_host::Order;
+use quarrel_host::internal::Viewport;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -25,6 +26,8 @@ pub enum Body {
     Command(Result<Command, Problem>),
     /// A [`Preview`], unless the client speaks a dialect, which may have its own use for the word.
     Preview(Value),
+    /// A [`Viewport`], likewise.
+    Viewport(Value),
     /// It has no `type` that the server knows, so it is for the pack's dialect to read.
     Dialect(Value),
 }
@@ -124,6 +127,7 @@ impl ClientMessage {
                 }
                 Body::Order(parse(&message))
             }
+            Some("viewport") => Body::Viewport(message),
             Some(kind) if REQUESTS.contains(&kind) => Body::Request(parse(&message)?),
             Some(kind) if COMMANDS.contains(&kind) => Body::Command(parse(&message)),
             Some(kind) if PREVIEWS.contains(&kind) => Body::Preview(message),
@@ -142,6 +146,10 @@ const REQUESTS: [&str; 8] = ["ready", "path", "save", "leave", "inspect", "watch
 const PREVIEWS: [&str; 2] = ["reachable", "forecast"];
 const COMMANDS: [&str; 10] =
     ["sit", "pause", "play", "step", "restart", "pace", "give", "set", "tune", "reload"];
+
+pub fn parse_viewport(message: &Value) -> Result<Viewport, Problem> {
+    parse(message)
+}
 
 fn parse<T: DeserializeOwned>(message: &Value) -> Result<T, Problem> {
     T::deserialize(message).map_err(Problem::bad_message)

@@ -1,7 +1,7 @@
 //! What the server sends over a socket.
 
 use axum::extract::ws::Utf8Bytes;
-use quarrel_host::internal::{Description, Inspected, NamedEvent};
+use quarrel_host::internal::{Crowd, Description, Inspected, NamedEvent};
 use quarrel_host::{Event, Forecast, Match, ReachableCell, View};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -117,6 +117,9 @@ pub struct Frame<'a> {
     pub view: View,
     #[schemars(with = "Vec<NamedEvent>")]
     pub events: &'a [Event],
+    /// Only if a `viewport` has cut the view and the events down.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub crowd: Option<Box<Crowd>>,
     /// A row of `1` (seen) and `0` for each row of a grid.
     pub fog: Option<Vec<String>>,
     pub inspected: Option<Box<Inspected>>,

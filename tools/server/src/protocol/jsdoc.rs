@@ -19,7 +19,7 @@ const OPENING: &str = r#"// The messages of docs/protocol.md. There is no code h
 
 /** @typedef {{type: string} & Record<string, unknown>} Message */
 
-/** @typedef {Request | Preview | Command | ({type: "order"} & OrderRequest)} ClientMessage */
+/** @typedef {Request | Preview | Command | ({type: "order"} & OrderRequest) | ({type: "viewport"} & Viewport)} ClientMessage */
 "#;
 
 fn generate() -> String {
@@ -30,6 +30,7 @@ fn generate() -> String {
     received.subschema_for::<Preview>();
     received.subschema_for::<Command>();
     received.subschema_for::<OrderRequest>();
+    received.subschema_for::<quarrel_host::internal::Viewport>();
 
     let mut schemas = sent.take_definitions(true);
     schemas.extend(received.take_definitions(true));

@@ -8,7 +8,9 @@ mod from_server;
 mod jsdoc;
 mod status;
 
-pub use self::from_client::{Body, ClientMessage, Command, OrderRequest, Preview, Request};
+pub use self::from_client::{
+    Body, ClientMessage, Command, OrderRequest, Preview, Request, parse_viewport,
+};
 pub use self::from_server::{Frame, Hello, Mark, MarkKind, RoleName, ServerMessage};
 pub use self::status::{BundleStatus, MatchListing, ScenarioListing, SeatStatus, State, Status};
 

@@ -210,6 +210,7 @@ impl Room {
         }
         let old_hash = self.game.content().hash();
         self.game.reload(content)?;
+        self.update_gallery();
         self.clients.send_content(&self.game, &old_hash);
         self.refit_characters();
         // Those who get no `content` message learn of the reload from a new `hello`.

@@ -3,7 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use quarrel_host::Match;
-use quarrel_host::internal::{DialectError, Interpreter, MessageStyle, Seat};
+use quarrel_host::internal::{DialectError, Interpreter, MessageStyle, Seat, Viewport};
 use serde_json::Value;
 
 use super::frames::Viewpoint;
@@ -27,6 +27,7 @@ pub struct Client {
     /// The team whose knowledge a spectator has asked for.
     watching: Option<String>,
     inspecting: Option<String>,
+    viewport: Viewport,
     needs_frame: bool,
     /// It is a guest, and has been told that it is shown nothing.
     shut_out: bool,
@@ -45,6 +46,7 @@ impl Client {
             seat,
             watching: None,
             inspecting: None,
+            viewport: Viewport::default(),
             needs_frame: true,
             shut_out: false,
             last_timestamp: None,
@@ -78,11 +80,16 @@ impl Client {
         self.inspecting = unit;
     }
 
+    pub fn look_through(&mut self, viewport: Viewport) {
+        self.viewport = viewport;
+    }
+
     pub fn viewpoint(&self) -> Viewpoint {
         Viewpoint {
             seat: self.seat.clone().or_else(|| self.watching.clone()),
             inspecting: self.inspecting.clone(),
             is_player: self.is_player(),
+            viewport: self.viewport,
         }
     }
 

@@ -1,7 +1,7 @@
 //! What each client is shown of a tick.
 
 use axum::extract::ws::Utf8Bytes;
-use quarrel_host::internal::{Inspected, Seat};
+use quarrel_host::internal::{Inspected, Seat, Viewport};
 use quarrel_host::{Event, Match};
 
 use crate::Problem;
@@ -15,6 +15,7 @@ pub struct Viewpoint {
     pub inspecting: Option<String>,
     /// A player may inspect only its own units.
     pub is_player: bool,
+    pub viewport: Viewport,
 }
 
 impl Viewpoint {
@@ -30,10 +31,18 @@ impl Viewpoint {
         let known = seat.filter(|_| events.is_some()).map(|seat| seat.events(game));
         let player = seat.filter(|_| self.is_player);
         let unit = self.inspecting.as_ref().filter(|_| !self.is_player || player.is_some());
+        let events = known.as_deref().or(events).unwrap_or_default();
+        let excerpt = self.viewport.excerpt(game, seat, self.inspecting.as_deref());
+        let events_in_view = excerpt.as_ref().map(|excerpt| excerpt.events(events));
         let frame = Frame {
             tick: game.tick(),
-            view: seat.map_or_else(|| game.view(), |seat| seat.view(game)),
-            events: known.as_deref().or(events).unwrap_or_default(),
+            view: match (&excerpt, seat) {
+                (Some(excerpt), _) => excerpt.view(),
+                (None, Some(seat)) => seat.view(game),
+                (None, None) => game.view(),
+            },
+            events: events_in_view.as_deref().unwrap_or(events),
+            crowd: excerpt.map(|excerpt| Box::new(excerpt.crowd)),
             fog: seat.and_then(|seat| seat.fog(game)),
             inspected: unit.and_then(|unit| Inspected::of(game, unit, player)).map(Box::new),
             past,

@@ -11,6 +11,7 @@ mod clients;
 mod clock;
 mod connections;
 mod frames;
+mod gallery;
 mod handle;
 mod marks;
 mod opening;
@@ -32,12 +33,13 @@ use std::sync::mpsc::Receiver;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use quarrel_host::internal::{NamedData, Seat, named, pending_events};
+use quarrel_host::internal::{AssetFile, NamedData, Seat, find_asset_files, named, pending_events};
 use quarrel_host::{Event, Match, Watcher};
 
 use self::change_queue::ChangeQueue;
 use self::clients::Clients;
 use self::clock::{Clock, Situation, Waiting};
+use self::gallery::Gallery;
 pub use self::handle::RoomHandle;
 use self::handle::RoomJob;
 use self::marks::Marks;
@@ -74,6 +76,7 @@ pub struct Room {
     secrecy: Secrecy,
     round: Round,
     marks: Marks,
+    gallery: Gallery,
     clock: Clock,
     clients: Clients,
     seats: Seats,
@@ -109,6 +112,7 @@ pub fn spawn(
         marks: replay.as_ref().map(|replay| Marks::of(&replay.recording)).unwrap_or_default(),
         round: replay.map_or_else(|| Round::new(1, &game), Round::of_replay),
         clock: Clock::new(&spec, now),
+        gallery: Gallery::default(),
         clients: Clients::default(),
         seats: Seats::new(&game),
         changes: ChangeQueue::default(),
@@ -243,7 +247,17 @@ impl Room {
         self.reseat_all();
     }
 
+    pub fn asset(&self, hash: &str) -> Option<AssetFile> {
+        self.gallery.get(hash)
+    }
+
+    /// Only a replay's files have to be looked for.
+    fn update_gallery(&mut self) {
+        self.gallery.show(find_asset_files(self.game.content(), &self.hub.built_ins.loader));
+    }
+
     fn begin_round(&mut self) {
+        self.update_gallery();
         let name = &self.handle.name;
         if !self.round.is_replay() {
             self.writers.retain(|writer| !writer.is_finished());

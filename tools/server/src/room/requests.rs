@@ -1,7 +1,7 @@
 //! Answering what clients ask.
 
 use quarrel_host::Order;
-use quarrel_host::internal::{Interpretation, Interpreter, Seat, flush_recording};
+use quarrel_host::internal::{Interpretation, Interpreter, Seat, Viewport, flush_recording};
 use serde_json::Value;
 
 use super::Room;
@@ -9,7 +9,9 @@ use super::client::{Client, dialect_failed};
 use super::seats::TakenSeat;
 use super::timeline::Visited;
 use crate::net::link::ClientId;
-use crate::protocol::{Body, ClientMessage, OrderRequest, Preview, Request, ServerMessage};
+use crate::protocol::{
+    Body, ClientMessage, OrderRequest, Preview, Request, ServerMessage, parse_viewport,
+};
 use crate::recording::Recording;
 use crate::tokens::Role;
 use crate::{ErrorCode, Problem};
@@ -18,6 +20,12 @@ impl Room {
     pub fn receive(&mut self, id: ClientId, message: Result<ClientMessage, Problem>) {
         if let Err(problem) = message.and_then(|message| self.handle_message(id, message)) {
             self.clients.send_problem(id, &problem);
+        }
+    }
+
+    pub fn set_viewport(&mut self, id: ClientId, viewport: Viewport) {
+        if self.clients.get(id).is_some_and(|client| client.viewpoint().viewport != viewport) {
+            self.change_view(id, |client| client.look_through(viewport));
         }
     }
 
@@ -52,7 +60,10 @@ impl Room {
                 self.command(id, command?)
             }
             Body::Preview(fields) if self.dialect_seat(id).is_none() => self.preview(id, &fields),
-            Body::Preview(fields) | Body::Dialect(fields) => {
+            Body::Viewport(fields) if self.dialect_seat(id).is_none() => {
+                parse_viewport(&fields).map(|viewport| self.set_viewport(id, viewport))
+            }
+            Body::Preview(fields) | Body::Viewport(fields) | Body::Dialect(fields) => {
                 self.interpret(id, &fields, message.tick.is_some())
             }
         }

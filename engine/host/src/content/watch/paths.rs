@@ -6,7 +6,7 @@ use std::sync::mpsc::Sender;
 
 use notify::event::{AccessKind, AccessMode};
 use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
-use quarrel_packs::{Sources, is_content, is_hidden};
+use quarrel_packs::{Sources, is_asset, is_content, is_hidden};
 
 use super::Signal;
 
@@ -70,7 +70,7 @@ impl WatchedPaths {
         match () {
             _ if self.files.contains(path) => Some(Role::File),
             _ if self.all().any(|place| place.starts_with(path)) => Some(Role::Root),
-            _ if inner.iter().any(|inner| is_content(inner)) => Some(Role::File),
+            _ if inner.iter().any(|inner| is_content(inner) || is_asset(inner)) => Some(Role::File),
             _ if inner.iter().any(|inner| !inner.split('/').any(is_hidden)) => Some(Role::Other),
             _ => None,
         }

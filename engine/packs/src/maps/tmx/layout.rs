@@ -2,6 +2,8 @@
 
 use tiled::{Map, Orientation, StaggerAxis, StaggerIndex};
 
+use crate::art::TileMap;
+
 /// The engine's hexes have their odd rows shifted. Tiled's other three layouts are brought to that
 /// one in ways that keep every neighbour.
 #[derive(Clone, Copy)]
@@ -58,6 +60,19 @@ impl Layout {
 
     pub fn is_padded(self) -> bool {
         self.padded
+    }
+
+    /// A picture of the map with no tiles yet.
+    pub fn blank_picture(self) -> TileMap {
+        let [width, height] = self.pixels;
+        let cell = if self.swapped { [height, width] } else { [width, height] };
+        TileMap {
+            cell: cell.map(|side| side as u32),
+            pitch: [width, if let Shape::Hex(pitch) = self.shape { pitch } else { height }],
+            transposed: self.swapped,
+            tiles: Vec::new(),
+            layers: Vec::new(),
+        }
     }
 
     fn turn(self, x: u32, y: u32) -> (u32, u32) {

@@ -1,7 +1,9 @@
 //! Maps from the Tiled editor. Tiles give the terrain and objects give units, by their classes and
 //! properties.
 
+mod json;
 mod layout;
+mod pictures;
 mod sanitiser;
 mod spawns;
 
@@ -53,6 +55,9 @@ pub fn read(maps: &MapReader, path: &str, file: u32) -> Option<Ground> {
 
     let TiledReader { palette, tiles, spawns, .. } = reading;
     _ = maps.spawns.set(spawns);
+    if map.properties.get("tilesets") != Some(&PropertyValue::BoolValue(false)) {
+        maps.tiles.set(pictures::read(maps, &sanitiser, path, file, layout));
+    }
     if palette.len() > PALETTE {
         scope.report.error(head, format!("a map can use at most {PALETTE} terrains"), None);
         return None;
@@ -69,9 +74,9 @@ fn find(scope: &Scope, file: u32, text: &str) -> Span {
     Span::new(file, start..start + text.len())
 }
 
-struct TiledReader<'a> {
+struct TiledReader<'a, 'b> {
     scope: &'a Scope,
-    sanitiser: &'a Sanitiser<'a>,
+    sanitiser: &'a Sanitiser<'a, 'b>,
     file: u32,
     layout: Layout,
     footprints: &'a [(u32, u32)],
@@ -92,7 +97,7 @@ struct Inherited<'a> {
     offset: [f64; 2],
 }
 
-impl TiledReader<'_> {
+impl TiledReader<'_, '_> {
     /// Layers come from the bottom up, so the top one that names a terrain has the last word.
     fn layer(&mut self, layer: Layer, outer: Inherited) {
         let is_objects = matches!(layer.layer_type(), LayerType::Objects(_) | LayerType::Image(_));

@@ -12,18 +12,18 @@ use std::path::{Component, Path, PathBuf};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use quick_xml::events::{BytesStart, BytesText, Event};
 
-use super::find;
+use super::{find, json};
 use crate::diagnostics::report::Span;
 use crate::maps::MapReader;
-use crate::source::folder::portable;
+use crate::source::folder::{is_json_map, portable};
 
 /// The bits of a tile's number that do not flip or turn it.
-const TILE_ID: u32 = 0x0fff_ffff;
+pub const TILE_ID: u32 = 0x0fff_ffff;
 
 type Problem = Box<dyn std::error::Error>;
 
-pub struct Sanitiser<'a> {
-    maps: &'a MapReader<'a>,
+pub struct Sanitiser<'a, 'b> {
+    maps: &'a MapReader<'a, 'b>,
     file: u32,
     /// What is left of the limit on a pack's size, for this map once it is unpacked.
     room: Cell<u64>,
@@ -36,8 +36,8 @@ pub struct Sanitiser<'a> {
     reported: Cell<bool>,
 }
 
-impl<'a> Sanitiser<'a> {
-    pub fn new(maps: &'a MapReader<'a>, file: u32) -> Self {
+impl<'a, 'b> Sanitiser<'a, 'b> {
+    pub fn new(maps: &'a MapReader<'a, 'b>, file: u32) -> Self {
         let (objects, copies, latest, reported) = Default::default();
         Self {
             maps,
@@ -94,7 +94,7 @@ impl<'a> Sanitiser<'a> {
                 let name = path.file_name().unwrap_or_default().to_string_lossy();
                 let mentions = |file: &u32| scope.report.files.get(*file).text.contains(&*name);
                 let file = self.latest.get().filter(mentions).unwrap_or(self.file);
-                let help = "keep tilesets (.tsx) and templates (.tx) in the pack's `maps` folder";
+                let help = "keep tilesets and templates in the pack's `maps` folder";
                 let message = format!("this pack has no file `{}`", portable(path));
                 (find(scope, file, &name), message, Some(help.into()))
             }
@@ -115,14 +115,24 @@ impl<'a> Sanitiser<'a> {
     /// A file as the crate should see it. `at` follows the element that is being read.
     fn rewrite(&self, file: u32, at: &mut usize) -> Result<Vec<u8>, Problem> {
         let is_map = self.latest.replace(Some(file)).is_none();
-        let text = &self.maps.scope.report.files.get(file).text;
+        let source = self.maps.scope.report.files.get(file);
+        let text = &*json::as_xml(source).map_err(|error| {
+            *at = source
+                .text
+                .split_inclusive('\n')
+                .take(error.line().saturating_sub(1))
+                .map(str::len)
+                .sum();
+            format!("this file is damaged: {error}")
+        })?;
         self.spend(text.len() as u64)?;
         let (mut reader, mut out) =
             (quick_xml::Reader::from_str(text), quick_xml::Writer::new(Vec::new()));
         reader.expand_empty_elements(true);
         let (mut depth, mut size) = (0, (0, 0));
         loop {
-            *at = reader.buffer_position();
+            // A place in the XML that was made of some JSON means nothing in that.
+            *at = if is_json_map(&source.path) { 0 } else { reader.buffer_position() };
             let mut tag = match reader.read_event()? {
                 Event::Start(tag) => tag,
                 Event::Eof if depth > 0 => return Err("this file ends too soon".into()),
@@ -165,7 +175,7 @@ impl<'a> Sanitiser<'a> {
                     out.write_event(Event::Empty(with_only(&tag, &["firstgid", "source"])?))?;
                     continue;
                 }
-                // Images play no part, and one that is embedded has a `data` of its own.
+                // Images are read apart, and one that is embedded has a `data` of its own.
                 b"image" => {
                     reader.read_to_end(tag.name())?;
                     continue;
@@ -173,7 +183,10 @@ impl<'a> Sanitiser<'a> {
                 b"data" => {
                     let cells = u64::from(size.0) * u64::from(size.1);
                     self.spend(cells.saturating_mul(4))?;
-                    let tiles = unpack(&tag, &reader.read_text(tag.name())?, cells)?;
+                    let mut tiles = unpack(&tag, &reader.read_text(tag.name())?, cells)?;
+                    for tile in tiles.as_chunks_mut().0 {
+                        *tile = (u32::from_le_bytes(*tile) & TILE_ID).to_le_bytes();
+                    }
                     let data = out.create_element("data").with_attribute(("encoding", "base64"));
                     data.write_text_content(BytesText::from_escaped(
                         BASE64_STANDARD.encode(tiles),
@@ -191,7 +204,7 @@ impl<'a> Sanitiser<'a> {
     }
 }
 
-fn attribute(tag: &BytesStart, key: &str) -> Option<String> {
+pub fn attribute(tag: &BytesStart, key: &str) -> Option<String> {
     Some(tag.try_get_attribute(key).ok()??.unescape_value().ok()?.into())
 }
 
@@ -210,7 +223,7 @@ fn with_only(tileset: &BytesStart, keys: &[&str]) -> Result<BytesStart<'static>,
 }
 
 /// Exactly `cells` tile numbers, of four bytes each.
-fn unpack(data: &BytesStart, text: &str, cells: u64) -> Result<Vec<u8>, Problem> {
+pub fn unpack(data: &BytesStart, text: &str, cells: u64) -> Result<Vec<u8>, Problem> {
     let damaged = |error: &dyn std::fmt::Display| format!("this layer is damaged: {error}");
     let mut bytes = Vec::new();
     match attribute(data, "encoding").as_deref() {
@@ -234,9 +247,6 @@ fn unpack(data: &BytesStart, text: &str, cells: u64) -> Result<Vec<u8>, Problem>
     }
     if bytes.len() as u64 != cells * 4 {
         return Err(format!("this layer does not hold the {cells} tiles of its size").into());
-    }
-    for tile in bytes.as_chunks_mut().0 {
-        *tile = (u32::from_le_bytes(*tile) & TILE_ID).to_le_bytes();
     }
     Ok(bytes)
 }

@@ -11,7 +11,7 @@ use crate::merge::inherit::merge;
 use crate::syntax::spelling::undotted;
 use crate::syntax::tree::{History, Node, Op, Table, Value};
 
-impl TiledReader<'_> {
+impl TiledReader<'_, '_> {
     pub(super) fn spawn(&mut self, object: &Object, layer: Inherited) {
         if self.scope.report.is_full() || self.is_spent {
             return;

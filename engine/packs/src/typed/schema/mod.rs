@@ -34,6 +34,11 @@ fn definitions() -> Json {
         "description": "The old names of definitions, as in `ability.ice_bolt = \"icicle\"`.",
         "type": "object",
     });
+    let by_name = |inner: Json| json!({ "type": "object", "additionalProperties": inner });
+    let words = generator.subschema_for::<quarrel_rules::Wording>().to_value();
+    let mut translations = by_name(by_name(by_name(words)));
+    translations["description"] = "Names and descriptions, by language, kind and name.".into();
+    root["properties"][crate::art::TRANSLATION] = translations;
     add_changes(&mut root, &mut generator);
     with_options(finish(root, generator))
 }

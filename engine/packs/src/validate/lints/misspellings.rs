@@ -48,10 +48,13 @@ impl Loaded {
         wanted.into_iter().take(MOST).filter_map(warn).collect()
     }
 
-    /// A warning for each `on` hook whose event neither the `engine` nor any content gives.
+    /// A warning for each `on` hook or sound whose event neither the `engine` nor any content gives.
     pub fn unheard_events(&self, engine: &[&str], mentions: &Mentions) -> Vec<Diagnostic> {
         let hooks = self.record.drafts.of(Kind::System).flat_map(|it| it.tree.entries_at("on"));
-        let foreign = hooks.filter(|(name, _)| !engine.contains(&&***name) && !mentions.has(name));
+        let sounds = self.record.drafts.all.iter().flat_map(|it| it.tree.entries_at("sounds"));
+        let foreign = hooks
+            .chain(sounds)
+            .filter(|(name, _)| !engine.contains(&&***name) && !mentions.has(name));
         let unheard = foreign.take(MOST).filter(|(name, _)| !self.emits(name));
         let warn = |(name, hook): (&quarrel_rules::Name, &Node)| {
             let help = nearest(name, engine.iter().copied()).map_or_else(
