@@ -251,11 +251,10 @@ pub struct Terrain {
     /// What a step into it costs, from 1 to 1,000, or a table of that by layer, in which one that is
     /// left out pays 1. It multiplies the step's `cooldown`, unless the step pays it from a pool.
     pub cost: Option<Either<u32, Table<Name, u32>>>,
-    /// How high its ground is, from -1,000 to 1,000. Ground above both ends of a line blocks it. Only
-    /// on grids.
+    /// How high its ground is, from -1,000 to 1,000. Ground above both ends of a line blocks it.
     #[serde(default)]
     pub height: i32,
-    /// What a hard hit turns it into. Only on grids.
+    /// What a hard hit turns it into.
     pub breaks: Option<crate::Breaks>,
     /// More that it grants, by name, each to only some of those who stand there.
     #[serde(default, rename = "grants")]

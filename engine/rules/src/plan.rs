@@ -152,8 +152,8 @@ impl Plan {
         if plan.travels && game.space == Topology::Plane {
             plan.gait = Some(Gait::Travel);
         }
+        plan.pays_terrain = plan.steps && ability.cost.pools.values().any(Steady::is_from_terrain);
         if plan.steps && game.space != Topology::Plane {
-            plan.pays_terrain = ability.cost.pools.values().any(Steady::is_from_terrain);
             plan.finds_way =
                 plan.gait == Some(Gait::OneCell) && ability.finds_way.unwrap_or(plan.pays_terrain);
         }

@@ -126,11 +126,17 @@ pub struct Mount {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Obstacle {
-    /// The terrain that says what it blocks, and how it looks. `wall` by default.
+    /// Its terrain: what it blocks, costs and grants, and how it looks. `wall` by default.
     pub terrain: Option<Id<Terrain>>,
     #[serde(rename = "*")]
     #[schemars(flatten)]
     pub outline: Outline,
+}
+
+impl Obstacle {
+    pub fn terrain(&self, rules: &crate::Rules) -> Id<Terrain> {
+        self.terrain.unwrap_or_else(|| rules.names.resolve("std:wall", None).unwrap_or_default())
+    }
 }
 
 /// The shape of an obstacle, in metres.
@@ -181,7 +187,7 @@ pub struct Scan {
     /// How many degrees wide it is.
     pub width: crate::Value,
     /// The state field that each scan replaces. It holds the `bearing`, the `distance` and `point`
-    /// of any wall or obstacle on the centre line, and what `finds` has found.
+    /// of whatever blocks sight on the centre line, and what `finds` has found.
     pub into: Name,
     /// Sorts of unit, by name. The nearest of each is listed with its `position`, `distance` and
     /// `bearing`.

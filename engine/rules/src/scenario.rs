@@ -1,7 +1,7 @@
 //! Scenarios: a map, the units on it, their orders, and what a test expects.
 
 use crate::{Obstacle, Position};
-use quarrel_space::{Dir, Plane, Shape, Topology, Vec2};
+use quarrel_space::{Dir, Plane, Point, Rectangle, Shape, Topology, Vec2};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -231,47 +231,26 @@ impl Ground {
         )
     }
 
-    /// Everything fixed on the plane: each run of cells that blocks anything, then `obstacles`.
-    pub fn shapes(
-        &self,
-        obstacles: &[Obstacle],
-        rules: &crate::Rules,
-    ) -> Vec<(Shape, Id<Terrain>)> {
-        let mut shapes = Vec::new();
-        for (y, row) in (0..).zip(self.tiles.chunks(self.width.max(1) as usize)) {
-            let mut left = 0.0;
-            for run in row.chunk_by(u8::eq) {
-                let (id, right) = (self.palette[usize::from(run[0])], left + run.len() as f64);
-                let terrain = rules.geometry(id);
-                if terrain.blocks_layers != 0 || terrain.blocks_shots || terrain.blocks_sight {
-                    shapes.push((
-                        Shape::between(
-                            Vec2::new(left, y.into()),
-                            Vec2::new(right, f64::from(y) + 1.0),
-                        ),
-                        id,
-                    ));
-                }
-                left = right;
-            }
+    /// The cells that are not floor, as rectangles on the plane.
+    pub fn rectangles(&self, rules: &crate::Rules) -> Vec<(Shape, Id<Terrain>)> {
+        let floor = rules.names.resolve("std:floor", None).ok();
+        if self.palette.iter().all(|&id| Some(id) == floor) {
+            return Vec::new();
         }
-        let wall = rules.names.resolve("std:wall", None).unwrap_or_default();
-        shapes.extend(
-            obstacles
-                .iter()
-                .map(|obstacle| (obstacle.outline.shape(), obstacle.terrain.unwrap_or(wall))),
-        );
-        shapes
+        let max = Point::new(self.width as i32, self.height as i32);
+        let terrain_of = |Point { x, y }| {
+            self.terrain_of((y * max.x + x) as usize).filter(|&id| Some(id) != floor)
+        };
+        let areas = Rectangle { min: Point::default(), max }.split(terrain_of);
+        areas.into_iter().map(|(area, id)| (area.shape(), id)).collect()
     }
 
     /// This map as the plane.
     pub fn plane(&self, obstacles: &[Obstacle], rules: &crate::Rules) -> Plane {
-        let shapes = self
-            .shapes(obstacles, rules)
-            .into_iter()
-            .map(|(shape, id)| (shape, rules.geometry(id)));
-        let costs = self.palette.iter().map(|&id| rules.geometry(id).cost).collect();
-        Plane::new(Vec2::new(self.width.into(), self.height.into()), shapes.collect())
-            .with_costs(&self.tiles, costs)
+        let palette = Vec::from_iter(self.palette.iter().map(|&id| rules.geometry(id)));
+        let shapes =
+            obstacles.iter().map(|it| (it.outline.shape(), rules.geometry(it.terrain(rules))));
+        let size = Vec2::new(self.width.into(), self.height.into());
+        Plane::with_map(size, &self.tiles, &palette, shapes.collect())
     }
 }

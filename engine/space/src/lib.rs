@@ -32,7 +32,7 @@ pub use mobility::{Costs, Footprint, Mobility};
 pub use numbers::{bits, rounded};
 pub use path::Diagonals;
 pub use plane::{Buckets, Contact, Crowd, Glide, PER_METRE, Plane, Shape, Stops, Sweep, Vec2};
-pub use plane::{Figure, Hull, Listed, Pigeonhole, Tier, Tiers};
+pub use plane::{Figure, Hull, Listed, Pigeonhole, Rectangle, Tier, Tiers};
 pub use point::{Dir, MAX_COORD, Point};
 pub use point_tree::PointTree;
 pub use prefetch::prefetch;

@@ -13,6 +13,7 @@ mod limits;
 mod mechanics;
 mod passengers;
 mod programs;
+mod shapes;
 mod terrain;
 mod turns;
 mod walking;

@@ -156,7 +156,7 @@ fn mistakes_have_their_lines() {
             "ability.a.delivery = { type = 'area', radius = 1, blocks_sight = true }",
             "needs `duration`",
         ),
-        ("terrain.t = { symbol = 't', height = 1 }\nrules.space = 'plane'", "the plane has none"),
+        ("unit.u.footprint = [2, 2]\nrules.space = 'plane'", "the plane has none"),
     ] {
         let rules = format!("{mistake}\nrules.ticks = 9");
         let said = quarrel(folder(&[MANIFEST, ("g/rules.toml", &rules)]), &["check", "./g"]);

@@ -14,13 +14,16 @@ pub struct Ground {
     discs: Vec<(At, f64)>,
     /// Each is convex.
     polygons: Vec<Vec<At>>,
+    /// On the plane, the square metres that have changed. Each obstacle lies within one.
+    cleared: Vec<At>,
 }
 
 impl Ground {
     pub fn of(game: &Match, metric: &str) -> Self {
         let map = game.map();
         let (space, size, metric) = (map.space, map.size, metric.into());
-        let mut ground = Self { space, size, metric, discs: Vec::new(), polygons: Vec::new() };
+        let (discs, polygons, cleared) = Default::default();
+        let mut ground = Self { space, size, metric, discs, polygons, cleared };
         for (y, row) in map.rows.iter().enumerate() {
             for (x, _) in row.match_indices('#') {
                 // Every cell holds this disc.
@@ -39,6 +42,9 @@ impl Ground {
 
     /// Notes that a cell is no wall any more.
     pub fn clear(&mut self, cell: At) {
+        if self.space == "plane" {
+            return self.cleared.push(cell.map(f64::floor));
+        }
         let centre = self.centre(cell);
         self.discs.retain(|disc| disc.0 != centre);
     }
@@ -69,6 +75,10 @@ impl Ground {
     }
 
     fn in_wall(&self, [x, y]: At) -> bool {
+        let is_around = |[u, v]: &At| (x - u - 0.5).abs().max((y - v - 0.5).abs()) < 0.5 + SLACK;
+        if self.cleared.iter().any(is_around) {
+            return false;
+        }
         let encloses = |corners: &Vec<At>| {
             let edges = corners.iter().zip(corners.iter().cycle().skip(1));
             let mut sides =

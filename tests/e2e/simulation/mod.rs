@@ -49,6 +49,12 @@ fn generated_matches_with_changing_terrain_keep_every_invariant() {
     assert!(seeds != USUAL_SEEDS || tally.contains_key("terrain_changed"), "{tally:?}");
 }
 
+#[test]
+fn generated_matches_with_boxes_keep_every_invariant() {
+    let (failed, _) = play_flavoured(seeds_or(0..16), Some("shapes"));
+    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+}
+
 fn seeds_or(usual: Range<u64>) -> Range<u64> {
     std::env::var("QUARREL_SEEDS").map_or(usual, |range| {
         let (first, end) = range.split_once("..").expect("QUARREL_SEEDS is like 0..1000");
@@ -94,7 +100,9 @@ impl Run<'_> {
     fn first_pack(&mut self) -> (Pack, Content) {
         let space = ["square", "hex", "plane"][self.dice.below(3)];
         self.dice.flavours = vec![space, if self.dice.one_in(2) { "lua" } else { "toml" }];
-        if let Some(flavour) = self.flavour {
+        if self.flavour == Some("shapes") {
+            self.dice.flavours = vec!["shapes", "ground", "plane", "lua"];
+        } else if let Some(flavour) = self.flavour {
             self.dice.flavours = vec![flavour, space, "lua"];
         }
         self.count(space);
@@ -114,8 +122,11 @@ impl Run<'_> {
         let mut file = tempfile::tempfile().unwrap();
         game.record(file.try_clone().unwrap());
         let mut referee = Referee::new(&game, pack.metric());
-        if self.flavour == Some("ground") {
+        if self.flavour.is_some() {
             referee.allow_detection(2.0);
+        }
+        if self.flavour == Some("shapes") {
+            referee.allow_boxes();
         }
         let (mut events, mut hashes) = (Vec::new(), vec![game.hash()]);
         // Once there is one, it hears no events and is given the same inputs.

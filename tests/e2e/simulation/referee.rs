@@ -21,6 +21,8 @@ pub struct Referee {
     found: BTreeSet<String>,
     /// How far a unit may perceive, whatever its sight.
     detection: f64,
+    /// Whether lines may end on the edges of boxes, which are at most a metre wide.
+    has_boxes: bool,
 }
 
 impl Referee {
@@ -31,11 +33,16 @@ impl Referee {
             dead: BTreeSet::new(),
             found: BTreeSet::new(),
             detection: 0.0,
+            has_boxes: false,
         }
     }
 
     pub fn allow_detection(&mut self, within: f64) {
         self.detection = within;
+    }
+
+    pub fn allow_boxes(&mut self) {
+        self.has_boxes = true;
     }
 
     pub fn note_reload(&mut self, game: &Match, metric: &str) {
@@ -83,7 +90,10 @@ impl Referee {
             if kind["solid"] != false {
                 let radius = kind["body"]["radius"].as_f64().unwrap_or(0.5);
                 for (other, more) in &solid {
-                    let apart = ground.distance(unit.at, other.at) >= radius + more - SLACK;
+                    let apart = match (unit.size, other.size) {
+                        (None, None) => ground.distance(unit.at, other.at) >= radius + more - SLACK,
+                        _ => are_apart([(unit, radius), (other, *more)]),
+                    };
                     assert!(apart, "two bodies overlap: {unit:?} and {other:?}");
                 }
                 solid.push((unit, radius));
@@ -112,6 +122,9 @@ impl Referee {
 
     fn may_see(&self, team: &str, eyes: &[(At, f64)], name: &str, at: At) -> bool {
         let sees = |&(from, sight): &(At, f64)| {
+            if self.has_boxes {
+                return self.ground.distance(from, at) <= sight.max(self.detection) + 1.5;
+            }
             self.ground.distance(from, at) <= sight.max(self.detection) + SLACK
                 // A reload may build a wall over the dead, and a wall can be seen.
                 && (self.ground.is_wall(at) || !self.ground.wall_between(from, at))
@@ -144,4 +157,14 @@ impl Referee {
             assert!(!(private && is_foreign(&event["unit"])), "{team} hears {event}");
         }
     }
+}
+
+/// Of two bodies with their radii, of which one at least is a box.
+fn are_apart(bodies: [(&UnitView, f64); 2]) -> bool {
+    let [x, y] = [0, 1].map(|axis| {
+        let halves: f64 = bodies.iter().filter_map(|(it, _)| Some(it.size?[axis] / 2.0)).sum();
+        (bodies[0].0.at[axis] - bodies[1].0.at[axis]).abs() - halves
+    });
+    let radius: f64 = bodies.iter().filter(|(it, _)| it.size.is_none()).map(|it| it.1).sum();
+    x.max(y) >= -SLACK && x.max(0.0).hypot(y.max(0.0)) >= radius - SLACK
 }

@@ -20,13 +20,18 @@ pub fn draw_with(
     columns: usize,
     paint: impl Fn(&str, Option<&str>) -> String,
 ) -> Option<String> {
-    let map = game.map();
-    let (rows, side) = super::raster::rows(&map);
+    let (mut map, view) = (game.map(), game.view());
+    for changed in &view.terrain {
+        if let Some(obstacle) = changed.obstacle.and_then(|it| map.obstacles.get_mut(it)) {
+            obstacle.terrain.clone_from(&changed.terrain);
+        }
+    }
+    let (rows, side) = super::raster::rows(&map, |terrain| symbol(game, terrain));
     let width = rows.first().map_or(0, |row| row.chars().count());
     if width > WIDEST || rows.len() > TALLEST {
         return None;
     }
-    let (view, marks) = (game.view(), team_marks(game));
+    let marks = team_marks(game);
     // A cell is named by its centre, and a place on the plane by its distance from the edge.
     let on_plane = map.space == "plane";
     let cell =
@@ -87,7 +92,10 @@ pub fn legend(game: &Match) -> String {
     let (view, marks) = (game.view(), team_marks(game));
     let types: BTreeMap<_, _> =
         view.units.iter().map(|unit| (unit.kind.clone(), icon(game, unit))).collect();
-    let mut legend = game.map().legend;
+    let quarrel_host::Map { mut legend, obstacles, .. } = game.map();
+    let terrains =
+        std::collections::BTreeSet::from_iter(obstacles.into_iter().map(|it| it.terrain));
+    legend.extend(terrains.into_iter().map(|terrain| (symbol(game, &terrain), terrain)));
     legend.extend(view.terrain.iter().map(|it| (symbol(game, &it.terrain), it.terrain.clone())));
     format!(
         "teams    {}\nunits    {}\nterrain  {}",

@@ -6,7 +6,7 @@ use quarrel_host::{Map, ObstacleView};
 const CELLS: f64 = 40.0;
 
 /// The rows of a map, and how many metres or cells each symbol stands for.
-pub fn rows(map: &Map) -> (Vec<String>, f64) {
+pub fn rows(map: &Map, symbol_of: impl Fn(&str) -> char) -> (Vec<String>, f64) {
     if map.space != "plane" {
         return (map.rows.clone(), 1.0);
     }
@@ -15,11 +15,8 @@ pub fn rows(map: &Map) -> (Vec<String>, f64) {
     let count = |length: f64| (length / side).ceil() as u32;
     let symbol = |x: u32, y: u32| {
         let centre = [x, y].map(|along| (f64::from(along) + 0.5) * side);
-        if map.obstacles.iter().any(|obstacle| covers(obstacle, centre, side / 2.0)) {
-            '#'
-        } else {
-            '.'
-        }
+        let top = map.obstacles.iter().rfind(|obstacle| covers(obstacle, centre, side / 2.0));
+        top.map_or('.', |obstacle| symbol_of(&obstacle.terrain))
     };
     ((0..count(height)).map(|y| (0..count(width)).map(|x| symbol(x, y)).collect()).collect(), side)
 }

@@ -25,7 +25,7 @@ pub struct Map {
     pub space: &'static str,
     /// Its width and height, in cells or metres.
     pub size: [u32; 2],
-    /// The fixed shapes of the plane.
+    /// On the plane: rectangles of all terrain but floor, and then the scenario's obstacles.
     pub obstacles: Vec<ObstacleView>,
     /// Terrain symbols, from the top. The plane has none.
     pub rows: Vec<String>,
@@ -76,8 +76,11 @@ pub struct View {
 #[non_exhaustive]
 #[schemars(rename = "ChangedCell")]
 pub struct CellView {
-    /// Its column and row.
+    /// Its column and row. On the plane, the middle of a square metre or of an obstacle.
     pub at: [f64; 2],
+    /// If a whole obstacle has changed, its place among those of the map.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub obstacle: Option<usize>,
     /// The name of its terrain.
     pub terrain: String,
 }
@@ -300,8 +303,9 @@ impl View {
             }),
             terrain: quarrel_sim::terrain::differences(world, team)
                 .into_iter()
-                .map(|(at, id)| CellView {
-                    at: world.space.coordinates(at),
+                .map(|(site, id)| CellView {
+                    at: world.space.coordinates(world.space.middle_of(site)),
+                    obstacle: world.obstacle_drawn_for(site),
                     terrain: name(&world.rules, id),
                 })
                 .collect(),

@@ -7,7 +7,7 @@ use super::Projectile;
 use super::projectile::{FlightNumbers, aim_flight};
 use crate::ability::{self, LaunchAmount, numbers, reach};
 use crate::effects::damage;
-use crate::space::HORIZON;
+use crate::space::{AreaShape, Chart, HORIZON};
 use crate::{Target, TeamId, UnitId, UseContext, World, perception};
 
 /// A cell that a shot or an area will hit.
@@ -49,6 +49,18 @@ pub fn preview_shot(
 /// Every cell that a shot or an area will hit, units ignored. For a team, only those of others
 /// that it sees.
 pub fn danger(world: &World, team: Option<TeamId>) -> Vec<Danger> {
+    list_danger(world, team, AreaShape::cells_on)
+}
+
+/// Likewise, but on the plane an area is listed by its square metres, and not by its centre alone.
+pub fn danger_for_scripts(world: &World, team: Option<TeamId>) -> Vec<Danger> {
+    list_danger(world, team, AreaShape::cells_for_scripts)
+}
+
+/// Gives the cells of an area.
+type Lister = fn(&AreaShape, Chart<'_>) -> Option<Vec<Point>>;
+
+fn list_danger(world: &World, team: Option<TeamId>, cells_of: Lister) -> Vec<Danger> {
     let mut all = Vec::new();
     let mut add = |context: &UseContext, cells: &mut dyn Iterator<Item = (Point, Ticks)>| {
         let (ability, source, damage) =
@@ -60,7 +72,7 @@ pub fn danger(world: &World, team: Option<TeamId>) -> Vec<Danger> {
         if team.is_none_or(|team| perception::sees_projectile(world, team, shot)) {
             let cells = shot.flight.forecast(world.chart(team), world.projectiles.next_flight());
             if let Some(&(at, tick)) = cells.last() {
-                for (blast, cells) in bursts(world, shot, at, team) {
+                for (blast, cells) in bursts(world, shot, at, team, cells_of) {
                     add(&blast, &mut cells.into_iter().map(|cell| (cell, tick)));
                 }
             }
@@ -69,7 +81,9 @@ pub fn danger(world: &World, team: Option<TeamId>) -> Vec<Danger> {
     }
     for area in world.areas.iter().filter(|area| is_foreign(&area.context)) {
         if team.is_none_or(|team| perception::sees_area(world, team, area)) {
-            let cells = area.cells(world, team).unwrap_or_else(|| vec![area.context.aim]);
+            let shape = super::area::shape_of(world, area);
+            let cells = shape.and_then(|shape| cells_of(&shape, world.chart(team)));
+            let cells = cells.unwrap_or_else(|| vec![area.context.aim]);
             let strikes = area.strikes().take(1 + 100 * HORIZON as usize / cells.len().max(1));
             add(
                 &area.context,
@@ -86,6 +100,7 @@ fn bursts<'a>(
     shot: &'a Projectile,
     at: Point,
     team: Option<crate::TeamId>,
+    cells_of: Lister,
 ) -> impl Iterator<Item = (UseContext, Vec<Point>)> + 'a {
     const WIDEST: Fixed = Fixed::whole(8);
     let effects =
@@ -99,8 +114,8 @@ fn bursts<'a>(
         let radius = numbers::peek(world, &def.radius, &blast)
             .filter(|&it| it <= WIDEST && def.fuse.is_none())?;
         super::area::centre_cone(def, &mut blast);
-        let cells = super::area::shape(world, def, &blast, radius.max(Fixed::ZERO))
-            .cells_on(world.chart(team))?;
+        let shape = super::area::shape(world, def, &blast, radius.max(Fixed::ZERO));
+        let cells = cells_of(&shape, world.chart(team))?;
         Some((blast, cells))
     })
 }
@@ -130,6 +145,7 @@ pub fn arrival(
     id: UnitId,
     within: Fixed,
     seconds: Fixed,
+    asker: Option<TeamId>,
 ) -> Option<f64> {
     let (motion, rate) = (world[id].extras().motion.as_ref()?, world.rules.game.ticks_per_second);
     let (body, velocity) =
@@ -137,5 +153,5 @@ pub fn arrival(
     let (time, gap) = shot.flight.closest_approach(&body, velocity, rate)?;
     let metres = shot.flight.speed.to_f64() * rate.to_f64() * time - body.build.radius;
     let is_near = time <= seconds.to_f64() && gap <= within.to_f64();
-    (is_near && shot.flight.is_clear_for(&world.space, metres)).then_some(time)
+    (is_near && shot.flight.is_clear_for(world.chart(asker), metres)).then_some(time)
 }

@@ -57,14 +57,9 @@ pub(super) fn launch(
     if step == FlightStep::End(crate::events::ShotEnd::Wall) {
         let door = flight.course.screen_struck(&world.space).filter(|&id| hits(id));
         victims.extend(door.map(|id| (id, world[id].at)));
-        ground.extend(
-            world
-                .rules
-                .landscape
-                .has_breakable_terrain
-                .then(|| flight.course.impact(&world.space))
-                .filter(|&wall| wall != end),
-        );
+        if world.rules.landscape.has_breakable_terrain {
+            ground.extend(flight.course.terrain_struck(&world.space));
+        }
     }
     let crossed = world.space.distance(Metric::Chebyshev, context.from, end).count();
     resources::work(tick, Work::Flight(crossed.into()), &cause).then_some(())?;

@@ -166,7 +166,7 @@ impl SimultaneousSteps {
         effect: &Effect,
         context: &UseContext,
     ) -> bool {
-        let (Some(waiting), Some(stride)) = (&mut self.0, Stride::new(way)) else { return false };
+        let (Some(waiting), stride) = (&mut self.0, Stride::new(way)) else { return false };
         waiting.push(WaitingStep { unit, stride, effect: effect.id, context: context.clone() });
         true
     }

@@ -49,7 +49,7 @@ pub(super) fn run(
 
     let mut echo = Vec::with_capacity(3 + scan.finds.len());
     echo.push(field(Key::Bearing, bearing));
-    if let Some(hit) = beam.first_blocker(&world.space, Blocks::Sight) {
+    if let Some(hit) = beam.first_blocker(world.chart(None), Blocks::Sight, |_| true) {
         echo.push(field(Key::Distance, Fixed::from_f64(hit.distance).unwrap_or_default()));
         echo.push(field(Key::Point, position(world, hit.at)));
     }

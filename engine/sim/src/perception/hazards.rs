@@ -6,6 +6,7 @@ use quarrel_rules::{Ability, Delivery, Id};
 use quarrel_space::Point;
 
 use super::{Numbering, sees_place, sees_unit};
+use crate::delivery::area::shape_of;
 use crate::delivery::{Area, HomingShot, Projectile};
 use crate::{Cause, TeamId, World};
 
@@ -47,12 +48,32 @@ pub fn sees_area(world: &World, team: TeamId, area: &Area) -> bool {
         || followed.is_none_or(|id| sees_unit(world, team, id))
             && (is_placed_by(team, &context.cause)
                 || sees_place(world, team, context.aim)
+                || sees_rim(world, team, area)
                 || area.blocks_sight(world) && sees_smoke(world, team, area)
                 || area
                     .cells(world, None)
                     .into_iter()
                     .flatten()
                     .any(|cell| sees_place(world, team, cell)))
+}
+
+/// Whether any unit of a team sees the part of an area on the plane that is nearest to it.
+fn sees_rim(world: &World, team: TeamId, area: &Area) -> bool {
+    let Some(shape) = world.space.has_bearings().then(|| shape_of(world, area)).flatten() else {
+        return false;
+    };
+    let (chart, metric, is_smoke) =
+        (world.chart(None), world.rules.game.metric, area.blocks_sight(world));
+    let looks = |id: crate::UnitId| {
+        let (eye, sight) = (world[id].at, world[id].derived.sight().unwrap_or_default());
+        shape.part_nearest(&world.space, eye).is_some_and(|part| match is_smoke {
+            true => world.space.within(metric, eye, part, sight) && chart.shows_smoke(eye, part),
+            false => super::unit_sees(world, id, part),
+        })
+    };
+    let range = world.units.longest_sight() + area.extent(world);
+    let mut teams = world.teams.sharing_sight(team);
+    teams.any(|team| super::any_member_near(world, team, shape.centre, range, looks))
 }
 
 /// Whether a team sees some part of an area that blocks sight.

@@ -106,7 +106,23 @@ pub fn sees_place(world: &World, team: TeamId, place: impl Into<Cover>) -> bool 
     world.rules.game.sight.is_none() || world.teams.sharing_sight(team).any(looks)
 }
 
-/// Those of some cells that a team sees, at a cost that follows how many lie near its units.
+/// Whether a team sees any of a site of terrain.
+pub(crate) fn sees_site(world: &World, team: TeamId, site: Point) -> bool {
+    if world.rules.game.sight.is_none() {
+        return true;
+    }
+    let Circle { centre, range, .. } = world.space.around_site(site);
+    let range = range.unwrap_or_default() + world.units.longest_sight();
+    let looks =
+        |team| any_member_near(world, team, centre, range, |id| unit_sees_site(world, id, site));
+    world.teams.sharing_sight(team).any(looks)
+}
+
+fn unit_sees_site(world: &World, id: UnitId, site: Point) -> bool {
+    world[id].derived.sight().is_none_or(|sight| world.is_site_in_sight(id, site, sight))
+}
+
+/// Those of some sites that a team sees, at a cost that follows how many lie near its units.
 pub(crate) fn seen_among<T>(
     world: &World,
     team: TeamId,
@@ -117,11 +133,10 @@ pub(crate) fn seen_among<T>(
     }
     let mut seen = BTreeSet::new();
     for id in world.units.living().filter(|&id| world.teams.share_sight(world[id].team, team)) {
-        let (x, sight) = (world[id].at.x, world[id].derived.sight().unwrap_or_default());
-        let columns =
-            sight.count().min(1 << 16) as i32 + 1 + Cover::of(world, id).footprint.span() as i32;
-        let near = cells.range(Point::new(x - columns, 0)..Point::new(x + columns + 1, 0));
-        seen.extend(near.map(|(&cell, _)| cell).filter(|&cell| unit_sees(world, id, cell)));
+        let range = world[id].derived.sight().unwrap_or_default() + Cover::of(world, id).span();
+        let near = world.space.sites_near(world[id].at, range).map(|run| cells.range(run));
+        let near = near.into_iter().flatten().map(|(&site, _)| site);
+        seen.extend(near.filter(|&site| unit_sees_site(world, id, site)));
     }
     seen
 }

@@ -123,7 +123,7 @@ impl Listener<'_> {
             EventData::Missed { target, reason, .. } if *reason != "not_visible" => {
                 knows_subject() && target.map_or(*reason != "roll", |id| self.knows(id))
             }
-            EventData::TerrainChanged { at, .. } => self.sees(*at),
+            EventData::TerrainChanged { at, .. } => self.knows_place(*at),
             EventData::CoinToss { winner, loser, .. } => self.knows(*winner) && self.knows(*loser),
             _ if self.event.about.is_some() => knows_subject(),
             _ => self.event.cast.is_empty() || self.event.cast.iter().any(|it| self.knows(it.unit)),
@@ -292,7 +292,10 @@ impl Listener<'_> {
 
     /// A place that it sees, or where the event's subject is if it knows that unit.
     fn knows_place(&self, place: Point) -> bool {
+        let sees_site = |site| super::sees_site(self.world, self.team, site);
         self.sees(place)
+            || matches!(self.event.data, EventData::TerrainChanged { .. })
+                && self.world.chart(None).site_at(place).is_some_and(sees_site)
             || self.event.about.is_some_and(|id| self.presence(id).at == place && self.knows(id))
     }
 

@@ -3,6 +3,7 @@
 use quarrel_rules::Fixed;
 use quarrel_space::{Metric, Point, Topology, Vec2};
 
+use super::sites::{middle_of_square, square_of};
 use super::{Course, Space};
 use crate::Rng;
 
@@ -118,15 +119,22 @@ impl Space {
         ((0..=48).map(place).collect(), false)
     }
 
-    /// The cells that the line between two places enters, in order, whatever their terrain. The plane has none.
+    /// The cells that the line from the cell of one place to that of another enters, in order, whatever their terrain.
     pub fn cells_between(&self, from: Point, to: Point) -> Vec<Point> {
-        let Some(mut ray) =
-            self.cells().and_then(|_| quarrel_space::Ray::new(self.topology(), from, to))
-        else {
-            return Vec::new();
+        let between = |topology: Topology, from, to| {
+            let Some(mut ray) = quarrel_space::Ray::new(topology, from, to) else {
+                return Vec::new();
+            };
+            let length = topology.distance(Metric::Chebyshev, from, to);
+            std::iter::from_fn(|| Some(ray.advance(length)?.cell)).collect()
         };
-        let length = self.distance(Metric::Chebyshev, from, to).millionths();
-        std::iter::from_fn(|| Some(ray.advance(length)?.cell)).collect()
+        match self {
+            Self::Grid(_) => between(self.topology(), from, to),
+            Self::Plane(_) => {
+                let squares = between(Topology::Square, square_of(from), square_of(to));
+                squares.into_iter().map(middle_of_square).collect()
+            }
+        }
     }
 }
 

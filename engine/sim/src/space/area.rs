@@ -1,7 +1,7 @@
 //! The ground that an area covers.
 
 use quarrel_rules::Fixed;
-use quarrel_space::{Blocks, Hull, Metric, Point, Sweep, Vec2};
+use quarrel_space::{Blocks, Hull, Metric, Plane, Point, Sweep, Vec2};
 
 use super::{Circle, Cover, Space};
 
@@ -132,8 +132,12 @@ impl AreaShape {
             }
     }
 
-    /// The cells that it covers, the walls that it reaches, and its centre.
+    /// The cells that it covers, the walls that it reaches, and its centre. On the plane, a place in each
+    /// such site.
     pub fn ground(&self, space: &Space) -> Vec<Point> {
+        if let Some(plane) = space.chart().plane() {
+            return self.ground_on_plane(space, plane);
+        }
         let mut cells = space.cells_within(self.metric, self.centre, self.radius);
         cells.retain(|&cell| match self.shielding {
             _ if self.cone.is_some_and(|cone| !space.is_in_cone(self.centre, cone, cell)) => false,
@@ -143,6 +147,21 @@ impl AreaShape {
             Shielding::All => false,
         });
         cells
+    }
+
+    fn ground_on_plane(&self, space: &Space, plane: &Plane) -> Vec<Point> {
+        let source =
+            if let Shielding::From(source) = self.shielding { source } else { self.centre };
+        let is_reached = |&[place, near_side]: &[Point; 2]| match self.shielding {
+            _ if self.cone.is_some_and(|cone| !space.is_in_cone(self.centre, cone, place)) => false,
+            _ if !self.spans(space, place) && !self.spans(space, near_side) => false,
+            _ if place == self.centre => true,
+            Shielding::None => true,
+            Shielding::From(source) => space.clear(source, near_side, Blocks::Shots),
+            Shielding::All => false,
+        };
+        let sites = super::sites::sites_struck(plane, self.circle(), source);
+        sites.into_iter().filter(is_reached).map(|[place, _]| place).collect()
     }
 
     /// Like [`AreaShape::covers`], by the map as a team knows it.
@@ -193,7 +212,28 @@ impl AreaShape {
         Some(disc.filter(|&cell| self.exposes(space, cell)).collect())
     }
 
-    /// Likewise, by the map as a team knows it.
+    /// [`AreaShape::cells_on`] for scripts, which on the plane get the middles of square metres.
+    pub fn cells_for_scripts(&self, chart: super::Chart<'_>) -> Option<Vec<Point>> {
+        let (space, range) = (chart.space, self.circle().range?);
+        if space.cells().is_some() || space.most_listed_within(range) > MOST_LISTED {
+            return self.cells_on(chart);
+        }
+        let mut cells = space.cells_within(self.metric, self.centre, range);
+        cells.retain(|&cell| self.covers_on(chart, cell));
+        Some(cells).filter(|cells| !cells.is_empty())
+    }
+
+    /// Its part nearest to a place, if that is not a matter of cells.
+    pub fn part_nearest(&self, space: &Space, to: Point) -> Option<Point> {
+        /// Enough metres that rounding leaves a place inside the rim.
+        const MARGIN: f64 = 1e-3;
+        let radius = (self.radius.to_f64() - MARGIN).max(0.0);
+        let core = space.plane().map(|_| self.core.figure(self.centre))?;
+        let whole = quarrel_space::Figure { radius: core.radius + radius, ..core };
+        Some(whole.nearest(to.into()).point()).filter(|&part| self.covers(space, part))
+    }
+
+    /// As [`AreaShape::cells`], by the map as a team knows it.
     pub fn cells_on(&self, chart: super::Chart<'_>) -> Option<Vec<Point>> {
         let space = chart.space;
         if chart.is_real() {

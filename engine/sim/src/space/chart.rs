@@ -2,7 +2,8 @@
 
 use quarrel_rules::{Fixed, Id, Terrain};
 use quarrel_space::{
-    Blocks, Coin, Contact, Diagonals, Dir, Figure, Grid, Metric, Point, Sweep, Vec2, Walker,
+    Blocks, Coin, Contact, Diagonals, Dir, Figure, Grid, Metric, Plane, Point, Stops, Sweep, Vec2,
+    Walker,
 };
 
 use super::{AreaShape, Build, Space};
@@ -53,6 +54,18 @@ impl<'a> Chart<'a> {
         self.team
     }
 
+    /// Its terrain, if the map is the plane.
+    #[inline]
+    pub fn plane(&self) -> Option<&'a Plane> {
+        let real = self.space.plane()?.terrain();
+        Some(match self.world.zip(self.team) {
+            Some((world, team)) if !world.terrain.is_empty() => {
+                world.terrain.plane_known_to(team, real, &world.rules)
+            }
+            _ => real,
+        })
+    }
+
     /// Whether nothing blocks the line between two places.
     #[inline(always)]
     pub fn clear(&self, a: Point, b: Point, what: Blocks) -> bool {
@@ -65,10 +78,9 @@ impl<'a> Chart<'a> {
     /// Likewise, leaving out units and areas.
     #[inline(always)]
     pub(crate) fn clear_of_terrain(&self, a: Point, b: Point, what: Blocks) -> bool {
-        match (self.cells, self.space) {
-            (Some(grid), _) => grid.clear(a, b, what),
-            (None, Space::Plane(plane)) => plane.terrain().clear(a, b, what),
-            (None, Space::Grid(_)) => false,
+        match self.cells {
+            Some(grid) => grid.clear(a, b, what),
+            None => self.plane().is_some_and(|plane| plane.clear(a, b, what)),
         }
     }
 
@@ -96,7 +108,7 @@ impl<'a> Chart<'a> {
         let sweep = Sweep { from: a.into(), toward, distance: way.length(), radius: 0.0 };
         let is_between =
             |id, it: &Figure| !it.covers(a.into()) && !it.covers(b.into()) && self.knows(id);
-        plane.terrain().clear(a, b, what)
+        self.clear_of_terrain(a, b, what)
             && plane.screens.first(&sweep, what, is_between).is_none()
             && !is_smoky(b)
             && smoke.iter().all(|shape| shape.entry(self.space, a, b).is_none())
@@ -133,6 +145,38 @@ impl<'a> Chart<'a> {
         Some(((sweep.at(first.distance) + first.normal * SET_BACK).point(), first))
     }
 
+    /// On the plane, how far a line gets from its start before anything blocks it, and the unit that does if one
+    /// does. It passes any unit that it starts in, and those that `counts` refuses.
+    pub(super) fn first_on(
+        &self,
+        sweep: &Sweep,
+        what: Blocks,
+        counts: impl Fn(UnitId) -> bool,
+    ) -> Option<(f64, Option<UnitId>)> {
+        let plane = self.plane()?;
+        let wall = plane.first_on_line(sweep, what, plane.level(sweep.from, sweep.from));
+        let across = plane.size().x + plane.size().y;
+        let open =
+            Sweep { distance: wall.map_or(sweep.distance.min(across), |it| it.distance), ..*sweep };
+        let is_in_the_way =
+            |id, it: &Figure| !it.covers(sweep.from) && counts(id) && self.knows(id);
+        let screen = self.space.screens().first(&open, what, is_in_the_way);
+        let mut first =
+            (screen.map(|(it, id)| (it.distance, Some(id)))).or(wall.map(|it| (it.distance, None)));
+        if what == Blocks::Sight && self.may_have_smoke() {
+            let (from, to) = (sweep.from.point(), open.at(open.distance).point());
+            for entry in
+                self.smoke_near(from, to).iter().filter_map(|it| it.entry(self.space, from, to))
+            {
+                let distance = (Vec2::from(entry.edge) - sweep.from).length();
+                if first.is_none_or(|(nearest, _)| distance < nearest) {
+                    first = Some((distance, None));
+                }
+            }
+        }
+        first
+    }
+
     fn knows(&self, id: UnitId) -> bool {
         self.world.zip(self.team).is_none_or(|(world, team)| perception::sees_unit(world, team, id))
     }
@@ -167,14 +211,19 @@ impl<'a> Chart<'a> {
     /// Whether a place is itself in terrain that blocks such lines, or off the map.
     #[inline]
     pub fn blocks(&self, at: Point, what: Blocks) -> bool {
-        self.cells.map_or_else(|| self.space.blocks(at, what), |grid| grid.blocks(at, what))
+        match self.cells {
+            Some(grid) => grid.blocks(at, what),
+            None => self.plane().is_none_or(|plane| !plane.fits(at.into(), 0.0, Stops::Line(what))),
+        }
     }
 
     /// Whether terrain lets something stand at a place.
     #[inline]
     pub fn passable(&self, build: Build, at: Point) -> bool {
+        let fits =
+            |plane: &Plane| plane.has_room_for(&build.figure(at), Stops::Movement(build.layer));
         self.cells
-            .map_or_else(|| self.space.passable(build, at), |grid| grid.fits(at, build.mobility()))
+            .map_or_else(|| self.plane().is_some_and(fits), |grid| grid.fits(at, build.mobility()))
     }
 
     /// How a unit walks here, if there are cells to walk through.
@@ -204,30 +253,33 @@ impl<'a> Chart<'a> {
         })
     }
 
-    /// What terrain makes a step between two cells cost.
+    /// What terrain makes a step between two cells cost. On the plane, a metre that ends at `to`.
     #[inline]
     pub(super) fn cost_between(&self, build: Build, from: Point, to: Point) -> u32 {
-        self.cells.map_or(1, |grid| grid.cost_of_step(from, to, build.mobility()))
-    }
-
-    /// How high the ground is at a place. The plane is flat.
-    pub fn height_at(&self, at: Point) -> i32 {
-        self.cells.map_or(0, |grid| grid.height_at(at))
-    }
-
-    /// The terrain of a cell. The plane has no cells.
-    pub fn terrain_at(&self, at: Point) -> Option<Id<Terrain>> {
-        let (world, index) = (self.world?, self.cells?.index(at)?);
-        world.terrain.changed(self.team, at).or_else(|| world.scenario.ground.terrain_of(index))
-    }
-
-    /// The terrain that a unit at a place stands on. On the plane, it is that of the map's square metre.
-    pub(crate) fn ground_under(&self, at: Point) -> Option<Id<Terrain>> {
-        if self.cells.is_some() {
-            return self.terrain_at(at);
+        match self.cells {
+            Some(grid) => grid.cost_of_step(from, to, build.mobility()),
+            None => self.plane().map_or(1, |plane| plane.cost_at(to.into(), build.layer)),
         }
-        let (ground, Vec2 { x, y }) = (&self.world?.scenario.ground, at.into());
-        ground.terrain_of(y as usize * ground.width as usize + x as usize)
+    }
+
+    /// How high the ground is at a place. It is 0 off the map.
+    #[inline]
+    pub fn height_at(&self, at: Point) -> i32 {
+        match self.cells {
+            Some(grid) => grid.height_at(at),
+            None => self.plane().and_then(|plane| plane.height_at(at.into())).unwrap_or(0),
+        }
+    }
+
+    /// The terrain at a place, unless that is off the map.
+    pub fn terrain_at(&self, at: Point) -> Option<Id<Terrain>> {
+        self.terrain_of(self.site_at(at)?)
+    }
+
+    /// That of a site.
+    pub(crate) fn terrain_of(&self, site: Point) -> Option<Id<Terrain>> {
+        let world = self.world?;
+        world.terrain.changed(self.team, site).or_else(|| world.original_terrain(site))
     }
 
     /// The cells within a range that have a line of sight to its centre.
@@ -235,6 +287,14 @@ impl<'a> Chart<'a> {
         let mut cells = Vec::new();
         if let Some(grid) = self.cells {
             grid.field_of_view(centre, metric, range.millionths(), &mut cells);
+        } else if let Some(plane) = self.plane() {
+            let near_side = |middle| match self.blocks(middle, Blocks::Sight) {
+                true => plane.nearest_in(super::sites::square_of(middle), centre.into()).point(),
+                false => middle,
+            };
+            cells = self.space.cells_within(metric, centre, range);
+            cells.retain(|&middle| self.clear(centre, near_side(middle), Blocks::Sight));
+            return cells;
         }
         if !self.space.screens().is_empty() || self.may_have_smoke() {
             cells.retain(|&cell| self.clear(centre, cell, Blocks::Sight));
@@ -244,6 +304,6 @@ impl<'a> Chart<'a> {
 
     /// Whether [`Chart::field_of_view`] has to test a line to each cell.
     pub fn tests_each_line(&self) -> bool {
-        !self.has_only_walls() || self.may_have_smoke()
+        self.cells.is_none() || !self.has_only_walls() || self.may_have_smoke()
     }
 }

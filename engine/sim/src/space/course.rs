@@ -1,7 +1,7 @@
 //! The straight line of a shot, in any space.
 
 use quarrel_rules::Fixed;
-use quarrel_space::{Blocks, Figure, Point, Ray, Vec2};
+use quarrel_space::{Blocks, Figure, Plane, Point, Ray, Sweep, Vec2};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
@@ -66,6 +66,32 @@ impl Course {
         next.filter(|&cell| blocks(cell)).unwrap_or(self.at())
     }
 
+    /// A place in the terrain that has stopped a shot, if any has.
+    pub(crate) fn terrain_struck(&self, space: &Space) -> Option<Point> {
+        /// Further than a shot ends from what it meets, and than rounding moves a place.
+        const AROUND: f64 = 0.01;
+        const INWARD: f64 = 2e-4;
+        let Some(plane) = space.chart().plane() else {
+            return Some(self.impact(space)).filter(|&cell| cell != self.at());
+        };
+        let origin = Vec2::from(self.origin());
+        let toward = (Vec2::from(self.through()) - origin).unit()?;
+        let from =
+            origin + toward * ((Vec2::from(self.at()) - origin).dot(toward) - AROUND).max(0.0);
+        let sweep = Sweep { from, toward, distance: 2.0 * AROUND, radius: 0.0 };
+        let wall = plane.first_on_line(&sweep, Blocks::Shots, self.level(plane))?;
+        Some((sweep.at(wall.distance + INWARD) - wall.normal * INWARD).point())
+    }
+
+    /// On the plane, the height above which ground stops it.
+    #[inline]
+    pub(super) fn level(&self, plane: &Plane) -> i32 {
+        let (origin, through) = (Vec2::from(self.origin()), Vec2::from(self.through()));
+        // A shot along a bearing is aimed at no ground, but only at a place a kilometre on.
+        let is_aimed = !plane.is_flat() && ((through - origin).length() - 1000.0).abs() > 1e-3;
+        plane.level(origin, if is_aimed { through } else { origin })
+    }
+
     /// The unit that has stopped a shot as a wall would, if one has.
     pub(crate) fn screen_struck(&self, space: &Space) -> Option<UnitId> {
         let Line::Plane { origin, at, .. } = self.0 else {
@@ -120,12 +146,8 @@ impl Stretch {
         let way = Vec2::from(self.to) - self.from.into();
         match (space, way.unit()) {
             (Space::Plane(_), Some(toward)) => {
-                let sweep = quarrel_space::Sweep {
-                    from: self.from.into(),
-                    toward,
-                    distance: way.length(),
-                    radius: 0.0,
-                };
+                let sweep =
+                    Sweep { from: self.from.into(), toward, distance: way.length(), radius: 0.0 };
                 build.figure(at).contact(&sweep).is_some()
             }
             _ => self.to == at,

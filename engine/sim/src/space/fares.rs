@@ -1,7 +1,8 @@
-//! What a step on a grid costs. Steps, paths and previews all ask here.
+//! What a step costs. Steps, paths and previews all ask here.
 //!
 //! The terrain gives a number, which the walking ability scales and its user adjusts. The user's
-//! `step_cost` hooks then have their say, and a zone of control has the last word.
+//! `step_cost` hooks then have their say, and a zone of control has the last word. On the plane, each
+//! metre of a step is a cell.
 
 use std::cell::Cell;
 
@@ -12,6 +13,8 @@ use quarrel_rules::{EffectKind, Rules};
 use quarrel_space::Point;
 
 use super::moves::Extent;
+use super::plane::steps;
+use super::{Body, Space};
 use crate::ability::veto::{Asker, Objection};
 use crate::ability::{self, CheckHooks, Grounds, Lack, Obstacle, cost, numbers};
 use crate::scripts::hooks;
@@ -49,7 +52,6 @@ pub(crate) fn apply_to(world: &World, id: UnitId, ability: &Ability) -> bool {
         && (ability.plan.pays_terrain
             || ability.zone_of_control.is_some()
             || world[id].derived.listens(UnitHook::StepCost))
-        && world.space.cells().is_some()
 }
 
 /// Whether there is more than terrain to which way is the cheapest.
@@ -122,9 +124,17 @@ fn cells_of_step(world: &World, id: UnitId, ability: &Ability, context: &UseCont
         _ => None,
     });
     let way = world.space.way_of_step(context, most.flatten().unwrap_or(Fixed::MAX), world);
-    let Ok(Extent::Cells { dir, count }) = way.map(|way| way.0) else { return Vec::new() };
     let (build, mut cells, mut at) = (world[id].derived.build(), Vec::new(), context.from);
     let is_known = |other| other != id && perception::sees_unit(world, context.cause.team, other);
+    let (dir, count) = match way.map(|way| way.0) {
+        Ok(Extent::Cells { dir, count }) => (dir, count),
+        Ok(Extent::Metres(by)) => {
+            let (chart, body) =
+                (world.chart(Some(context.cause.team)), Body { at, ..world.units.body(id) });
+            return steps::metres_of(chart, &body, by, is_known);
+        }
+        Err(_) => return Vec::new(),
+    };
     while let Some(next) = world.chart(Some(context.cause.team)).walkable(build, at, dir)
         && cells.len() < count as usize
         && (cells.is_empty() || world.space.in_the_way(build, next, is_known).is_none())
@@ -146,7 +156,16 @@ impl Traveller {
         let (rules, ability) = (&*world.rules, &world.rules[walk]);
         let amount = match entry.value() {
             Value::Computed(computed) if entry.is_from_terrain() => {
-                derived.adjust(rules, Adjusted::Cost, &ability.about.tags, computed.scale(ground()))
+                let whole = derived.adjust(
+                    rules,
+                    Adjusted::Cost,
+                    &ability.about.tags,
+                    computed.scale(ground()),
+                );
+                match world.space {
+                    Space::Grid(_) => whole,
+                    Space::Plane(_) => whole * steps::length(leg.from, leg.to),
+                }
             }
             _ => cost::from_pool(world, ability, &self.context(world, walk, leg, args), entry),
         };
@@ -240,11 +259,13 @@ impl Traveller {
                     && space.within(world.rules.game.metric, cell, next, Fixed::ONE)
             })
         };
-        if derived.build().footprint.cells(space.topology(), leg.to).any(is_held) {
-            left
-        } else {
-            cost
-        }
+        let is_in_zone = match space {
+            Space::Grid(_) => {
+                derived.build().footprint.cells(space.topology(), leg.to).any(is_held)
+            }
+            Space::Plane(plane) => steps::beside(plane, derived.build(), leg.to).any(holds),
+        };
+        if is_in_zone { left } else { cost }
     }
 }
 

@@ -1,7 +1,7 @@
 //! The flight of a shot through terrain. Forecasts fly a copy with the same code.
 
 use quarrel_rules::{Fixed, Ticks};
-use quarrel_space::{Blocks, Face, Metric, Point, Stops, Sweep, Vec2};
+use quarrel_space::{Blocks, Face, Metric, Point, Sweep, Vec2};
 use serde::{Deserialize, Serialize};
 
 use super::course::{Line, Stretch};
@@ -166,13 +166,13 @@ impl Flight {
     fn advance_on_plane(&mut self, chart: &Chart<'_>, goal: Fixed) -> (FlightStep, bool) {
         let (space, origin) = (chart.space, Vec2::from(self.course.origin()));
         let toward = (Vec2::from(self.course.through()) - origin).unit();
-        let (Space::Plane(plane), Some(toward)) = (space, toward) else {
+        let (Some(plane), Some(toward)) = (chart.plane(), toward) else {
             return (FlightStep::End(ShotEnd::Wall), false);
         };
         let from = origin + toward * self.travelled.to_f64();
         let distance = (goal - self.travelled).to_f64();
         let sweep = Sweep { from, toward, distance, radius: 0.0 };
-        let mut wall = plane.terrain().impact(&sweep);
+        let mut wall = plane.impact(&sweep, self.course.level(plane));
         if !chart.has_only_walls() {
             let distance = wall.map_or(distance, |(_, contact)| contact.distance);
             wall = chart.screen_impact(self.course.origin(), &Sweep { distance, ..sweep }).or(wall);
@@ -264,14 +264,14 @@ impl Flight {
     }
 
     /// Whether no obstacle stops it in so many more metres. Only on the plane.
-    pub(crate) fn is_clear_for(&self, space: &Space, metres: f64) -> bool {
-        let (Space::Plane(plane), Line::Plane { origin, through, at }) = (space, self.course.0)
+    pub(crate) fn is_clear_for(&self, chart: Chart<'_>, metres: f64) -> bool {
+        let (Some(plane), Line::Plane { origin, through, at }) = (chart.plane(), self.course.0)
         else {
             return false;
         };
         (Vec2::from(through) - origin.into()).unit().is_some_and(|toward| {
             let sweep = Sweep { from: at.into(), toward, distance: metres.max(0.0), radius: 0.0 };
-            plane.terrain().first(&sweep, Stops::Line(Blocks::Shots)).is_none()
+            plane.first_on_line(&sweep, Blocks::Shots, self.course.level(plane)).is_none()
         })
     }
 }

@@ -22,11 +22,13 @@ mod plane;
 mod rays;
 mod reachable;
 mod screens;
+mod sites;
 #[cfg(test)]
 mod tests;
+mod together;
 
 use quarrel_rules::{Fixed, Position, Rules, Scenario};
-use quarrel_space::{Blocks, Coin, Dir, Grid, MAX_COORD, Metric, Point, Stops, Topology, Vec2};
+use quarrel_space::{Blocks, Coin, Dir, Grid, MAX_COORD, Metric, Point, Topology, Vec2};
 
 pub(crate) use self::angles::Cone;
 pub(crate) use self::area::{AreaEntry, AreaShape, Shielding};
@@ -37,8 +39,8 @@ pub use self::fares::Fares;
 pub use self::flight::{Flight, HORIZON};
 pub(crate) use self::flight::{FlightStep, QuickFlight};
 pub use self::footprints::Cover;
+pub(crate) use self::grid::CellMover;
 use self::grid::GridSpace;
-pub(crate) use self::grid::{CellMover, Stride, step_together};
 pub use self::moves::{Slide, Toward, Way};
 pub use self::nearby::{Circle, Sides};
 pub use self::occupancy::{Body, Build};
@@ -46,6 +48,7 @@ use self::plane::PlaneIndex;
 pub(crate) use self::plane::roads::{self, Roads};
 pub(crate) use self::rays::turn_between;
 pub use self::rays::{Beam, RayHit, compass};
+pub(crate) use self::together::{Stride, step_together};
 
 /// The map, and the living units on it.
 #[derive(Clone, Debug)]
@@ -176,36 +179,49 @@ impl Space {
 
     /// Whether a place is itself in terrain that blocks such lines, or off the map.
     pub fn blocks(&self, at: Point, blocks: Blocks) -> bool {
+        self.chart().blocks(at, blocks)
+    }
+
+    /// Changes a site, if there is such a one. Only the store of terrain calls this.
+    pub(crate) fn set_terrain(&mut self, site: Point, terrain: quarrel_space::Terrain) -> bool {
         match self {
-            Self::Grid(grid) => grid.terrain().blocks(at, blocks),
-            Self::Plane(plane) => !plane.terrain().fits(at.into(), 0.0, Stops::Line(blocks)),
+            Self::Grid(grid) => grid.set_terrain(site, terrain),
+            Self::Plane(plane) => plane.set_terrain(site, terrain),
         }
     }
 
-    /// Changes a cell, if there is such a one. Only the store of terrain calls this.
-    pub(crate) fn set_terrain(&mut self, at: Point, terrain: quarrel_space::Terrain) -> bool {
-        match self {
-            Self::Grid(grid) => grid.set_terrain(at, terrain),
-            Self::Plane(_) => false,
-        }
-    }
-
-    /// How high the ground is at a place. The plane is flat.
+    /// How high the ground is at a place.
     #[inline]
     pub fn height_at(&self, at: Point) -> i32 {
-        self.cells().map_or(0, |grid| grid.height_at(at))
+        self.chart().height_at(at)
     }
 
-    /// The cells of the map that touch a place, clockwise from the top.
+    /// The cells of the map that touch a place's own, clockwise from the top. On the plane, a cell is the
+    /// middle of a square metre.
     pub fn neighbours(&self, at: Point) -> impl Iterator<Item = Point> + '_ {
-        let around = self.dirs().iter().filter_map(move |&dir| self.step(at, dir));
-        around.filter(|&cell| self.cells().is_some_and(|grid| grid.contains(cell)))
+        self.dirs().iter().filter_map(move |&dir| match self {
+            Self::Grid(grid) => self.step(at, dir).filter(|&cell| grid.terrain().contains(cell)),
+            Self::Plane(plane) => (Topology::Square.step(sites::square_of(at), dir))
+                .map(sites::middle_of_square)
+                .filter(|&middle| plane.terrain().site_at(middle.into()).is_some()),
+        })
     }
 
     /// The cells of the map within a range, row by row.
     pub fn cells_within(&self, metric: Metric, centre: Point, range: Fixed) -> Vec<Point> {
-        let disc = self.cells().map(|grid| grid.disc(metric, centre, range.millionths()));
-        disc.into_iter().flatten().collect()
+        match self {
+            Self::Grid(grid) => grid.terrain().disc(metric, centre, range.millionths()).collect(),
+            Self::Plane(plane) => sites::squares_within(plane.terrain(), centre, range),
+        }
+    }
+
+    /// How many cells [`Space::cells_within`] can give at most.
+    pub fn most_listed_within(&self, range: Fixed) -> usize {
+        let Some(size) = self.plane().map(|plane| plane.terrain().size()) else {
+            return self.most_cells_within(range);
+        };
+        let side = (range.to_f64() * 2.0 + 1.0).max(0.0);
+        side.min(size.x) as usize * side.min(size.y) as usize
     }
 
     /// Where the cells from `least` to `most` away from `[0, 0]` lie, row by row, on a map with no
@@ -220,7 +236,7 @@ impl Space {
         Some(disc.filter(|&cell| self.distance(metric, Point::default(), cell) >= least).collect())
     }
 
-    /// How many cells of the map a range can cover at most.
+    /// How many cells of a grid a range can cover at most.
     pub fn most_cells_within(&self, range: Fixed) -> usize {
         let side = range.count().saturating_mul(2).saturating_add(1);
         let cells =
@@ -237,7 +253,11 @@ impl Space {
                 Drawing { rows, shapes: Vec::new() }
             }
             Self::Plane(_) => {
-                Drawing { rows: Vec::new(), shapes: ground.shapes(&scenario.obstacles, rules) }
+                let mut shapes = ground.rectangles(rules);
+                shapes.extend(
+                    scenario.obstacles.iter().map(|it| (it.outline.shape(), it.terrain(rules))),
+                );
+                Drawing { rows: Vec::new(), shapes }
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Moving along a straight way: how far a step or a push goes, and what it meets.
 
-use quarrel_rules::{Fixed, Outcome};
+use quarrel_rules::{EffectKind, Fixed, Outcome};
 use quarrel_space::{Coin, Dir, Glide, Metric, Point, Vec2};
 
 use super::{Body, Space};
@@ -157,7 +157,8 @@ impl Space {
         counts: impl Fn(UnitId) -> bool,
     ) -> Result<(), Hindrance> {
         let Extent::Cells { dir, .. } = way.0 else {
-            let Slide { to, report } = self.slide(body, way, counts);
+            let Slide { to, report } =
+                self.slide_on(chart, body, way, |id| !together && counts(id));
             return if to == body.at { Err((to, report.other)) } else { Ok(()) };
         };
         let Some(next) = chart.walkable(body.build, from, dir) else {
@@ -173,7 +174,10 @@ impl Space {
     #[inline]
     pub(crate) fn cost_of_step(&self, context: &UseContext, world: &World) -> u32 {
         let entered = || {
-            let to = self.step(context.from, direction_of_step(world, context)?)?;
+            let to = match self {
+                Self::Grid(_) => self.step(context.from, direction_of_step(world, context)?)?,
+                Self::Plane(_) => self.end_of_first_metre(context, world)?,
+            };
             Some(world.chart(Some(context.cause.team)).cost_between(
                 world[context.cause.source?].derived.build(),
                 context.from,
@@ -181,6 +185,24 @@ impl Space {
             ))
         };
         entered().unwrap_or(1)
+    }
+
+    /// On the plane, where a use's step is after a metre, or where it ends if that is sooner.
+    fn end_of_first_metre(&self, context: &UseContext, world: &World) -> Option<Point> {
+        // A distance that is worked out may itself ask what the terrain costs.
+        let written =
+            world.rules[context.cause.ability?].effects.values().find_map(|it| match &it.kind {
+                EffectKind::Step { distance } => distance.literal(),
+                _ => None,
+            });
+        match self
+            .way_of_step(context, written.unwrap_or(Fixed::ONE).min(Fixed::ONE), world)
+            .ok()?
+            .0
+        {
+            Extent::Metres(by) => Some((by + context.from.into()).point()),
+            Extent::Cells { .. } => None,
+        }
     }
 
     /// Where a step or a push would end, with only the units that `avoid` accepts in the way.
@@ -200,7 +222,13 @@ impl Space {
         match (self, way.0) {
             _ if body.build.half.is_some() => report = Report::FAILED,
             (Self::Plane(plane), Extent::Metres(by)) => {
-                let Glide { to, met } = plane.glide(body, by, false, avoid);
+                let Glide { to, met } = plane.glide_on(
+                    chart.plane().unwrap_or(plane.terrain()),
+                    body,
+                    by,
+                    false,
+                    avoid,
+                );
                 report.outcome = outcome_of(met);
                 report.other = met.flatten();
                 (at, report.amount) = (to, self.distance(Metric::Euclidean, at, to));

@@ -148,14 +148,6 @@ impl Space {
         super::Stretch { from: at, to: at }.meets_any(self, Sides::All, counts)
     }
 
-    /// Every unit in a cell. The plane has no cells.
-    pub(crate) fn units_at(&self, at: Point) -> Vec<UnitId> {
-        match self {
-            Self::Grid(grid) => grid.first_units_at(at, Sides::All, usize::MAX, |_| true).to_vec(),
-            Self::Plane(_) => Vec::new(),
-        }
-    }
-
     /// Whether terrain lets something stand at a place.
     #[inline(always)]
     pub fn passable(&self, build: Build, at: Point) -> bool {

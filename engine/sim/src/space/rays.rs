@@ -1,9 +1,9 @@
 //! Bearings, and what rays and beams along them meet. Only the plane has them.
 
 use quarrel_rules::{Fixed, Stage};
-use quarrel_space::{Blocks, Point, Stops, Sweep, Vec2};
+use quarrel_space::{Blocks, Point, Sweep, Vec2};
 
-use super::{Circle, Cover, Sides, Space, nearby};
+use super::{Chart, Circle, Cover, Sides, Space, nearby};
 use crate::tick::lineup;
 use crate::{UnitId, World};
 
@@ -66,22 +66,30 @@ impl Beam {
         Sweep { from: self.from.into(), toward, distance: self.range.to_f64(), radius: 0.0 }
     }
 
-    /// The first terrain on it that blocks such lines.
-    pub fn first_blocker(&self, space: &Space, blocks: Blocks) -> Option<RayHit> {
-        let (Space::Plane(plane), sweep) = (space, self.sweep()) else { return None };
-        let distance = plane.terrain().first(&sweep, Stops::Line(blocks))?.distance;
-        Some(RayHit { distance, at: sweep.at(distance).point(), unit: None })
-    }
-
-    /// The first thing on it: terrain that blocks such lines, or a solid unit that `counts` accepts.
-    pub fn first_hit(
+    /// The first terrain, unit or area on it that blocks such lines. It passes the units that `counts` refuses.
+    pub fn first_blocker(
         &self,
-        space: &Space,
+        chart: Chart<'_>,
         blocks: Blocks,
         counts: impl Fn(UnitId) -> bool,
     ) -> Option<RayHit> {
-        let (Space::Plane(plane), mut sweep) = (space, self.sweep()) else { return None };
-        let blocker = self.first_blocker(space, blocks);
+        let sweep = self.sweep();
+        let (distance, unit) = chart.first_on(&sweep, blocks, counts)?;
+        Some(RayHit { distance, at: sweep.at(distance).point(), unit })
+    }
+
+    /// The first thing on it: a [blocker](Beam::first_blocker), or a solid unit that `counts` accepts. It passes
+    /// the `ignored` unit.
+    pub fn first_hit(
+        &self,
+        chart: Chart<'_>,
+        blocks: Blocks,
+        ignored: Option<UnitId>,
+        counts: impl Fn(UnitId) -> bool,
+    ) -> Option<RayHit> {
+        let (Space::Plane(plane), mut sweep) = (chart.space, self.sweep()) else { return None };
+        let blocker = self.first_blocker(chart, blocks, |id| Some(id) != ignored);
+        let counts = |id| Some(id) != ignored && counts(id);
         sweep.distance = blocker.map_or(sweep.distance, |hit| hit.distance);
         let Some((contact, id)) = plane.first_body(&sweep, |body| body.solid && counts(body.id))
         else {

@@ -133,10 +133,16 @@ impl Fares<'_> {
     pub fn can_step(&self, to: Point) -> bool {
         let unit = &self.world[self.unit()];
         let build = unit.derived.build();
-        let is_open = self.chart().cells.is_some_and(|grid| {
-            grid.topology().are_neighbours(unit.at, to)
-                && grid.can_walk(unit.at, to, build.mobility())
-        });
+        let is_open = match self.chart().cells {
+            Some(grid) => {
+                grid.topology().are_neighbours(unit.at, to)
+                    && grid.can_walk(unit.at, to, build.mobility())
+            }
+            None => {
+                let body = self.world.units.body(self.unit());
+                super::plane::steps::leads_to(self.chart(), &body, to, |other| self.knows(other))
+            }
+        };
         is_open
             && unit.alive
             && self.is_unhindered()

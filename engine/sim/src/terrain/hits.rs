@@ -49,7 +49,7 @@ pub(crate) fn by_effect(
 pub(crate) fn ground_of(tick: &mut Tick<'_>, shape: AreaShape, context: &UseContext) -> Vec<Point> {
     let Some(ability) = context.cause.ability.map(|id| &tick.rules[id]) else { return Vec::new() };
     let matters = |effect: &Effect| laid_by(effect).is_some() || may_break(tick.rules, effect);
-    let cells = tick.world.space.most_cells_within(shape.radius) as u64;
+    let cells = tick.world.space.most_listed_within(shape.radius + shape.origin().span()) as u64;
     match ability.effects.values().any(|it| matters(it))
         && resources::work(tick, Work::Strike(cells), &context.cause)
     {

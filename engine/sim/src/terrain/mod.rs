@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use quarrel_rules::{Id, Rules, Terrain};
-use quarrel_space::{Grid, Point};
+use quarrel_space::{Grid, Plane, Point};
 
 pub(crate) use self::change::set;
 use crate::teams::{NO_TEAM, TeamId};
@@ -17,8 +17,8 @@ use crate::{World, perception};
 /// A grid tells so many kinds of terrain apart.
 const MOST_KINDS: usize = 256;
 
-/// Under [`NO_TEAM`], the cells that differ from the scenario's map. Under any other team, what it last
-/// saw in the cells that have changed since. No inner map is empty.
+/// Under [`NO_TEAM`], the sites that differ from the scenario's map. Under any other team, what it last
+/// saw in the sites that have changed since. No inner map is empty.
 pub type Ledger = BTreeMap<TeamId, BTreeMap<Point, Id<Terrain>>>;
 
 /// The changes to a match's terrain.
@@ -27,9 +27,15 @@ pub struct TerrainChanges {
     ledger: Ledger,
     /// How many cells the ledger lists.
     entries: usize,
-    /// The grid that a team believes in. It is copied when that team first needs it, and kept in step.
-    grids: BTreeMap<TeamId, OnceLock<Arc<Grid>>>,
+    beliefs: BTreeMap<TeamId, Belief>,
     revision: u64,
+}
+
+/// The map that a team believes in. It is copied when that team first needs it, and kept in step.
+#[derive(Clone, Debug, Default)]
+struct Belief {
+    grid: OnceLock<Arc<Grid>>,
+    plane: OnceLock<Arc<Plane>>,
 }
 
 impl TerrainChanges {
@@ -55,17 +61,34 @@ impl TerrainChanges {
 
     /// The grid as a team last saw it.
     pub(crate) fn known_to<'a>(&'a self, team: TeamId, real: &'a Grid, rules: &Rules) -> &'a Grid {
-        let Some((stale, grid)) = self.ledger.get(&team).zip(self.grids.get(&team)) else {
+        let Some((stale, belief)) = self.ledger.get(&team).zip(self.beliefs.get(&team)) else {
             return real;
         };
-        grid.get_or_init(|| {
+        belief.grid.get_or_init(|| {
             let mut grid = real.clone();
             stale.iter().for_each(|(&at, &terrain)| _ = grid.set(at, rules.geometry(terrain)));
             grid.into()
         })
     }
 
-    /// Writes one entry of the ledger, and leaves the grids as they are. A drawing of a recording calls
+    /// The plane as a team last saw it.
+    pub(crate) fn plane_known_to<'a>(
+        &'a self,
+        team: TeamId,
+        real: &'a Plane,
+        rules: &Rules,
+    ) -> &'a Plane {
+        let Some((stale, belief)) = self.ledger.get(&team).zip(self.beliefs.get(&team)) else {
+            return real;
+        };
+        belief.plane.get_or_init(|| {
+            let mut plane = real.clone();
+            stale.iter().for_each(|(&site, &terrain)| _ = plane.set(site, rules.geometry(terrain)));
+            plane.into()
+        })
+    }
+
+    /// Writes one entry of the ledger, and leaves the maps as they are. A drawing of a recording calls
     /// this, and is [settled](crate::units::pose::settle) afterwards.
     pub fn put(&mut self, team: TeamId, at: Point, terrain: Option<Id<Terrain>>) {
         let cells = self.ledger.entry(team).or_default();
@@ -76,7 +99,7 @@ impl TerrainChanges {
         if cells.is_empty() {
             self.ledger.remove(&team);
         } else {
-            self.grids.entry(team).or_default();
+            self.beliefs.entry(team).or_default();
         }
         self.entries = self.entries + usize::from(terrain.is_some()) - usize::from(old.is_some());
         self.revision += u64::from(old != terrain);
@@ -85,26 +108,22 @@ impl TerrainChanges {
     /// A team has seen what a cell now is.
     fn learn(&mut self, team: TeamId, at: Point, real: quarrel_space::Terrain) {
         self.put(team, at, None);
-        if let Some(grid) = self.grids.get_mut(&team).and_then(OnceLock::get_mut) {
+        let Some(belief) = self.beliefs.get_mut(&team) else { return };
+        if let Some(grid) = belief.grid.get_mut() {
             Arc::make_mut(grid).set(at, real);
+        }
+        if let Some(plane) = belief.plane.get_mut() {
+            Arc::make_mut(plane).set(at, real);
         }
     }
 }
 
-/// The cells that differ from the scenario's map, as far as a team knows, by column and row.
+/// The sites that differ from the scenario's map, as far as a team knows.
 pub fn differences(world: &World, team: Option<TeamId>) -> BTreeMap<Point, Id<Terrain>> {
     let listed = [Some(NO_TEAM), team].into_iter().filter_map(|it| world.terrain.ledger.get(&it?));
     let mut cells = BTreeMap::from_iter(listed.flatten().map(|(&at, &terrain)| (at, terrain)));
-    cells.retain(|&at, terrain| original(world, at) != Some(*terrain));
+    cells.retain(|&at, terrain| world.original_terrain(at) != Some(*terrain));
     cells
-}
-
-/// What the scenario's map has in a cell.
-fn original(world: &World, at: Point) -> Option<Id<Terrain>> {
-    let ground = &world.scenario.ground;
-    let (x, y) =
-        (u32::try_from(at.x).ok().filter(|&x| x < ground.width)?, usize::try_from(at.y).ok()?);
-    ground.terrain_of(y * ground.width as usize + x as usize)
 }
 
 /// Lays a snapshot's changes over the scenario's map, less those that a reload has left outside it.
@@ -118,7 +137,7 @@ pub(crate) fn restore(world: &mut World, ledger: &Ledger) -> Result<(), RestoreE
         for (&at, &terrain) in cells {
             let is_on_map = match team == NO_TEAM {
                 true => world.space.set_terrain(at, world.rules.geometry(terrain)),
-                false => world.chart(None).terrain_at(at).is_some(),
+                false => world.original_terrain(at).is_some(),
             };
             if is_on_map {
                 world.terrain.put(team, at, Some(terrain));
@@ -137,7 +156,7 @@ pub(crate) fn look_again(world: &mut World) {
     for team in Vec::from_iter(world.terrain.ledger.keys().copied().filter(|&team| team != NO_TEAM))
     {
         for at in perception::seen_among(world, team, &world.terrain.ledger[&team]) {
-            if let Some(real) = world.chart(None).terrain_at(at) {
+            if let Some(real) = world.chart(None).terrain_of(at) {
                 world.terrain.learn(team, at, world.rules.geometry(real));
             }
         }

@@ -47,7 +47,7 @@ pub(crate) fn is_on_new_ground(world: &World, id: UnitId) -> bool {
 }
 
 fn ground_under(world: &World, id: UnitId) -> Option<Id<quarrel_rules::Terrain>> {
-    let terrain = world.chart(None).ground_under(world[id].at).filter(|_| world[id].alive);
+    let terrain = world.chart(None).terrain_at(world[id].at).filter(|_| world[id].alive);
     terrain.filter(|terrain| world.rules.landscape.grants[terrain.index()])
 }
 
@@ -311,7 +311,7 @@ pub(crate) fn stand_in(
 ) -> Unit {
     let (rules, mut unit) = (&*world.rules, Unit { at, ..world[id].clone() });
     let ground =
-        rules.landscape.has_granting_terrain.then(|| world.chart(team).ground_under(at)).flatten();
+        rules.landscape.has_granting_terrain.then(|| world.chart(team).terrain_at(at)).flatten();
     let ground = ground.filter(|terrain| rules.landscape.grants[terrain.index()]);
     if ground != unit.extras().ground
         && let Some(of_type) = world.units.of_types.get(&unit.kind)

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::{Plane, Stops};
+use super::Plane;
 use crate::Mobility;
 use crate::navigation::{Outlines, Sketch};
 
@@ -21,11 +21,8 @@ impl Plane {
     fn trace(&self, mobility: Mobility) -> Outlines {
         let mut sketch = Sketch::default();
         sketch.add_border(self.size);
-        for number in 0..self.obstacles.len() as u32 {
-            if let Some(obstacle) = self.obstacle(number, Stops::Movement(mobility.layer)) {
-                sketch.add_shape(&obstacle.shape);
-            }
-        }
+        self.shapes_that_stop(mobility.layer).for_each(|shape| sketch.add_shape(&shape));
+        self.cliffs(mobility.climb).for_each(|[a, b]| sketch.add_segment(a, b));
         sketch.finish()
     }
 }

@@ -76,6 +76,14 @@ impl<T: Clone> Buckets<T> {
         self.rows(bounds).flatten().for_each(|index| self.lists[index].push(item.clone()));
     }
 
+    /// Undoes [`Buckets::spread`].
+    pub fn withdraw(&mut self, bounds: (Vec2, Vec2), item: &T)
+    where
+        T: PartialEq,
+    {
+        self.rows(bounds).flatten().for_each(|index| self.lists[index].retain(|it| it != item));
+    }
+
     /// What is listed in the squares within `reach` of a place.
     pub fn near(&self, at: Vec2, reach: f64) -> impl Iterator<Item = &T> {
         self.rows(around(at, at, reach)).flat_map(|row| &self.lists[row]).flatten()

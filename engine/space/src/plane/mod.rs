@@ -6,20 +6,28 @@
 
 mod barriers;
 mod buckets;
-mod costs;
 mod figure;
+mod ground;
+#[cfg(test)]
+mod ground_tests;
+mod heights;
 mod shape;
+mod squares;
 #[cfg(test)]
 mod tests;
 mod tiers;
 mod vector;
 
+use std::collections::BTreeMap;
+
 pub use self::buckets::Buckets;
 pub use self::figure::{Figure, Hull};
 pub use self::shape::{Contact, Shape, Sweep};
+pub use self::squares::Rectangle;
+use self::squares::Squares;
 pub use self::tiers::{Listed, Pigeonhole, Tier, Tiers};
 pub use self::vector::{PER_METRE, Vec2};
-use crate::{Blocks, Layer, Point, Terrain};
+use crate::{Blocks, Layer, Mobility, Point, Terrain};
 
 /// A moving circle stops this far short of what it meets, and is then set back by a little more
 /// than rounding its position can lose.
@@ -36,15 +44,37 @@ pub enum Stops {
     Line(Blocks),
 }
 
-/// The fixed things on the plane.
+impl Stops {
+    #[inline]
+    fn holds_for(self, terrain: &Terrain) -> bool {
+        match self {
+            Self::Movement(Layer(layer)) => {
+                terrain.blocks_layers.unbounded_shr(layer.into()) & 1 == 1
+            }
+            Self::Line(Blocks::Shots) => terrain.blocks_shots,
+            Self::Line(Blocks::Sight) => terrain.blocks_sight,
+        }
+    }
+}
+
+/// The terrain of the plane: a map of square metres, and obstacles on it.
 #[derive(Clone, Debug)]
 pub struct Plane {
     size: Vec2,
+    kinds: ground::Kinds,
+    squares: Squares,
+    /// The scenario's, and then rectangles of the map's squares that block anything.
     obstacles: Vec<Obstacle>,
+    /// The site of each of the scenario's.
+    sites: Vec<Point>,
+    obstacles_by_site: BTreeMap<Point, u32>,
+    /// By block: its rectangles, and their places among the obstacles.
+    rectangles: BTreeMap<usize, Vec<(Rectangle, u32)>>,
+    /// Places among the obstacles that nothing lists any more.
+    vacant: Vec<u32>,
+    cliffs: heights::Cliffs,
     index: Buckets<u32>,
-    /// Whoever changes the terrain must reset it.
     outlines: barriers::OutlineCache,
-    tiles: costs::Tiles,
 }
 
 /// How a move turned out. `O` is another body.
@@ -74,17 +104,20 @@ fn around(a: Vec2, b: Vec2, margin: f64) -> (Vec2, Vec2) {
 struct Obstacle {
     shape: Shape,
     terrain: Terrain,
+    /// Of two that a sweep meets at once, the lower counts.
+    rank: u32,
     /// A circle around it, with room to spare for rounding. Most questions end there.
     centre: Vec2,
     extent: f64,
 }
 
 impl Obstacle {
-    fn new((shape, terrain): (Shape, Terrain)) -> Self {
+    fn new(shape: Shape, terrain: Terrain, rank: u32) -> Self {
         let (min, max) = shape.bounds();
         Self {
             shape,
             terrain,
+            rank,
             centre: (min + max) * 0.5,
             extent: (max - min).length() / 2.0 + SKIN,
         }
@@ -104,13 +137,6 @@ impl Obstacle {
 }
 
 impl Plane {
-    pub fn new(size: Vec2, obstacles: Vec<(Shape, Terrain)>) -> Self {
-        let mut index = Buckets::new(size, 16.0, 128);
-        (0..).zip(&obstacles).for_each(|(number, (shape, _))| index.spread(shape.bounds(), number));
-        let obstacles = obstacles.into_iter().map(Obstacle::new).collect();
-        Self { size, obstacles, index, outlines: Default::default(), tiles: Default::default() }
-    }
-
     /// Its width and height, in metres.
     pub fn size(&self) -> Vec2 {
         self.size
@@ -118,15 +144,7 @@ impl Plane {
 
     #[inline]
     fn obstacle(&self, number: u32, stops: Stops) -> Option<&Obstacle> {
-        let obstacle @ Obstacle { terrain, .. } = &self.obstacles[number as usize];
-        let counts = match stops {
-            Stops::Movement(Layer(layer)) => {
-                terrain.blocks_layers.unbounded_shr(layer.into()) & 1 == 1
-            }
-            Stops::Line(Blocks::Shots) => terrain.blocks_shots,
-            Stops::Line(Blocks::Sight) => terrain.blocks_sight,
-        };
-        counts.then_some(obstacle)
+        Some(&self.obstacles[number as usize]).filter(|it| stops.holds_for(&it.terrain))
     }
 
     #[inline]
@@ -171,17 +189,40 @@ impl Plane {
         let stays_inside = well_inside(sweep.from) && well_inside(sweep.at(sweep.distance));
         let wall = if stays_inside { None } else { self.first_wall(sweep) };
         let sweep = Sweep { distance: wall.map_or(sweep.distance, |wall| wall.distance), ..*sweep };
-        let contact =
-            |&number: &u32| Some((self.obstacle(number, stops)?.contact(&sweep)?, number));
+        let contact = |&number: &u32| {
+            let obstacle = self.obstacle(number, stops)?;
+            let contact = obstacle.contact(&sweep)?;
+            let is_of_map = number as usize >= self.sites.len();
+            (!is_of_map || !self.is_seam(&sweep, contact, stops))
+                .then_some((contact, obstacle.rank))
+        };
         self.index.first(&sweep, 0.0, contact).map(|(contact, _)| contact).or(wall)
+    }
+
+    /// Whether a point that is already among the map's blocking squares only passes from one of their rectangles
+    /// into the next.
+    fn is_seam(&self, sweep: &Sweep, contact: Contact, stops: Stops) -> bool {
+        let blocks = |by: f64| {
+            let square = Squares::holding(sweep.at(contact.distance) + contact.normal * by);
+            self.squares.kind(square).is_some_and(|kind| stops.holds_for(self.kinds.get(kind)))
+        };
+        sweep.radius == 0.0 && blocks(1e-6) && blocks(-1e-6) && !self.fits(sweep.from, 0.0, stops)
+    }
+
+    /// The first thing that stops a line: terrain that blocks such, or ground above a [level](Plane::level).
+    #[inline]
+    pub fn first_on_line(&self, sweep: &Sweep, blocks: Blocks, level: i32) -> Option<Contact> {
+        let wall = self.first(sweep, Stops::Line(blocks));
+        let distance = wall.map_or(sweep.distance, |wall| wall.distance);
+        self.first_rise(&Sweep { distance, ..*sweep }, level).or(wall)
     }
 
     /// The first thing that stops a shot on its sweep, and the place on its near side where the
     /// shot ends.
-    pub fn impact(&self, sweep: &Sweep) -> Option<(Point, Contact)> {
+    pub fn impact(&self, sweep: &Sweep, level: i32) -> Option<(Point, Contact)> {
         // The next sweep must not begin on a wall that rounding has put just beyond this one.
         let longer = Sweep { distance: sweep.distance + 1e-6, ..*sweep };
-        let contact = self.first(&longer, Stops::Line(Blocks::Shots))?;
+        let contact = self.first_on_line(&longer, Blocks::Shots, level)?;
         let back = contact.distance.min(SKIN);
         // At a shallow angle, going back along the line is too little to outlast rounding.
         let aside = (SET_BACK + back * sweep.toward.dot(contact.normal)).max(0.0);
@@ -229,22 +270,30 @@ impl Plane {
             distance: distance - 2.0 * SKIN,
             radius: 0.0,
         };
-        on_plane(from) && on_plane(to) && self.first(&sweep, Stops::Line(blocks)).is_none()
+        on_plane(from)
+            && on_plane(to)
+            && self.first_on_line(&sweep, blocks, self.level(from, to)).is_none()
     }
 
     /// Moves a circle that fits where it is. It stops at what it meets or, with `slides`, goes on
-    /// along it. It never passes through anything, and always fits where it ends.
+    /// along it. It never passes through anything or over a cliff, and always fits where it ends.
     pub fn glide<C: Crowd>(
         &self,
-        (from, radius, layer): (Point, f64, Layer),
+        (from, radius, mobility): (Point, f64, impl Into<Mobility>),
         by: Vec2,
         slides: bool,
         crowd: &C,
     ) -> Glide<C::Body> {
+        let Mobility { layer, climb, .. } = mobility.into();
         // Most moves are in the open. The margin is far more than rounding can take.
         let room = radius + by.length() + 100.0 * SKIN;
         if self.fits(from.into(), room, Stops::Movement(layer))
             && !crowd.overlaps(from.into(), room)
+            && (!self.has_cliffs_for(climb)
+                || self
+                    .cliffs_between(around(from.into(), from.into(), room), climb)
+                    .next()
+                    .is_none())
         {
             return Glide { to: (by + from.into()).point(), met: None };
         }
@@ -252,7 +301,10 @@ impl Plane {
         for _ in 0..MOST_SLIDES {
             let Some(toward) = left.unit() else { break };
             let sweep = Sweep { from: at, toward, distance: left.length(), radius: radius + SKIN };
-            let fixed = self.first(&sweep, Stops::Movement(layer)).map(|contact| (contact, None));
+            let wall = self.first(&sweep, Stops::Movement(layer));
+            let distance = wall.map_or(sweep.distance, |wall| wall.distance);
+            let cliff = self.first_cliff(&Sweep { distance, ..sweep }, climb);
+            let fixed = cliff.or(wall).map(|contact| (contact, None));
             let nearer = Sweep {
                 distance: fixed.map_or(sweep.distance, |(contact, _)| contact.distance),
                 ..sweep

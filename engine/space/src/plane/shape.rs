@@ -86,7 +86,7 @@ impl Sweep {
         (distance <= self.distance).then_some(Contact { distance, normal })
     }
 
-    fn meets_edge(&self, a: Vec2, b: Vec2) -> Option<Contact> {
+    pub(super) fn meets_edge(&self, a: Vec2, b: Vec2) -> Option<Contact> {
         // The ends overlap a little, so that a ray cannot slip between two edges at their corner.
         const OVERLAP: f64 = 1e-9;
         let along = (b - a).unit()?;
@@ -107,7 +107,7 @@ impl Shape {
     }
 
     /// The corners of the least such box that holds it.
-    pub(super) fn bounds(&self) -> (Vec2, Vec2) {
+    pub fn bounds(&self) -> (Vec2, Vec2) {
         match self {
             Self::Circle { centre, radius } => super::around(*centre, *centre, *radius),
             Self::Polygon(corners) => {
@@ -130,6 +130,17 @@ impl Shape {
                 let tips = corners.iter().filter(|_| sweep.radius > 0.0);
                 Contact::first(sides.chain(tips.filter_map(|&tip| sweep.meets_circle(tip, 0.0))))
             }
+        }
+    }
+
+    /// Its part that is nearest to a place, which is that place if it is inside.
+    pub(super) fn nearest(&self, to: Vec2) -> Vec2 {
+        match self {
+            _ if self.overlaps(to, 0.0) => to,
+            Self::Circle { centre, radius } => Figure::circle(*centre, *radius).nearest(to),
+            Self::Polygon(corners) => (edges(corners).map(|(a, b)| nearest_on_edge(to, a, b)))
+                .min_by(|&a, &b| (a - to).length().total_cmp(&(b - to).length()))
+                .unwrap_or(to),
         }
     }
 
@@ -158,18 +169,19 @@ impl Shape {
                         && at.x < a.x + (at.y - a.y) / (b.y - a.y) * (b.x - a.x)
                 };
                 edges(corners).filter(crosses).count() % 2 == 1
-                    || edges(corners).any(|(a, b)| distance_to_edge(at, a, b) < reach)
+                    || edges(corners)
+                        .any(|(a, b)| (at - nearest_on_edge(at, a, b)).length() < reach)
             }
         }
     }
 }
 
-fn edges(corners: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> + '_ {
+pub(super) fn edges(corners: &[Vec2]) -> impl Iterator<Item = (Vec2, Vec2)> + '_ {
     let next = |place: usize| *corners.get(place + 1).unwrap_or(&corners[0]);
     corners.iter().enumerate().map(move |(place, &corner)| (corner, next(place)))
 }
 
-fn distance_to_edge(at: Vec2, a: Vec2, b: Vec2) -> f64 {
+fn nearest_on_edge(to: Vec2, a: Vec2, b: Vec2) -> Vec2 {
     let along = (b - a).unit().unwrap_or_default();
-    (at - (a + along * (at - a).dot(along).clamp(0.0, (b - a).length()))).length()
+    a + along * (to - a).dot(along).clamp(0.0, (b - a).length())
 }

@@ -4,7 +4,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-const WALL: Terrain = Terrain {
+pub(super) const WALL: Terrain = Terrain {
     blocks_layers: u32::MAX,
     blocks_shots: true,
     blocks_sight: true,
@@ -13,7 +13,7 @@ const WALL: Terrain = Terrain {
 };
 const GROUND: Layer = Layer(0);
 
-struct Nobody;
+pub(super) struct Nobody;
 
 impl Crowd for Nobody {
     type Body = ();
@@ -74,7 +74,7 @@ fn from_inside_a_circle_its_outline_blocks_in_every_direction() {
     }
 }
 
-fn place() -> impl Strategy<Value = Vec2> + Clone {
+pub(super) fn place() -> impl Strategy<Value = Vec2> + Clone {
     (0.0..100.0, 0.0..100.0).prop_map(|(x, y)| Vec2::new(x, y).point().into())
 }
 

@@ -35,4 +35,49 @@ function main.move(ctx)
   log(ctx, free.outcome, free.amount, stopped.outcome, stopped.other.name, fixed.outcome)
 end
 
+function main.sound(ctx)
+  local sight, shot = ctx:ray(ctx.source, 90, 50), ctx:ray(ctx.source, 90, 50, { shot = true })
+  local echo = ctx:state_of(ctx.source).echo
+  local metres = math.round(sight.distance)
+  log(
+    ctx,
+    metres,
+    sight.unit and sight.unit.name,
+    shot.distance,
+    echo and math.round(echo.distance)
+  )
+end
+
+function main.survey(ctx)
+  local own, struck = ctx.source, {}
+  log(
+    ctx,
+    ctx:terrain_at({ 2.9, 0.1 }),
+    ctx:terrain_at({ 1, 0 }),
+    ctx:terrain_at({ 4.2, 1 }),
+    ctx:terrain_at({ -0.1, 0 }),
+    ctx:height_at({ 4.2, 1 })
+  )
+  for _, danger in ipairs(ctx:danger()) do
+    struck[danger.at] = true
+  end
+  log(
+    ctx,
+    #ctx:neighbours(own),
+    #ctx:cells_within({ 2.5, 2.5 }, 1),
+    #ctx:field_of_view(own, 1.1),
+    #ctx:cells_between(own, { 3.2, 0.9 }),
+    ctx:cells_between(own, { 3.2, 0.9 })[2].x,
+    #ctx:areas()[1].cells
+  )
+  log(
+    ctx,
+    struck[ctx:position({ 3.5, 3.5 })] == true,
+    struck[ctx:position({ 3.5, 4.5 })] == true,
+    ctx:can_step(own, { 0.55, 0.5 }),
+    ctx:can_step(own, "E"),
+    ctx:has_room(own, { 2.5, 0.5 })
+  )
+end
+
 return main

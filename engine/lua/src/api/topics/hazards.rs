@@ -123,7 +123,7 @@ pub const TOPIC: Topic = Topic {
             let danger = |forecast::Danger { at, tick, ability, source, damage }| {
                 Ok(Danger { at, tick, ability, source: env.if_seen(source)?, damage })
             };
-            forecast::danger(env.world, env.frame.side).into_iter().map(danger).collect()
+            forecast::danger_for_scripts(env.world, env.frame.side).into_iter().map(danger).collect()
         }
     },
 };
@@ -139,7 +139,14 @@ pub fn first_incoming<'a>(
     let coming =
         shots.filter(|shot| shot.context.cause.team != world[unit].team).filter_map(|shot| {
             Some((
-                Fixed::from_f64(forecast::arrival(world, shot, unit, within, seconds)?)?,
+                Fixed::from_f64(forecast::arrival(
+                    world,
+                    shot,
+                    unit,
+                    within,
+                    seconds,
+                    env.frame.side,
+                )?)?,
                 &shot.flight.course,
             ))
         });
@@ -160,7 +167,7 @@ fn known_shots(env: Env<'_>) -> Result<impl Iterator<Item = &delivery::Projectil
 fn known_areas(env: Env<'_>) -> Result<impl Iterator<Item = &delivery::Area>> {
     let (all, side) = (&env.world.areas, env.frame.side);
     for area in all.iter() {
-        let cells = env.world.space.most_cells_within(area.radius);
+        let cells = env.world.space.most_listed_within(area.radius);
         env.charge(cells)?;
         env.charge_looks(cells)?;
     }
@@ -177,7 +184,7 @@ fn charge_forecasts(env: Env) -> Result<()> {
     }
     for area in known_areas(env)?.filter(|area| foreign(area.context.cause.team)) {
         let strikes = area.strikes().count();
-        env.charge(strikes.saturating_mul(env.world.space.most_cells_within(area.radius)))?;
+        env.charge(strikes.saturating_mul(env.world.space.most_listed_within(area.radius)))?;
     }
     Ok(())
 }
@@ -212,7 +219,7 @@ fn area(env: Env, area: &delivery::Area) -> Result<Area> {
         team: Some(cause.team),
         at: area.context.aim,
         radius: area.radius,
-        cells: area.cells(env.world, env.frame.side).unwrap_or_default(),
+        cells: area.cells_for_scripts(env.world, env.frame.side).unwrap_or_default(),
         strikes_on: area.strikes().next(),
         last_tick: area.until,
         damage: forecast::threat(env.world, &area.context),

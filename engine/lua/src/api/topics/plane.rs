@@ -19,7 +19,7 @@ options! {
         units: bool,
         /// A unit that it passes through, such as the one that it starts in.
         ignore: UnitId,
-        /// It meets terrain that blocks shots, rather than sight.
+        /// It meets what blocks shots, rather than sight.
         shot: bool,
     }
 }
@@ -31,7 +31,7 @@ record! {
         distance: Fixed,
         /// Where the ray met it.
         at: Point,
-        /// The unit, or nil for a wall or an obstacle.
+        /// The unit, or nil for terrain or smoke.
         unit: Option<UnitId>,
     }
 }
@@ -45,19 +45,16 @@ pub const TOPIC: Topic = Topic {
             Ok(env.world.space.bearing(from, to).or_else(|| env.world.space.bearing_between(from, to)).unwrap_or_default())
         }
 
-        /// The first wall, obstacle or unit along a bearing. Nil if there is none in range.
+        /// The first thing along a bearing that blocks sight: terrain, higher ground, a door or smoke. Nil if there is none in range.
         Anyone fn ray(
             env, from: Point, bearing: Fixed, range: Fixed, options: RayOptions,
         ) -> Option<Echo> {
             require_bearings(env)?;
             env.charge(RAY_STEPS)?;
             let blocks = if options.shot == Some(true) { Blocks::Shots } else { Blocks::Sight };
-            let counts = |unit| {
-                let wanted = options.units == Some(true) && options.ignore != Some(unit);
-                wanted && env.sees(unit).unwrap_or(false)
-            };
+            let counts = |unit| options.units == Some(true) && env.sees(unit).unwrap_or(false);
             let beam = Beam { from, bearing, range };
-            Ok(beam.first_hit(&env.world.space, blocks, counts).map(|echo| {
+            Ok(beam.first_hit(env.chart(), blocks, options.ignore, counts).map(|echo| {
                 let distance = Fixed::from_f64(echo.distance).unwrap_or_default();
                 Echo { distance, at: echo.at, unit: echo.unit }
             }))

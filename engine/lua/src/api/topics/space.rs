@@ -57,7 +57,8 @@ pub const TOPIC: Topic = Topic {
             Ok(env.world.space.step(place, dir).filter(|&next| env.world.space.is_writable(next)))
         }
 
-        /// The cells of the map that touch a place, clockwise from the top, walls included.
+        /// The cells of the map that touch a place, clockwise from the top, walls included. Here and
+        /// below, a cell of the plane is the middle of a square metre.
         Anyone fn neighbours(env, place: Point) -> Vec<Point> {
             Ok(env.world.space.neighbours(place).collect())
         }
@@ -77,13 +78,13 @@ pub const TOPIC: Topic = Topic {
             Ok(env.chart().terrain_at(place))
         }
 
-        /// The `height` of a cell's terrain. It is 0 off the map, and on the plane.
+        /// The `height` of a cell's terrain. It is 0 off the map.
         Anyone fn height_at(env, place: Point) -> Fixed {
             Ok(Fixed::whole(env.chart().height_at(place).into()))
         }
 
-        /// Changes a cell's terrain. It fails off the map, on the plane, and where the new terrain would
-        /// block a unit that stands there.
+        /// Changes a cell's terrain, or on the plane that of a square metre or an obstacle. It fails off the map,
+        /// and where the new terrain would block a unit that stands there.
         NotBrains fn set_terrain(env, at: Point, terrain: Id<Terrain>, options: NextOptions) -> () {
             env.queue(Command::SetTerrain { at, terrain, then: options.next })
         }
@@ -115,7 +116,7 @@ pub const TOPIC: Topic = Topic {
         Anyone fn field_of_view(env, place: Point, range: Fixed) -> Vec<Point> {
             env.charge_disc(range)?;
             if env.chart().tests_each_line() {
-                let cells = env.world.space.most_cells_within(range);
+                let cells = env.world.space.most_listed_within(range);
                 env.charge(cells.saturating_mul(cells.isqrt()) / 16)?;
             }
             Ok(env.chart().field_of_view(env.rules().game.metric, place, range))
@@ -156,7 +157,7 @@ impl ActiveCall<'_> {
     }
 
     pub fn charge_disc(&self, range: Fixed) -> Result<()> {
-        self.charge(self.world.space.most_cells_within(range) / 2)
+        self.charge(self.world.space.most_listed_within(range) / 2)
     }
 
     pub fn charge_line(&self, a: Point, b: Point) -> Result<()> {

@@ -324,7 +324,6 @@ impl Checker<'_> {
                 }
             }
             "step" => numbers::check(effect, numbers::STEP, &self.scope.report),
-            "set_terrain" => self.grid_only(Some(effect)),
             "scan" => self.plane_only(Some(effect)),
             "select" => self.slots(effect.words_at("needs_slots")),
             _ => {}

@@ -12,8 +12,6 @@ impl Checker<'_> {
             self.senses(grants);
         }
         numbers::check(tree, &[("breaks.at", Bound::Positive)], &self.scope.report);
-        self.grid_only(tree.get("breaks"));
-        self.grid_only(tree.get("height"));
     }
 
     /// The keys of any definition that bear on sight.

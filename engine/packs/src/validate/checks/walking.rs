@@ -8,7 +8,6 @@ use crate::syntax::tree::Node;
 
 impl Checker<'_> {
     pub(super) fn walking(&self, kind: Kind, tree: &Node) {
-        self.grid_only(tree.at("hooks.step_cost"));
         for (_, adjustment) in tree.entries_at("adjust") {
             let of = adjustment.get("of").and_then(Node::text);
             if let Some(side) = adjustment.get("side")
@@ -28,7 +27,6 @@ impl Checker<'_> {
                 }
             }
             Kind::Unit => {
-                self.grid_only(tree.get("climb"));
                 self.grid_only(tree.get("footprint"));
                 for length in tree.items_at("footprint") {
                     let bound = Bound::Between(1, quarrel_rules::LARGEST_FOOTPRINT.into());
@@ -47,12 +45,10 @@ impl Checker<'_> {
         let sources = ability.entries_at("cost.pools").filter_map(|(_, amount)| amount.get("from"));
         let from_terrain = sources.filter(|from| from.text().is_some_and(|it| &**it == "terrain"));
         let keys = ["zone_of_control", "finds_way"].map(|key| ability.get(key));
-        for node in from_terrain.chain(keys.into_iter().flatten()) {
-            match steps {
-                true => self.grid_only(Some(node)),
-                false => self.error(node.key, "this needs an ability with a `step` effect"),
-            }
+        for node in from_terrain.chain(keys.into_iter().flatten()).filter(|_| !steps) {
+            self.error(node.key, "this needs an ability with a `step` effect");
         }
+        self.grid_only(ability.get("finds_way"));
         if let Some(zone) = ability.get("zone_of_control").filter(|_| steps)
             && ability.entries_at("cost.pools").next().is_none()
         {
@@ -61,7 +57,7 @@ impl Checker<'_> {
     }
 
     /// Warns of a key that does nothing on the plane. A pack may be meant for either space.
-    pub(super) fn grid_only(&self, node: Option<&Node>) {
+    fn grid_only(&self, node: Option<&Node>) {
         let space = self.drafts.rules().and_then(|rules| rules.get("space")?.text());
         if let Some(node) = node.filter(|_| space.is_some_and(|space| &**space == "plane")) {
             self.scope.report.warn(node.key, "this needs cells, and the plane has none", None);

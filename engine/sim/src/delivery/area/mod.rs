@@ -89,6 +89,15 @@ impl Area {
         };
         shape(world, def, &self.context, self.radius).cells_on(world.chart(team))
     }
+
+    /// Likewise, but on the plane it lists the middles of square metres.
+    pub fn cells_for_scripts(
+        &self,
+        world: &World,
+        team: Option<crate::TeamId>,
+    ) -> Option<Vec<Point>> {
+        shape_of(world, self)?.cells_for_scripts(world.chart(team))
+    }
 }
 
 /// The areas on the ground, oldest first.

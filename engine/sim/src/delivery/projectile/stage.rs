@@ -178,8 +178,10 @@ fn strike_wall(
     if let Some(door) = course.screen_struck(&world.space).filter(|&id| marks.include(world, id)) {
         strike(tick, ability, &crate::UseContext { target: Some(door), aim: at, ..shot.here() });
     }
-    if tick.rules.landscape.has_breakable_terrain && at != course.at() {
-        crate::terrain::hits::strike(tick, ability, &shot.here(), &[at], None);
+    if tick.rules.landscape.has_breakable_terrain
+        && let Some(wall) = course.terrain_struck(&tick.world.space)
+    {
+        crate::terrain::hits::strike(tick, ability, &shot.here(), &[wall], None);
     }
 }
 

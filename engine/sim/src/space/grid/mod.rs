@@ -1,7 +1,7 @@
 //! Who stands in each cell of a grid.
 
 mod mover;
-mod together;
+pub(super) mod together;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -10,7 +10,6 @@ use quarrel_space::{Grid, Point};
 use smallvec::SmallVec;
 
 pub(crate) use self::mover::CellMover;
-pub(crate) use self::together::{Stride, step_together};
 use super::nearby::TeamIndex;
 use super::{Body, Sides};
 use crate::{TeamId, UnitId};

@@ -1,44 +1,16 @@
 //! Steps that several units take at the same moment, a cell at a time.
 
-use crate::space::Cover;
 use std::collections::BTreeMap;
 
 use quarrel_rules::{Fixed, Outcome};
-use quarrel_space::{Dir, Point};
+use quarrel_space::Point;
 
-use crate::space::moves::{Extent, Way};
-use crate::{Report, UnitId, World, units};
-
-/// One unit's step, as far as it has got.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Stride {
-    dir: Dir,
-    /// Cells still to go. 0 once it has stopped.
-    left: u32,
-    pub report: Report,
-}
-
-impl Stride {
-    /// `None` for a way that cannot be taken along with others, since it is not made of cells.
-    pub fn new(way: Way) -> Option<Self> {
-        match way.0 {
-            Extent::Cells { dir, count } => Some(Self { dir, left: count, report: Report::DONE }),
-            Extent::Metres(_) => None,
-        }
-    }
-
-    /// The way that it has gone.
-    pub fn way(&self) -> Way {
-        Way(Extent::Cells { dir: self.dir, count: self.report.amount.count() })
-    }
-
-    fn stop(&mut self, outcome: Outcome, other: Option<UnitId>) {
-        (self.left, self.report) = (0, Report { outcome, other, ..self.report });
-    }
-}
+use crate::space::moves::Extent;
+use crate::space::{Cover, Stride};
+use crate::{UnitId, World, units};
 
 /// Takes every stride to its end.
-pub(crate) fn step_together(world: &mut World, strides: &mut BTreeMap<UnitId, Stride>) {
+pub fn step(world: &mut World, strides: &mut BTreeMap<UnitId, Stride>) {
     loop {
         let mut wishes = wishes(world, strides);
         drop_contested(world, strides, &mut wishes);
@@ -47,7 +19,6 @@ pub(crate) fn step_together(world: &mut World, strides: &mut BTreeMap<UnitId, St
         }
         units::place_together(world, &wishes);
         for (_, stride) in strides.iter_mut().filter(|(id, _)| wishes.contains_key(id)) {
-            stride.left -= 1;
             stride.report.amount += Fixed::ONE;
         }
     }
@@ -56,8 +27,12 @@ pub(crate) fn step_together(world: &mut World, strides: &mut BTreeMap<UnitId, St
 /// The next cell of each unit that terrain does not stop.
 fn wishes(world: &World, strides: &mut BTreeMap<UnitId, Stride>) -> BTreeMap<UnitId, Point> {
     let mut wishes = BTreeMap::new();
-    for (&id, stride) in strides.iter_mut().filter(|(_, stride)| stride.left > 0) {
-        match world.space.chart().walkable(world[id].derived.build(), world[id].at, stride.dir) {
+    for (&id, stride) in strides.iter_mut().filter(|(_, it)| it.report.outcome == Outcome::Done) {
+        let dir = match stride.wanted.0 {
+            Extent::Cells { dir, count } if stride.report.amount.count() < count => dir,
+            _ => continue,
+        };
+        match world.space.chart().walkable(world[id].derived.build(), world[id].at, dir) {
             Some(next) => _ = wishes.insert(id, next),
             None => stride.stop(Outcome::Wall, None),
         }

@@ -1,10 +1,12 @@
 //! The index of what is where on the plane.
 
 pub(crate) mod roads;
+pub(super) mod steps;
+pub(super) mod together;
 mod ways;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use quarrel_space::{
     Contact, Crowd, Figure, Glide, Listed, Pigeonhole, Plane, Point, Sweep, Tier, Tiers, Vec2,
@@ -29,6 +31,8 @@ pub(super) struct Occupant {
 #[derive(Clone, Debug)]
 pub(super) struct PlaneIndex {
     terrain: Arc<Plane>,
+    /// How many shapes a viewer draws for the scenario's map.
+    pub drawn_rectangles: OnceLock<usize>,
     pub screens: Screens,
     bodies: Tiers<Occupant>,
     boxes: BTreeMap<UnitId, Body>,
@@ -61,6 +65,7 @@ impl PlaneIndex {
             screens: Screens::on_plane(terrain.size()),
             bodies: Tiers::new(terrain.size()),
             terrain: terrain.into(),
+            drawn_rectangles: OnceLock::new(),
             boxes: BTreeMap::new(),
             box_changes: 0,
             feeling: 0,
@@ -71,6 +76,10 @@ impl PlaneIndex {
     #[inline]
     pub fn terrain(&self) -> &Plane {
         &self.terrain
+    }
+
+    pub fn set_terrain(&mut self, site: Point, terrain: quarrel_space::Terrain) -> bool {
+        Arc::make_mut(&mut self.terrain).set(site, terrain)
     }
 
     #[inline]
@@ -212,14 +221,26 @@ impl PlaneIndex {
         slides: bool,
         avoid: impl Fn(UnitId) -> bool,
     ) -> Glide<UnitId> {
+        self.glide_on(&self.terrain, body, by, slides, avoid)
+    }
+
+    /// Likewise, over terrain as a team knows it.
+    pub fn glide_on(
+        &self,
+        terrain: &Plane,
+        body: &Body,
+        by: Vec2,
+        slides: bool,
+        avoid: impl Fn(UnitId) -> bool,
+    ) -> Glide<UnitId> {
         if body.build.half.is_some() {
             return Glide { to: body.at, met: None };
         }
         let counts = |other: &Occupant| {
             body.build.solid && other.solid && other.id != body.id && avoid(other.id)
         };
-        let mover = (body.at, body.build.radius, body.build.layer);
-        self.terrain.glide(mover, by, slides, &Others { plane: self, counts })
+        let mover = (body.at, body.build.radius, body.build.mobility());
+        terrain.glide(mover, by, slides, &Others { plane: self, counts })
     }
 
     /// The bodies that are not solid and have a `touched` hook, and that a body has come to touch on

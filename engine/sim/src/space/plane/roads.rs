@@ -5,7 +5,7 @@ use std::sync::Arc;
 use quarrel_space::navigation::{Ground, Navigator, Outlines, Route, Sketch};
 use quarrel_space::{Glide, Plane, Point, Shape, Vec2};
 
-use crate::space::{Body, Build, Chart, Space};
+use crate::space::{Body, Build, Space};
 use crate::{TeamId, UnitId, World, travel};
 
 /// The most boxes and edges that one search looks at. Past that, it finds no way.
@@ -17,15 +17,6 @@ pub(crate) struct Roads<'a> {
     build: Build,
     terrain: Arc<Outlines>,
     buildings: Arc<Outlines>,
-}
-
-impl<'a> Chart<'a> {
-    pub(crate) fn plane(&self) -> Option<&'a Plane> {
-        match self.space {
-            Space::Plane(plane) => Some(plane.terrain()),
-            Space::Grid(_) => None,
-        }
-    }
 }
 
 /// The outline of a body.

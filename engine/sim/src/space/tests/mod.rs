@@ -1,5 +1,6 @@
 //! Room, moves, flight and areas, in each kind of space.
 
+mod boxes;
 mod lines;
 mod nearby;
 
