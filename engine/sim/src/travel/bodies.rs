@@ -97,6 +97,9 @@ impl Mover {
                 (member.wish, member.distance_left) =
                     self.limits.wish(journey, member.at, 8.0 * member.radius);
                 (member.manner, member.reach) = (Manner::Travelling, self.limits.pace);
+                (member.goal, member.yielding) =
+                    (journey.to.into(), f64::from(journey.yielding) / 255.0);
+                member.frustration = journey.struggle.frustration();
             }
         } else if self.drive != Fixed::ZERO {
             let metres =
@@ -119,13 +122,11 @@ pub(super) fn standing(world: &World, id: UnitId) -> Member {
     Member {
         at: unit.at.into(),
         radius,
-        manner: Manner::Standing,
-        wish: Vec2::default(),
-        last_move: Vec2::default(),
         reach: mass.map_or(0.0, |_| radius.min(LONGEST_SHOVE)),
         distance_left: f64::MAX,
         lightness: mass.map_or(0.0, |it| it.max(1e-6).recip()),
         side: unit.team.index() as u32,
+        ..Member::default()
     }
 }
 

@@ -38,6 +38,9 @@ pub struct Journey {
     /// Something kept it from the move that it wished for, on its last tick.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) was_held: bool,
+    /// How much it gives ground to an oncoming stream, in 255ths.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) yielding: u8,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) struggle: Struggle,
 }
@@ -86,13 +89,17 @@ pub(crate) enum Ending {
 
 /// How a body fares that something is holding back.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub(super) struct Struggle {
     /// The least that it has had left of its way.
     pub least_left: Option<Fixed>,
-    /// For how many ticks it has been held back since it last got on.
+    /// For how many ticks it has been held back since it last got on, or stalled.
     pub ticks: Ticks,
-    /// How often in a row it has had to plan again for that.
+    /// How often in a row it has stalled, and where it last did.
     pub stalls: u32,
+    pub stalled_at: Option<Point>,
+    /// It stalled against bodies that stand, so its next way goes round those.
+    pub wants_detour: bool,
 }
 
 impl Journey {
@@ -114,6 +121,7 @@ impl Journey {
             way: None,
             is_paused: false,
             was_held: false,
+            yielding: 0,
             struggle,
         }
     }

@@ -2,13 +2,13 @@
 
 use quarrel_rules::{Fixed, Stage};
 use quarrel_space::Vec2;
-use quarrel_space::crowd::{Manner, Member, Outcome, Surroundings, Throng};
+use quarrel_space::crowd::{Custom, Manner, Member, Outcome, Surroundings, Throng};
 
 use super::bodies::{self, Goals, LONGEST_SHOVE, Mover};
 use super::journey::Ending;
 use super::landmarks;
 use super::planning::{self, Planner};
-use super::progress::{self, Headway};
+use super::progress::Headway;
 use super::reports::{self, Made};
 use super::steering::Limits;
 use super::surroundings::{Atlas, Scene};
@@ -56,6 +56,13 @@ fn jostles(world: &World, id: UnitId) -> bool {
     build.solid && build.half.is_none()
 }
 
+/// The rules of the road. A new coin decides them from time to time, so that no stream waits for ever.
+fn custom(world: &World) -> Custom {
+    const SECONDS: f64 = 120.0;
+    let spell = f64::from(world.tick()) / world.rules.game.ticks_per_second.to_f64() / SECONDS;
+    Custom::from_bits(Toss::lasting(world).of_place(quarrel_space::Point::new(spell as i32, -1)))
+}
+
 #[inline(never)]
 pub(crate) fn run(tick: &mut Tick<'_>) {
     if !motion::are_any(&tick.world.units) || !tick.world.space.has_bearings() {
@@ -99,7 +106,7 @@ impl Lists {
         met.clear();
         met.resize(ids.len(), None);
         let mut scene = Scene { atlas: &mut atlas, ids, met };
-        let pairs = throng.steer(Toss::lasting(world).below(2) == 0, &scene);
+        let pairs = throng.steer(custom(world), &scene);
         let members = throng.members[..solid].iter_mut().chain(&mut *loners);
         for (mover, member) in
             movers.iter_mut().zip(members).filter(|(_, it)| it.manner == Manner::Travelling)
@@ -142,11 +149,11 @@ impl Lists {
                 own.has_turned =
                     journey.way.as_mut().is_some_and(|way| way.pass(outcome.to, metres));
                 let was_held = met.is_some() || outcome.has_swerved;
-                let headway = Headway { at: outcome.to, was_held, met: met.flatten() };
-                journey.was_held = was_held;
+                let headway = Headway { world, goals, id, at: outcome.to, met: met.flatten() };
+                (journey.was_held, journey.yielding) = (was_held, (member.yielding * 255.0) as u8);
                 let is_spent =
                     |pool| world.stat(&world[id], pool).to_f64() <= metres * *cost + 1e-3;
-                own.ending = progress::follow(world, goals, id, journey, headway).or_else(|| {
+                own.ending = headway.follow(journey).or_else(|| {
                     journey
                         .fare(&world.rules)
                         .filter(|&it| journey.is_under_way() && is_spent(it))

@@ -104,13 +104,14 @@ impl Planner {
         } else {
             Ending::NoPath
         };
-        let detour = route.places.last().filter(|_| journey.struggle.stalls > 0).and_then(|&end| {
-            Some(roads.route(
-                Trip { to: end, ..trip },
-                &standing_around(world, goals, id, journey)?,
-                &mut budget,
-            ))
-        });
+        let detour =
+            route.places.last().filter(|_| journey.struggle.wants_detour).and_then(|&end| {
+                Some(roads.route(
+                    Trip { to: end, ..trip },
+                    &standing_around(world, goals, id, journey)?,
+                    &mut budget,
+                ))
+            });
         let (is_strict, planned_on) = (detour.is_some() || !roads.is_even(), world.tick());
         let (route, ending) = match detour {
             Some(detour) if detour.is_whole => (detour, ending),
@@ -125,7 +126,10 @@ impl Planner {
             places.push(world[id].at);
         }
         journey.way = Some(Way { places, toward: journey.to, planned_on, ending, is_strict });
-        (journey.party, journey.struggle.least_left) = (None, None);
+        journey.party = None;
+        if is_strict || journey.struggle.stalls == 0 {
+            journey.struggle.least_left = None;
+        }
         *spent += MOST_WORK - budget;
         MOST_WORK - budget
     }
@@ -172,7 +176,7 @@ fn standing_around(
     journey: &Journey,
 ) -> Option<Outlines> {
     let reach = (STANDING_WITHIN + 4.0 * world[id].derived.build().radius)
-        * f64::from(journey.struggle.stalls.min(4));
+        * f64::from(journey.struggle.stalls.clamp(1, 4));
     let mut standing = bodies_near(world, id, world[id].at, reach);
     standing.retain(|&it| goals.of(it).is_none() && Some(it) != journey.quarry);
     // In the order of their places, so that the order of entry decides no tie.

@@ -1,13 +1,12 @@
-//! Bodies that would run into each other. First they share out the room by mass, in a few rounds. Whoever
-//! would still overlap another then slides along it, slows, or at last stays where it is.
+//! Bodies that would run into each other share out the room between them by mass, in a few rounds. That
+//! leaves small overlaps in a crush, which the [`Guard`] then takes out.
 
 use super::avoidance::{elbow_room, is_at_goal};
+use super::guard::Guard;
 use super::{Manner, Member, Outcome, Pair, SKIN, Surroundings, summable};
 use crate::{Sweep, Vec2};
 
 const ROUNDS: usize = 4;
-/// How often a body slides along those in its way before it gives up.
-const MOST_SLIDES: u8 = 3;
 
 /// Member `a` may get at most `room` nearer along `toward` to `b`, or to a wall.
 #[derive(Clone, Copy, Debug)]
@@ -29,9 +28,6 @@ struct Move {
     /// The greatest excess that it has had to take back.
     worst: f64,
     is_crowded: bool,
-    /// It has changed since overlaps were last looked for.
-    is_new: bool,
-    slides: u8,
 }
 
 #[derive(Debug, Default)]
@@ -42,6 +38,7 @@ pub(super) struct Contacts {
     moves: Vec<Move>,
     pub outcomes: Vec<Outcome>,
     corrected: Vec<u32>,
+    guard: Guard,
 }
 
 impl Limit {
@@ -79,16 +76,6 @@ fn blame(a: Vec2, b: Vec2, toward: Vec2) -> [f64; 2] {
     own.map(|it| if it > 0.0 { it / (own[0] + own[1]) } else { 0.0 })
 }
 
-/// Whether two would overlap, at the end of their moves or on the way.
-fn collide(a: &Member, b: &Member, a_to: Vec2, b_to: Vec2) -> bool {
-    let (start, end, touching) = (b.at - a.at, b_to - a_to, a.radius + b.radius);
-    let (change, ahead) = (end - start, -start.dot(end - start));
-    let nearest = start + change * (ahead / change.dot(change));
-    let passes_by = ahead > 0.0 && ahead < change.dot(change);
-    end.dot(end) < touching * touching && (a_to != a.at || b_to != b.at)
-        || passes_by && nearest.length() < touching - SKIN
-}
-
 impl Contacts {
     pub fn resolve(
         &mut self,
@@ -108,25 +95,23 @@ impl Contacts {
         for _ in 0..ROUNDS {
             self.share_room(members, surroundings);
         }
-        for (index, own) in self.moves.iter_mut().enumerate() {
-            own.is_new = own.by != Vec2::default();
-            if own.is_new {
-                self.outcomes[index].to = surroundings.slide(index, &members[index], own.by);
-            }
+        for (index, own) in self.moves.iter().enumerate().filter(|(_, it)| it.by != Vec2::default())
+        {
+            self.outcomes[index].to = surroundings.slide(index, &members[index], own.by);
         }
-        while self.hold_back(members, pairs, surroundings) {}
+        self.guard.part(members, pairs, &mut self.outcomes, surroundings);
         &mut self.outcomes
     }
 
-    fn correct(&mut self, index: u32, other: Option<u32>, by: Vec2, excess: f64) {
+    fn correct(&mut self, index: u32, other: u32, by: Vec2, excess: f64) {
         let own = &mut self.moves[index as usize];
         if own.corrections == 0 {
             self.corrected.push(index);
         }
         own.correction = own.correction + Vec2::new(summable(by.x), summable(by.y));
         own.corrections += 1;
-        let (met, other) = (&mut self.outcomes[index as usize].met, other.map(|it| it as usize));
-        if other.is_some() && (excess > own.worst || excess == own.worst && other < *met) {
+        let (met, other) = (&mut self.outcomes[index as usize].met, Some(other as usize));
+        if excess > own.worst || excess == own.worst && other < *met {
             (own.worst, *met) = (excess, other);
         }
     }
@@ -134,7 +119,7 @@ impl Contacts {
     fn correct_pair(&mut self, [a, b]: [u32; 2], toward: Vec2, excess: f64, shares: [f64; 2]) {
         for (own, other, share) in [(a, b, -shares[0]), (b, a, shares[1])] {
             if share != 0.0 {
-                self.correct(own, Some(other), toward * (excess * share), excess);
+                self.correct(own, other, toward * (excess * share), excess);
             }
         }
     }
@@ -167,51 +152,5 @@ impl Contacts {
             let by = &mut self.moves[a as usize].by;
             *by = *by - toward * (by.dot(toward) - room).max(0.0);
         }
-    }
-
-    /// Cuts down the moves that would end in an overlap. Returns whether there were any.
-    fn hold_back(
-        &mut self,
-        members: &[Member],
-        pairs: &[Pair],
-        surroundings: &mut impl Surroundings,
-    ) -> bool {
-        for pair in pairs {
-            let [a, b] = [pair.a, pair.b].map(|it| it as usize);
-            let (a_to, b_to) = (self.outcomes[a].to, self.outcomes[b].to);
-            if (self.moves[a].is_new || self.moves[b].is_new)
-                && collide(&members[a], &members[b], a_to, b_to)
-            {
-                let (line, touching) =
-                    (members[b].at - members[a].at, members[a].radius + members[b].radius);
-                let (toward, room) =
-                    (line.unit().unwrap_or_default(), (line.length() - touching - SKIN).max(0.0));
-                let (a_by, b_by) = (a_to - members[a].at, b_to - members[b].at);
-                let excess = ((a_by - b_by).dot(toward) - room).max(0.0) + SKIN / 4.0;
-                let shares = match blame(a_by, b_by, toward) {
-                    // Only rounding has brought them together.
-                    [0.0, 0.0] => [a_by, b_by].map(|by| f64::from(by != Vec2::default())),
-                    shares => shares,
-                };
-                self.correct_pair([pair.a, pair.b], toward, excess, shares);
-            }
-        }
-        let found_any = !self.corrected.is_empty();
-        if found_any {
-            self.moves.iter_mut().for_each(|it| it.is_new = false);
-        }
-        for index in self.corrected.drain(..).map(|it| it as usize) {
-            let (own, member, to) =
-                (&mut self.moves[index], &members[index], &mut self.outcomes[index].to);
-            own.slides += 1;
-            let by = (*to - member.at + own.correction).at_most(member.reach);
-            *to = match own.slides {
-                slides if slides < MOST_SLIDES => surroundings.slide(index, member, by),
-                MOST_SLIDES => surroundings.slide(index, member, by * 0.5),
-                _ => member.at,
-            };
-            (own.correction, own.corrections, own.is_new) = (Vec2::default(), 0, true);
-        }
-        found_any
     }
 }

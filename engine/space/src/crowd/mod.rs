@@ -5,10 +5,12 @@
 
 mod avoidance;
 mod contacts;
+mod guard;
 mod pairs;
 #[cfg(test)]
 mod tests;
 
+pub use self::avoidance::Custom;
 use self::avoidance::Swerve;
 use self::contacts::Contacts;
 use self::pairs::PairFinder;
@@ -18,9 +20,10 @@ use crate::Vec2;
 const SKIN: f64 = 1.2e-3;
 
 /// How a body gets about on this tick.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Manner {
     /// It moves only if it is pushed.
+    #[default]
     Standing,
     /// It goes where it points, into whatever is there.
     Driving,
@@ -29,7 +32,7 @@ pub enum Manner {
 }
 
 /// A solid circle. Its lengths are metres, and its moves those of one tick.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Member {
     pub at: Vec2,
     pub radius: f64,
@@ -40,10 +43,16 @@ pub struct Member {
     pub last_move: Vec2,
     /// No move of its own, and no push, takes it further.
     pub reach: f64,
-    /// How far off its goal is. It does not mind those who stand there, or beyond.
+    pub goal: Vec2,
+    /// How far off that is. It does not mind those who stand there, or beyond.
     pub distance_left: f64,
     /// 1 over its mass, or 0 if nothing pushes it.
     pub lightness: f64,
+    /// How much it gives ground to an oncoming stream, from 0 to 1. [`Throng::steer`] works it out from
+    /// what it was on the tick before.
+    pub yielding: f64,
+    /// From 0 to 1, by how long it has been getting nowhere. The more, the further it gives ground.
+    pub frustration: f64,
     /// Members of one side know of each other.
     pub side: u32,
 }
@@ -102,11 +111,10 @@ pub struct Throng {
 }
 
 impl Throng {
-    /// Changes the wishes of those that travel, to go round or wait behind others. Those that meet head on
-    /// keep to the right, or else all keep to the left. Returns how many pairs it has looked at.
-    pub fn steer(&mut self, keeps_right: bool, surroundings: &impl Surroundings) -> u64 {
+    /// Changes the wishes of those that travel, to go round or wait behind others. Returns how many pairs it has looked at.
+    pub fn steer(&mut self, custom: Custom, surroundings: &impl Surroundings) -> u64 {
         let Self { members, pairs, swerves, .. } = self;
-        let (hand, mut looked_at) = (if keeps_right { 1.0 } else { -1.0 }, 0);
+        let mut looked_at = 0;
         pairs.clear();
         swerves.clear();
         swerves.resize(members.len(), Swerve::default());
@@ -115,25 +123,29 @@ impl Throng {
             let (first, second) = (&members[a], &members[b]);
             looked_at += u64::from([first.manner, second.manner] != [Manner::Standing; 2]);
             let (line, touching) = (second.at - first.at, first.radius + second.radius);
-            let near = touching + first.reach + second.reach + 2.0 * SKIN;
+            let near = touching
+                + first.reach
+                + second.reach
+                + 2.0 * SKIN
+                + avoidance::elbow_room(first, second);
             let may_touch = line.dot(line) < near * near;
             let converge = (first.wish - second.wish).dot(line) > 0.0;
-            if !may_touch && !converge {
+            if !may_touch && !converge && first.yielding == 0.0 && second.yielding == 0.0 {
                 return;
             }
             let knows = |own, other| first.side == second.side || surroundings.knows(own, other);
             let (a_knows, b_knows) = (knows(a, b), knows(b, a));
             if a_knows {
-                swerves[a].mind(first, second, hand);
+                swerves[a].mind(first, second, custom);
             }
             if b_knows {
-                swerves[b].mind(second, first, hand);
+                swerves[b].mind(second, first, custom);
             }
             if may_touch {
                 pairs.push(Pair { a: a as u32, b: b as u32, are_aware: a_knows && b_knows });
             }
         });
-        members.iter_mut().zip(&*swerves).for_each(|(member, swerve)| swerve.apply(member));
+        members.iter_mut().zip(&*swerves).for_each(|(member, swerve)| swerve.apply(member, custom));
         looked_at
     }
 

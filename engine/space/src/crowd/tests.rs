@@ -1,7 +1,7 @@
 //! Throngs in the open.
 
 use super::pairs::PairFinder;
-use super::{Manner, Member, Surroundings, Throng};
+use super::{Custom, Manner, Member, Surroundings, Throng};
 use crate::Vec2;
 
 struct Open;
@@ -21,23 +21,21 @@ impl Surroundings for Open {
 fn member(x: f64, y: f64, manner: Manner, wish: Vec2, mass: Option<f64>) -> Member {
     let (at, reach, lightness) =
         (Vec2::new(x, y), wish.length().max(0.5), mass.map_or(0.0, f64::recip));
-    let last_move = Vec2::default();
     Member {
         at,
         radius: 0.5,
         manner,
         wish,
-        last_move,
         reach,
         distance_left: f64::MAX,
         lightness,
-        side: 0,
+        ..Member::default()
     }
 }
 
 fn step(members: &[Member]) -> Vec<Vec2> {
     let mut throng = Throng { members: members.to_vec(), ..Throng::default() };
-    throng.steer(true, &Open);
+    throng.steer(Custom::from_bits(0), &Open);
     throng.settle(&mut Open);
     throng.outcomes().iter().map(|it| it.to).collect()
 }
