@@ -24,6 +24,8 @@ import { corners, roster } from "./panels/roster.js";
 import { timeline } from "./panels/timeline.js";
 import { Why } from "./panels/why.js";
 import { scenarioName } from "./panels/words.js";
+import { Bench } from "./workbench/bench.js";
+import { benchTabs, workbench } from "./workbench/panel.js";
 
 /** Panels are text to read, so they change less often than the picture. */
 const PANELS_EVERY_MS = { usually: 80, inCrowd: 300 };
@@ -36,10 +38,11 @@ const journal = new Journal(session);
 const stage = new Stage(byId("stage"), session, playback, orders, previews);
 const notices = new Notices(byId("notices"), session);
 const why = new Why(session, journal);
-const log = new Log(journal);
+const log = new Log(session, journal);
+const bench = new Bench(session, stage);
 const lobby = new Lobby(byId("lobby"), notices);
 
-export const parts = { session, playback, orders, previews, stage, notices, why };
+export const parts = { session, playback, orders, previews, stage, notices, why, bench };
 /** @typedef {typeof parts} Parts */
 /** @typedef {Parts & {catalogue: import("./match/catalogue.js").Catalogue}} Page */
 /** @typedef {(page: Page) => import("./panels/dom.js").Child} Panel */
@@ -55,6 +58,8 @@ const PANELS = {
   banner,
   outlook,
   inspector,
+  "bench-tabs": benchTabs,
+  workbench,
   timeline,
   why: () => why.panel(),
   log: (page) => log.panel(page),

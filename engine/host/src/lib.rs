@@ -60,6 +60,9 @@
 #![warn(missing_docs)]
 
 mod content;
+#[cfg(feature = "editing")]
+#[allow(missing_docs, reason = "only `internal` exports it")]
+mod editing;
 mod error;
 mod game;
 #[doc(hidden)]

@@ -129,7 +129,7 @@ impl Serve {
     fn config(&self) -> Result<Config, Problem> {
         let mut config = match &self.config {
             Some(file) => Config::open(file)?,
-            None => Config { watch: true, ..Config::default() },
+            None => Config { watch: true, write_packs: true, ..Config::default() },
         };
         if let Some(address) = self.listen {
             config.listen.set_ip(address);

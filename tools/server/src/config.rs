@@ -28,6 +28,8 @@ pub struct Config {
     pub trusted_keys: Vec<String>,
     /// Saved files reload the matches that use them.
     pub watch: bool,
+    /// An admin may write to the folders of the loaded packs.
+    pub write_packs: bool,
     pub limits: Limits,
     #[serde(rename = "match")]
     pub matches: Vec<Spec>,
@@ -149,6 +151,7 @@ impl Default for Config {
             bundles: None,
             trusted_keys: Vec::new(),
             watch: false,
+            write_packs: false,
             limits: Limits::default(),
             matches: Vec::new(),
         }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use quarrel_host::{Bundle, Content, Error, Loader, Watcher, internal};
 
+use crate::workbench::Unkept;
 use crate::{Entry, Problem, shelf};
 
 /// As many bundles as can be rolled back.
@@ -13,8 +14,8 @@ const MOST_BUNDLES: usize = 32;
 pub struct ContentSource {
     loader: Loader,
     origin: Origin,
-    /// Those of `tune`. They last until a rotation moves on.
-    settings: Vec<(String, String)>,
+    /// It lasts until a rotation moves on.
+    unkept: Unkept,
     /// The bundles of the match being played, oldest first.
     playing: Vec<Bundle>,
     /// Those of later matches, which each take the ones that fit.
@@ -31,7 +32,6 @@ enum Origin {
 
 pub enum Change {
     Reload,
-    Tune { path: String, value: String },
     Deploy { bundle: Arc<[u8]>, now: bool },
     RollBack { now: bool },
     Restart,
@@ -57,11 +57,26 @@ impl ContentSource {
     }
 
     fn of(loader: Loader, origin: Origin) -> Self {
-        Self { loader, origin, settings: Vec::new(), playing: Vec::new(), deployed: Vec::new() }
+        Self {
+            loader,
+            origin,
+            unkept: Unkept::default(),
+            playing: Vec::new(),
+            deployed: Vec::new(),
+        }
     }
 
     pub fn scenario(&self) -> Option<&str> {
         self.entry().map(|entry| entry.scenario.as_str())
+    }
+
+    pub fn unkept(&self) -> &Unkept {
+        &self.unkept
+    }
+
+    /// The same, with other changes laid over its files.
+    pub fn with_unkept(&self, unkept: Unkept) -> Self {
+        Self { unkept, ..self.clone() }
     }
 
     pub fn bundles(&self) -> &[Bundle] {
@@ -97,10 +112,6 @@ impl ContentSource {
     ) -> Result<Option<Content>, Problem> {
         match change {
             Change::Reload => {}
-            Change::Tune { path, value } => {
-                self.settings.retain(|(earlier, _)| *earlier != path);
-                self.settings.push((path, value));
-            }
             Change::Deploy { bundle, now } => {
                 self.deploy(shelf::accept(&bundle, trusted)?, now)?;
                 if !now {
@@ -189,7 +200,7 @@ impl ContentSource {
         };
         let later = (1..entries.len()).map(move |place| Self {
             origin: Origin::Rotation([&entries[place..], &entries[..place]].concat()),
-            settings: Vec::new(),
+            unkept: Unkept::default(),
             ..self.clone()
         });
         [self.clone()].into_iter().chain(later)
@@ -202,7 +213,7 @@ impl ContentSource {
         }
     }
 
-    fn loader(&self) -> Loader {
+    pub fn loader(&self) -> Loader {
         let mut loader = self.loader.clone();
         if let Some(entry) = self.entry() {
             loader = entry.lock.iter().fold(loader.with_packs(&entry.packs), Loader::with_lock);
@@ -212,6 +223,8 @@ impl ContentSource {
             }
         }
         let loader = self.playing.iter().fold(loader, Loader::with_bundle);
-        self.settings.iter().fold(loader, |loader, (path, value)| loader.with_setting(path, value))
+        self.unkept
+            .settings()
+            .fold(loader, |loader, (path, value)| loader.with_setting(path, value))
     }
 }

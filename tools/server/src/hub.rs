@@ -34,6 +34,8 @@ pub struct Hub {
     pub runtime: Handle,
     /// Notified when a match that is played once has ended.
     pub done: Notify,
+    /// Held while a trial plays, so that all of them together take one core.
+    pub trial_turn: Arc<tokio::sync::Mutex<()>>,
     result: OnceLock<Result<String, Problem>>,
     rooms: Mutex<Rooms>,
 }
@@ -79,6 +81,7 @@ impl Hub {
             built_ins,
             runtime,
             done: Notify::new(),
+            trial_turn: Arc::default(),
             result: OnceLock::new(),
             rooms: Mutex::default(),
         }))

@@ -18,6 +18,7 @@ mod recording;
 mod room;
 mod shelf;
 mod tokens;
+mod workbench;
 
 use std::net::SocketAddr;
 use std::sync::Arc;

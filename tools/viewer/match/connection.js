@@ -89,7 +89,8 @@ export class Connection {
     }
     if (this.#closed) return;
     if (!matches.some(({ match }) => this.#match === null || match === this.#match)) {
-      return this.#giveUp(this.#match && `No match named “${this.#match}” is running.`);
+      const why = "It has been ended, or the server has restarted.";
+      return this.#giveUp(this.#match && `No match named “${this.#match}” is running. ${why}`);
     }
     const drop = () => {
       this.#hangUp();

@@ -24,32 +24,23 @@ export class Journal {
 
   /**
    * @param {number} until The last tick to include.
-   * @param {number} most
-   * @param {(event: GameEvent) => boolean} wanted
-   * @returns {GameEvent[]} The newest first.
+   * @returns {[number, GameEvent[]][]} Each tick that it has, with its events, the newest first.
    */
-  latest(until, most, wanted) {
-    const found = [];
-    for (const [tick, events] of [...this.#ticks].sort(([a], [b]) => b - a)) {
-      if (tick > until) continue;
-      for (let index = events.length - 1; index >= 0; index--) {
-        if (wanted(events[index]) && found.push(events[index]) === most) return found;
-      }
-    }
-    return found;
+  ticks(until) {
+    return [...this.#ticks].filter(([tick]) => tick <= until).sort(([a], [b]) => b - a);
   }
 
   /**
    * @param {GameEvent} event
    * @param {GameEvent[]} others Another list of its tick's events.
-   * @returns {GameEvent | undefined} The same event in that list.
+   * @param {GameEvent[]} [own] The list that it is from, unless that is a frame's.
+   * @returns {GameEvent | undefined} The same event in the other list.
    */
-  twin(event, others) {
-    const keys = ["event", "source", "target", "unit", "ability", "amount", "hp", "reason"];
+  twin(event, others, own = this.#ticks.get(event.tick)) {
+    const keys = ["tick", "event", "source", "target", "unit", "ability", "amount", "hp", "reason"];
     const alike = (/** @type {GameEvent} */ other) =>
       keys.every((k) => fieldOf(other, k) === fieldOf(event, k));
-    const earlier = this.#ticks.get(event.tick)?.filter(alike).indexOf(event) ?? 0;
-    return others.filter(alike)[Math.max(0, earlier)];
+    return others.filter(alike)[Math.max(0, own?.filter(alike).indexOf(event) ?? 0)];
   }
 
   /**
@@ -57,13 +48,15 @@ export class Journal {
    * @param {GameEvent[]} events
    */
   #add(tick, events) {
-    if (events.length === 0 || this.#ticks.has(tick)) return;
+    // The present is also sent without its events, to a page that has just come or fallen behind.
+    const isUnknown = events.length === 0 && !this.#ticks.has(tick - 1) && tick > 0;
+    if (isUnknown || this.#ticks.get(tick)?.length) return;
+    this.#count += events.length + Number(!this.#ticks.has(tick));
     this.#ticks.set(tick, events);
-    this.#count += events.length;
     for (const [oldest, { length }] of this.#ticks) {
       if (this.#count <= MOST_EVENTS || oldest === tick) break;
       this.#ticks.delete(oldest);
-      this.#count -= length;
+      this.#count -= length + 1;
     }
   }
 }

@@ -13,6 +13,12 @@ export class Playback {
   #speed = null;
   /** @type {number | null} */
   #asked = null;
+  /** @type {number | null} A tick to pass through first, so that the wanted one plays out from it. */
+  #runUp = null;
+  /** Whether it goes back to the present once the wanted tick has been shown. */
+  #returns = false;
+  /** The tick of the last frame. */
+  #shown = -1;
   #waiting = false;
   #askedAt = 0;
   #timer = 0;
@@ -22,18 +28,26 @@ export class Playback {
   constructor(session) {
     this.#session = session;
     session.on("reset", () => {
-      this.wanted = this.#asked = this.#speed = null;
-      this.rolling = this.#waiting = false;
+      this.wanted = this.#asked = this.#runUp = this.#speed = null;
+      this.rolling = this.#waiting = this.#returns = false;
     });
     let isFirst = true;
     session.on("hello", () => (isFirst = true));
-    session.on("frame", ({ past }) => {
+    session.on("frame", ({ past, tick, events }) => {
       if (isFirst && session.status?.replay && session.seesAll) this.rewind();
       isFirst = false;
-      if (past) this.#answered();
+      // A frame has only the living, so the place of a killing hit is known from the one before.
+      const hasJumped = tick !== this.#shown + 1 && tick !== this.#shown;
+      this.#shown = tick;
+      if (!past) return;
+      const isStopped = tick === this.wanted && !this.rolling;
+      if (isStopped && hasJumped && events.some(({ event }) => event === "died")) this.#runUp = tick - 1;
+      else if (isStopped && this.#returns && this.#runUp === null) return this.follow();
+      this.#answered();
     });
     session.on("error", () => {
       if (!this.#waiting) return;
+      if (this.#returns) return this.follow();
       this.rolling = false;
       this.#answered();
     });
@@ -80,24 +94,28 @@ export class Playback {
   seek(tick) {
     const { status, head, seesAll } = this.#session;
     if (!status || !seesAll) return;
-    if (tick >= head) return this.follow();
-    this.wanted = Math.max(status.first_tick, tick);
-    this.rolling = false;
+    // The present comes without its events, so a match that has stopped is reached by way of the past.
+    const hasStopped = status.state === "paused" || status.state === "ended";
+    const isLive = this.wanted === null;
+    if (tick >= head && (!hasStopped || isLive)) return this.follow();
+    this.wanted = Math.min(head, Math.max(status.first_tick, tick));
+    [this.rolling, this.#returns, this.#runUp] = [false, tick >= head, null];
+    if (this.#returns && this.#asked === head && !this.#waiting) return this.follow();
     this.#pump();
   }
 
   /** Goes back to the present. */
   follow() {
     if (this.#asked !== null) this.#session.send({ type: "seek", tick: null });
-    this.wanted = this.#asked = null;
-    this.rolling = this.#waiting = false;
+    this.wanted = this.#asked = this.#runUp = null;
+    this.rolling = this.#waiting = this.#returns = false;
     this.#session.changed();
   }
 
   /** Plays from the earliest tick. */
   rewind() {
     this.seek(0);
-    this.rolling = this.wanted !== null;
+    this.rolling = this.wanted !== null && !this.#returns;
   }
 
   /** @param {1 | -1} by */
@@ -125,7 +143,7 @@ export class Playback {
     clearTimeout(this.#timer);
     this.#session.changed();
     if (this.#waiting || this.wanted === null) return;
-    const isThere = this.wanted === this.#asked;
+    const isThere = this.wanted === this.#asked && this.#runUp === null;
     if (isThere && !this.rolling) return;
     const since = performance.now() - this.#askedAt;
     const gap = Math.max(SHORTEST_GAP_MS, isThere ? this.tickMs : 0);
@@ -138,9 +156,9 @@ export class Playback {
       this.wanted += Math.max(1, Math.round(SHORTEST_GAP_MS / this.tickMs));
       if (this.wanted > this.#session.head) return this.follow();
     }
-    this.#asked = this.wanted;
+    [this.#asked, this.#runUp] = [this.#runUp ?? this.wanted, null];
     this.#askedAt = performance.now();
     this.#waiting = true;
-    this.#session.send({ type: "seek", tick: this.wanted });
+    this.#session.send({ type: "seek", tick: this.#asked });
   }
 }

@@ -196,6 +196,7 @@ export class Session {
     if (message.type === "content") this.catalogue = new Catalogue(message, this.#assets);
     if (message.type === "marks") this.marks = this.marks.concat(message.marks);
     if (message.type === "frame") this.#show(message);
+    if (message.type === "played") this.head = message.tick;
     if (message.type === "status") {
       this.status = message;
       this.head = message.tick;

@@ -3,11 +3,15 @@
 /** @import { Page, Panel } from "../main.js" */
 /** @import { Inspected, Stat } from "../match/protocol.js" */
 /** @import { Child } from "./dom.js" */
-import { h } from "./dom.js";
+import { numberField } from "../workbench/fields.js";
+import { button, h } from "./dom.js";
 import { card, icon, portrait, teamVars, title } from "./pieces.js";
 import { change, figure, plainly, turns, words } from "./words.js";
 
 /** @typedef {Pick<Inspected, "name" | "type" | "team" | "stats" | "statuses">} Account */
+
+/** The stats that have had a row since this unit was selected. One that falls to 0 keeps it. */
+let listed = { unit: "", stats: new Set(), isAll: false };
 
 /** @type {Panel} */
 export function inspector(page) {
@@ -15,12 +19,20 @@ export function inspector(page) {
   const unit = session.inspected ?? fromOutside(page);
   if (!unit) return [title("Inspector"), h("p.faint", {}, "Click a unit.")];
   const where = session.unit ? plainly(session.unit.at) : "gone";
+  if (listed.unit !== unit.name) listed = { unit: unit.name, stats: new Set(), isAll: false };
   // Every unit has every stat, and those that it has nothing of would bury the rest.
   const stats = unit.stats.filter(({ name, value, max, base, modifiers }) => {
     if (catalogue.hides("stat", name)) return false;
     const isOwn = Object.hasOwn(catalogue.get("unit", unit.type).stats ?? {}, name);
-    return isOwn || value || max || base || modifiers.length > 0;
+    const has = isOwn || catalogue.get("stat", name).default || value || max || base;
+    if (has || modifiers.length > 0 || listed.isAll) listed.stats.add(name);
+    return listed.stats.has(name);
   });
+  const listAll = () => {
+    listed.isAll = true;
+    session.changed();
+  };
+  const hasMore = unit.stats.some(({ name }) => !listed.stats.has(name) && !catalogue.hides("stat", name));
   const isModified = (/** @type {Stat} */ { max, modifiers }) =>
     2 * Number(max !== null) + Number(modifiers.length > 0);
   const rows = stats
@@ -40,7 +52,7 @@ export function inspector(page) {
     ),
     h("p.faint", {}, catalogue.get("unit", unit.type).description),
     h("div.chips", {}, statuses(page, unit), circumstances(page)),
-    h("div.stats", { key: unit.name }, rows),
+    h("div.stats", { key: unit.name }, rows, hasMore && session.canEdit && button("Show the stats at 0", listAll, { class: "chip" })),
   ];
 }
 
@@ -67,12 +79,12 @@ function circumstances({ session: { unit } }) {
 }
 
 /** @type {(page: Page, unit: Account) => Child} */
-function statuses({ session, catalogue }, unit) {
+function statuses({ session, catalogue, bench }, unit) {
   const shown = unit.statuses.filter(({ name }) => !catalogue.hides("status", name));
   return shown.map(({ name, until, turns: left, giver }) =>
     h(
-      "span.chip",
-      { tip: () => card(catalogue, "status", name, { from: giver, "last tick": until }) },
+      bench.overview ? "button.chip" : "span.chip",
+      { tip: () => card(catalogue, "status", name, { from: giver, "last tick": until }), onclick: () => bench.open("status", name) },
       icon(catalogue, "status", name, unit.team),
       words(name),
       until !== null && h("span.faint", {}, until - (session.frame?.tick ?? 0)),
@@ -82,25 +94,20 @@ function statuses({ session, catalogue }, unit) {
 }
 
 /** @type {(page: Page, unit: string, stat: Stat) => Child} */
-function row({ session, catalogue }, unit, { name, value, max, base, modifiers }) {
+function row({ session, catalogue, bench }, unit, { name, value, max, base, modifiers }) {
   // An admin sets a pool's current value, and any other stat's base.
   const editsBase = max === null && modifiers.length > 0;
   /** @type {(number: number, isEditable: boolean) => Child} */
   const amount = (number, isEditable) => {
     if (!isEditable || !session.canEdit) return h("span.amount", {}, figure(number));
-    const onchange = (/** @type {{target: HTMLInputElement}} */ { target }) => {
-      if (target.value)
-        session.send({ type: "set", unit, stat: name, value: Number(target.value) });
-      target.blur();
-      session.changed();
-    };
-    const props = { type: "number", step: "any", "aria-label": words(name), onchange };
-    return h("input.amount", { ...props, value: figure(number) });
+    return numberField(words(name), Number(figure(number)), (value) => {
+      session.send({ type: "set", unit, stat: name, value });
+    });
   };
   const terms = modifiers.map((modifier) =>
     h(
       "div.term",
-      { tip: () => card(catalogue, modifier.kind, modifier.from) },
+      { tip: () => card(catalogue, modifier.kind, modifier.from), onclick: () => bench.open(modifier.kind, modifier.from) },
       h("span", {}, words(modifier.from), h("span.faint", {}, ` ${modifier.kind}`)),
       h("span.amount", {}, change(modifier)),
     ),

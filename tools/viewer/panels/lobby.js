@@ -3,12 +3,14 @@
 /** @import { Status } from "../match/protocol.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { Notices } from "./notices.js" */
-import { Refusal, address, ask, linkTo, openNew, request } from "../match/server.js";
+import { Refusal, Silence, address, ask, linkTo, openNew, request } from "../match/server.js";
 import { button, h, render } from "./dom.js";
 import { title } from "./pieces.js";
 import { scenarioName } from "./words.js";
 
 const REFRESH_MS = 2000;
+/** What a server takes unless its configuration says otherwise. */
+const USUAL_UPLOAD_BYTES = 64 << 20;
 
 /** @typedef {{name: string, description: string | null}} Scenario */
 
@@ -19,6 +21,8 @@ export class Lobby {
   #scenarios = null;
   /** @type {string | null} The scenario that the server is loading. */
   #starting = null;
+  /** @type {string | null} Why the server cannot be asked. */
+  #trouble = null;
   #timer = 0;
   #element;
   #notices;
@@ -46,21 +50,29 @@ export class Lobby {
     if (!isOpen) return;
     this.#timer = setInterval(() => this.#refresh(), REFRESH_MS);
     this.#refresh();
-    if (address().token) this.#notices.attempt(() => this.#listScenarios());
+    if (address().token) this.#listScenarios();
   }
 
   async #listScenarios() {
     try {
       this.#scenarios = await ask("GET", ["scenarios"]);
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+    } catch {
       this.#scenarios = null;
     }
     this.#paint();
   }
 
   async #refresh() {
-    await this.#notices.attempt(async () => (this.#matches = await ask("GET", ["matches"])));
+    try {
+      this.#matches = await ask("GET", ["matches"]);
+      if (this.#trouble && address().token) this.#listScenarios();
+      this.#trouble = null;
+    } catch (error) {
+      [this.#matches, this.#scenarios] = [[], null];
+      this.#trouble = error instanceof Error ? error.message : String(error);
+      // Asking again with the same token would only be refused again.
+      if (error instanceof Refusal && error.code === "token_needed") clearInterval(this.#timer);
+    }
     this.#paint();
   }
 
@@ -75,11 +87,27 @@ export class Lobby {
 
   /** @param {File | undefined} file */
   #openReplay(file) {
-    if (file) this.#notices.attempt(() => openNew(["replays"], file));
+    if (!file) return;
+    const explain = (/** @type {unknown} */ error) => {
+      // A server that stops reading a body may break the connection before its answer is read.
+      const isCutOff = error instanceof Silence && file.size > USUAL_UPLOAD_BYTES;
+      if (!isCutOff && !(error instanceof Refusal && error.code === "too_large")) throw error;
+      throw new Error(
+        `That replay has ${Math.ceil(file.size / 2 ** 20)} MB, which is more than this server takes.\n` +
+          "Raise `limits.upload_bytes` in its configuration, or read it with `quarrel replay`.",
+      );
+    };
+    this.#notices.attempt(() => openNew(["replays"], file).catch(explain));
   }
 
   #paint() {
-    const matches = this.#matches.map((status) => this.#match(status));
+    /** @type {(heading: string, haveEnded: boolean) => Child} */
+    const matches = (heading, haveEnded) => {
+      const own = this.#matches.filter(({ state }) => (state === "ended") === haveEnded);
+      const cards = own.map((status) => this.#match(status));
+      return h("div", {}, own.length > 0 && [title(heading), h("div.cards", {}, cards)]);
+    };
+    const hint = this.#trouble ?? "To start a match, open the admin’s address that the server printed.";
     render(this.#element, [
       h("h1", {}, "Pick a fight"),
       h(
@@ -88,10 +116,11 @@ export class Lobby {
         "Each game here is a pack of TOML and Lua. To make one your own: ",
         h("code", {}, "quarrel new pack mine --from PACK"),
       ),
-      h("div", {}, matches.length > 0 && [title("Running now"), h("div.cards", {}, matches)]),
+      matches("Running now", false),
+      matches("Ended", true),
       this.#scenarios
         ? [title("Scenarios", this.#replayPicker()), this.#packs(this.#scenarios)]
-        : h("p.faint", {}, "To start a match, open the admin’s address that the server printed."),
+        : h("p.faint.hint", {}, hint),
     ]);
   }
 

@@ -1,6 +1,7 @@
 // Pause, step and speed, and the track that scrubs through the match.
 
 /** @import { Page, Panel } from "../main.js" */
+/** @import { Mark } from "../match/protocol.js" */
 /** @import { Child } from "./dom.js" */
 import { clamp } from "../draw/space.js";
 import { openNew } from "../match/server.js";
@@ -29,8 +30,9 @@ export function timeline(page) {
   const [shape, label] = playback.stopped ? ["play", "Play"] : ["pause", "Pause"];
   /** @type {[string, string][]} */
   const speeds = [...new Set([...SPEEDS, playback.speed])].map((own) => [String(own), `${own}×`]);
-  const branch = () =>
-    notices.attempt(() => openNew(["matches", status.match, "branch"], { tick, paused: true }));
+  // The second click of a double one may land on the new match's button.
+  const branch = (/** @type {MouseEvent} */ { detail }) =>
+    detail < 2 && notices.attempt(() => openNew(["matches", status.match, "branch"], { tick, paused: true }));
   return [
     key("back", "Step back", () => playback.step(-1), canGoBack),
     key(shape, label, () => playback.toggle(), true),
@@ -38,7 +40,7 @@ export function timeline(page) {
     select("Speed", speeds, String(playback.speed), (speed) => playback.setSpeed(Number(speed))),
     track(page, status.first_tick),
     clock,
-    button(status.state === "ended" ? "End" : "Live", () => playback.follow(), {
+    button(status.state === "ended" ? "End" : "Live", () => playback.seek(Infinity), {
       disabled: !isPast,
       title: "Go to the latest tick",
     }),
@@ -54,20 +56,23 @@ export function timeline(page) {
 /** @type {(page: Page, first: number) => Child} */
 function track({ session, playback }, first) {
   const share = (/** @type {number} */ tick) => clamp((tick - first) / (session.head - first || 1));
-  const apart = new Map(
-    session.marks.map((mark) => [
-      `${mark.event} ${Math.round(share(mark.tick) / MARK_WIDTH)}`,
-      mark,
-    ]),
-  );
-  const marks = [...apart.values()].map((mark) => {
-    const { heading, detail } = noticeOf(mark);
+  /** @type {Map<string, Mark[]>} */
+  const apart = new Map();
+  for (const mark of session.marks) {
+    const key = `${mark.event} ${Math.round(share(mark.tick) / MARK_WIDTH)}`;
+    if (!apart.has(key)) apart.set(key, []);
+    apart.get(key)?.push(mark);
+  }
+  const marks = [...apart.values()].map((group) => {
+    const [mark] = group;
+    const { heading } = noticeOf(mark);
+    const details = () => [...new Set(group.map((own) => noticeOf(own).detail))].join("\n");
     return button(null, () => playback.seek(mark.tick), {
       class: "mark",
       vars: { part: share(mark.tick) },
       "data-event": mark.event,
       "aria-label": heading,
-      tip: () => [h("h3", {}, heading), h("pre", {}, detail)],
+      tip: () => [h("h3", {}, heading), h("pre", {}, details())],
     });
   });
   const slider = h("input", {

@@ -16,6 +16,8 @@ export class Why {
   #event = null;
   /** @type {Step[] | null} Null until the server has answered. */
   #steps = null;
+  /** @type {GameEvent[] | undefined} */
+  #peers;
   #session;
 
   /**
@@ -28,7 +30,7 @@ export class Why {
     session.on("error", () => this.#steps ?? this.close());
     session.on("why", ({ tick, events }) => {
       if (this.#event?.tick !== tick) return;
-      const twin = journal.twin(this.#event, events);
+      const twin = journal.twin(this.#event, events, this.#peers);
       this.#steps = twin && hasSteps(twin) ? (twin.why ?? []) : [];
     });
   }
@@ -40,9 +42,12 @@ export class Why {
     );
   }
 
-  /** @param {GameEvent} event */
-  ask(event) {
-    [this.#event, this.#steps] = [event, null];
+  /**
+   * @param {GameEvent} event
+   * @param {GameEvent[]} [peers] The events that it is among, in order, unless those are a frame's.
+   */
+  ask(event, peers) {
+    [this.#event, this.#peers, this.#steps] = [event, peers, null];
     this.#session.send({ type: "why", tick: event.tick });
     this.#session.changed();
   }

@@ -24,17 +24,22 @@ struct Life {
 #[derive(Default)]
 struct Lives(HashMap<String, Life>);
 
+/// `None` if `go_on` says false before the match is over.
 pub fn measure(
     content: &Content,
     seed: u64,
     ticks: Option<u32>,
     unit: TimeUnit,
-) -> Result<Tally, Error> {
+    go_on: &impl Fn() -> bool,
+) -> Result<Option<Tally>, Error> {
     let time = |game: &Match| if unit == TimeUnit::Rounds { game.round() } else { game.tick() };
     let mut game = Match::new(content, Options::default().with_seed(seed).with_ticks(ticks))?;
     game.subscribe(EVENTS);
     let (mut tally, mut lives) = (Tally::default(), Lives::default());
     while !game.is_over() {
+        if !go_on() {
+            return Ok(None);
+        }
         let events = game.step();
         lives.note_unchecked_uses(&game);
         for event in events {
@@ -56,7 +61,7 @@ pub fn measure(
         None => tally.draws = Matches::one(seed),
     }
     tally.lengths.insert(time(&game), Matches::one(seed));
-    Ok(tally)
+    Ok(Some(tally))
 }
 
 impl Lives {

@@ -134,6 +134,18 @@ impl Study {
         variants: &[Ruleset],
         on_seed: impl Fn() + Sync,
     ) -> Result<Self, PlayError> {
+        Self::play_while(plan, base, variants, on_seed, || true)
+    }
+
+    /// Likewise, until `go_on` says false, which it is asked before each tick. The study then holds
+    /// only the seeds that were finished.
+    pub fn play_while(
+        plan: &Plan,
+        base: &Ruleset,
+        variants: &[Ruleset],
+        on_seed: impl Fn() + Sync,
+        go_on: impl Fn() -> bool + Sync,
+    ) -> Result<Self, PlayError> {
         let shard = plan.shard.unwrap_or(Shard::WHOLE);
         let (size, next) = (plan.size(), AtomicU64::new(0));
         // Each thread takes the next seed when it is free, so none is left with a long share.
@@ -141,9 +153,13 @@ impl Study {
             let mut sum = Vec::new();
             let taken = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
             for number in taken.take_while(|&number| number < size) {
-                let played = play_seed(base, variants, shard.seed(&plan.seeds, number), plan.ticks);
+                let seed = shard.seed(&plan.seeds, number);
+                let played = play_seed(base, variants, seed, plan.ticks, &go_on);
                 // After an error, no seed is left for the other threads.
-                sum.add(played.inspect_err(|_| next.store(size, Relaxed))?);
+                let Some(played) = played.inspect_err(|_| next.store(size, Relaxed))? else {
+                    break;
+                };
+                sum.add(played);
                 on_seed();
             }
             Ok::<_, Error>(sum)
@@ -182,14 +198,18 @@ fn play_seed(
     variants: &[Ruleset],
     seed: u64,
     ticks: Option<u32>,
-) -> Result<Vec<Tally>, Error> {
+    go_on: &impl Fn() -> bool,
+) -> Result<Option<Vec<Tally>>, Error> {
     let unit = TimeUnit::of(&base.content);
-    let mut tallies = vec![measure(&base.content, seed, ticks, unit)?];
+    let Some(first) = measure(&base.content, seed, ticks, unit, go_on)? else { return Ok(None) };
+    let mut tallies = vec![first];
     let winner = tallies[0].winner();
     for variant in variants {
-        let mut tally = measure(&variant.content, seed, ticks, unit)?;
+        let Some(mut tally) = measure(&variant.content, seed, ticks, unit, go_on)? else {
+            return Ok(None);
+        };
         tally.compare(winner.as_deref());
         tallies.push(tally);
     }
-    Ok(tallies)
+    Ok(Some(tallies))
 }

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use serde_json::Value;
+
 use super::compare::{ChangeKind, Difference, Differences, paired, same_map};
 use crate::Content;
 
@@ -15,6 +17,33 @@ const SCENARIO: &str = "scenario";
 /// Whether a line is about the scenario, and so may say where units began.
 pub fn is_change_of_scenario(line: &str) -> bool {
     line.strip_prefix(SCENARIO).is_some_and(|rest| rest.starts_with(['.', ' ']))
+}
+
+/// The differences that matter only to a match that starts anew, or has yet to pass `tick`.
+pub fn changes_of_start(old: &Content, new: &Content, tick: u32) -> Vec<String> {
+    let is_past = |order: &Value| order["tick"].as_u64().is_some_and(|at| at <= tick.into());
+    let loaded = [old.loaded(), new.loaded()];
+    let [before, after] = loaded.map(|it| it.scenario_effective().unwrap_or_default());
+    let past_orders = |scenario: &Value| -> Vec<Value> {
+        let orders = scenario["order"].as_array().into_iter().flatten();
+        orders.filter(|order| is_past(order)).cloned().collect()
+    };
+    let has_other_past = past_orders(&before) != past_orders(&after);
+    let is_of_start = |found: &&Difference| match found.keys.first().map(String::as_str) {
+        Some("unit" | "block" | "teams") => true,
+        Some("team") => found.keys.get(2).is_some_and(|key| key == "stats"),
+        Some("order") => has_other_past,
+        _ => false,
+    };
+    let all = Differences::of_scenarios(SCENARIO, loaded).0;
+    let mut list: Vec<_> = all.iter().filter(is_of_start).map(words).collect();
+    let [before, after] = [old, new].map(|content| {
+        Vec::from_iter(content.scenario().units.iter().map(|unit| (&unit.name, unit.at.0)))
+    });
+    if list.is_empty() && before != after {
+        list.push("the map places other units".into());
+    }
+    list
 }
 
 pub(crate) fn between(old: &Content, new: &Content) -> Vec<String> {

@@ -136,6 +136,11 @@ impl Loader {
         &self.limits
     }
 
+    #[cfg(feature = "editing")]
+    pub(crate) fn is_locked(&self) -> bool {
+        self.lock.is_some()
+    }
+
     pub(crate) fn settings(&self) -> &[Setting] {
         &self.settings
     }

@@ -71,6 +71,13 @@ pub fn last_tick(game: &Match) -> u32 {
     game.world().progress.length()
 }
 
+/// The last tick that may be played, if the host chose that in place of the scenario's.
+pub fn chosen_length(game: &Match) -> Option<u32> {
+    let content = game.content();
+    let usual = content.scenario().ticks.unwrap_or(content.rules().game.ticks);
+    Some(last_tick(game)).filter(|&length| length != usual)
+}
+
 /// The `look.icon` of a type of unit.
 pub fn unit_icon<'a>(content: &'a Content, unit_type: &str) -> Option<&'a str> {
     let rules = content.rules();

@@ -18,7 +18,7 @@ pub use crate::content::assets::{AssetFile, AssetFiles, asset_files, find_asset_
 pub use crate::content::batch::LoadBatch;
 #[cfg(feature = "bundles")]
 pub use crate::content::bundle::make_bundle;
-pub use crate::content::changes::is_change_of_scenario;
+pub use crate::content::changes::{changes_of_start, is_change_of_scenario};
 pub use crate::content::check::test_warnings;
 pub use crate::content::compare::{ChangeKind, Difference, Differences, paired, same, same_map};
 pub use crate::content::pack_queries::{catalogue, describe_packs, explain, needed_packs};
@@ -30,6 +30,12 @@ pub use crate::output::{Draft, Obstacle, Output, OutputError, Sort, file_start};
 pub use crate::replay::{Playhead, REPLAY, SAVE};
 pub use crate::seats::*;
 use crate::{Content, Error, Event, Loader, Match, Replay, Resume};
+
+/// Changing packs from a running match.
+#[cfg(feature = "editing")]
+pub mod editing {
+    pub use crate::editing::*;
+}
 
 /// A request for the loader's own packs, with no scenario.
 pub fn own_request(loader: &Loader) -> Request {

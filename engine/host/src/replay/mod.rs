@@ -6,6 +6,8 @@
 mod body;
 mod chunk;
 mod drawing;
+#[cfg(feature = "editing")]
+pub(crate) mod excerpt;
 mod file;
 mod index;
 mod overlay;

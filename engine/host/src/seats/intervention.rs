@@ -1,16 +1,17 @@
 //! Changes that come from outside between two ticks, other than orders and reloads.
 
-use quarrel_rules::{Definition, Fixed, Id, Item, Stat};
+use quarrel_rules::{Definition, Fixed, Holder, Id, Item, Stat};
 use quarrel_sim::Subscription;
 use quarrel_sim::teams::seats;
 use quarrel_sim::tick::{self, Host};
 use quarrel_sim::units::characters::{self, Arrival};
+use quarrel_sim::units::follow_type;
 use quarrel_sim::{Action, Scripts, UnitId, World};
 use serde::{Deserialize, Serialize};
 
 use super::{Character, Seat};
 use crate::game::order::unit_named;
-use crate::{Content, Error};
+use crate::{Content, Error, Match};
 
 /// One such change. Replays store it.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,9 +34,42 @@ pub enum Intervention {
     },
     /// Asks for the present turn to end.
     EndTurn,
+    /// Puts back a stat's base, a pool's current value, and whether the base follows the unit's type.
+    Restore { unit: String, stat: String, base: f64, value: f64, follows_type: bool },
 }
 
 impl Intervention {
+    /// The change that would take this one back, if it is made next. Only `Give` and `Set` have one.
+    pub fn reversal(&self, game: &Match) -> Option<Self> {
+        let world = game.world();
+        match self.clone() {
+            Self::Give { unit, item, count } => {
+                let items = &world[living(world, &unit).ok()?].extras().items;
+                let held = items.get(&named::<Item>(world, &item).ok()?).copied().unwrap_or(0);
+                Some(Self::Give { unit, item, count: -count.max(-i64::from(held)) })
+            }
+            Self::Set { unit, stat, .. } => {
+                let (own, id) = (&world[living(world, &unit).ok()?], named(world, &stat).ok()?);
+                let [base, value] = [own.base(&world.rules, id), world.stat(own, id)];
+                Some(match world.rules[id].of {
+                    Holder::Unit => {
+                        let follows_type =
+                            own.extras().changes.get(&id).is_none_or(|it| it.set.is_none());
+                        Self::Restore {
+                            unit,
+                            stat,
+                            base: base.to_f64(),
+                            value: value.to_f64(),
+                            follows_type,
+                        }
+                    }
+                    _ => Self::Set { unit, stat, value: value.to_f64() },
+                })
+            }
+            _ => None,
+        }
+    }
+
     /// Makes the change, and returns its events.
     pub(crate) fn apply(
         &self,
@@ -61,9 +95,16 @@ impl Intervention {
             }
             Self::Set { unit, stat, value } => {
                 let (unit, stat) = (living(world, unit)?, named::<Stat>(world, stat)?);
-                let value = Fixed::from_f64(*value)
-                    .ok_or_else(|| Error::Unknown(format!("{value} is not a number")))?;
-                (unit, set(world, unit, stat, value))
+                (unit, set(world, unit, stat, number(*value)?))
+            }
+            Self::Restore { unit, stat, base, value, .. } => {
+                let (unit, stat) = (living(world, unit)?, named::<Stat>(world, stat)?);
+                let mut actions = Vec::new();
+                if world.rules[stat].pool {
+                    actions = set(world, unit, stat, number(*value)?);
+                }
+                actions.push(Action::SetStat { stat, set: Some(number(*base)?), add: Fixed::ZERO });
+                (unit, actions)
             }
             Self::LoadCharacter { unit, character, arrival } => {
                 let unit = living(world, unit)?;
@@ -75,6 +116,9 @@ impl Intervention {
         };
         let mut events = Vec::new();
         tick::intervene(world, unit, actions, Host::new(scripts, Subscription::ALL, &mut events));
+        if let Self::Restore { stat, follows_type: true, .. } = self {
+            follow_type(world, unit, named(world, stat)?);
+        }
         if let Self::LoadCharacter { character, .. } = self
             && world[unit].alive
         {
@@ -99,6 +143,10 @@ fn set(world: &World, unit: UnitId, stat: Id<Stat>, value: Fixed) -> Vec<Action>
         Action::SetStat { stat, set: None, add: growth },
         Action::Pool { stat, change: value - world.stat(&world[unit], stat) },
     ]
+}
+
+fn number(value: f64) -> Result<Fixed, Error> {
+    Fixed::from_f64(value).ok_or_else(|| Error::Unknown(format!("{value} is not a number")))
 }
 
 fn living(world: &World, name: &str) -> Result<UnitId, Error> {

@@ -42,6 +42,9 @@ pub struct Step {
     pub key: Option<String>,
     /// That line of the file.
     pub text: String,
+    /// Where its value is written in the file's text, whose lines end in `\n`.
+    #[serde(skip)]
+    pub bytes: std::ops::Range<usize>,
 }
 
 /// The trees that loading ended with, which hold their own history.
@@ -165,7 +168,8 @@ impl Provenance {
         let Origin { pack, file, line } = self.files.origin(node.span);
         let place = locate(self.files.get(node.span.file), node.span.start, String::new(), None);
         let text = place.text.unwrap_or_default().trim().into();
-        Step { pack, file, line, op: node.op, value, key, text }
+        let bytes = node.span.start as usize..node.span.end as usize;
+        Step { pack, file, line, op: node.op, value, key, text, bytes }
     }
 
     /// Where `rules`, or a definition such as `ability.shoot`, is written.

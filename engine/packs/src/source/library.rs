@@ -74,6 +74,13 @@ impl Library {
         self.replacements.values().flat_map(|bundle| bundle.packs()).any(|it| it.hash == pack.hash)
     }
 
+    /// Whether a pack's canonical folder lies among the installed ones.
+    #[doc(hidden)]
+    pub fn is_installed(&self, folder: &Path) -> bool {
+        let installed = self.installed.as_ref().and_then(|it| it.canonicalize().ok());
+        installed.is_some_and(|installed| folder.starts_with(installed))
+    }
+
     /// Adds modules that every pack can use: `paths.lua` becomes `std.paths`.
     pub fn add_std_scripts(
         &mut self,

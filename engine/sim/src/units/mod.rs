@@ -39,6 +39,7 @@ pub(crate) use self::lapse::Lapse;
 pub use self::motion::Motion;
 pub(crate) use self::movers::Movers;
 use self::names::Names;
+pub use self::refresh::follow_type;
 pub(crate) use self::statuses::StatusSchedule;
 pub use self::statuses::{ActiveStatus, Statuses};
 pub use self::unit::{Selection, StatChange, Unit, UnitExtras, UnitId};

@@ -257,6 +257,16 @@ impl Presence {
     }
 }
 
+/// Leaves a base stat as it is, but as a difference from the type's, so that it follows a reload.
+pub fn follow_type(world: &mut World, id: UnitId, stat: Id<Stat>) {
+    let base = world[id].base(&world.rules, stat);
+    world.units.get_mut(id).extras_mut().changes.remove(&stat);
+    let add = base - world[id].base(&world.rules, stat);
+    if add != Fixed::ZERO {
+        world.units.get_mut(id).extras_mut().changes.entry(stat).or_default().add = add;
+    }
+}
+
 /// Changes a base stat for good: to `set` if there is one, and then by `add`.
 pub(crate) fn set_stat(
     tick: &mut Tick<'_>,

@@ -33,6 +33,7 @@ pub fn routes() -> Router<Arc<Hub>> {
         .route("/matches/{name}/bundle", post(deploy))
         .route("/matches/{name}/rollback", post(roll_back))
         .route("/replays", post(open_replay))
+        .merge(crate::workbench::routes())
 }
 
 async fn scenarios(_: Admin, State(hub): Shared) -> Json<Vec<ScenarioListing>> {
@@ -68,9 +69,8 @@ async fn branch(_: Admin, State(hub): Shared, Path(name): Path<String>, body: By
     }
     let At { tick, paused } = parse(&body)?;
     let handle = hub.find(Some(&name))?;
-    let (recording, source) =
-        handle.ask(|room| (room.recording(&Role::Admin), room.content_source())).await?;
-    open(hub, move |hub| hub.open(Opening::branch(&recording?, tick, source, paused)?)).await
+    let branch = handle.ask(move |room| room.branch(tick, paused)).await??;
+    open(hub, move |hub| hub.open(Opening::branch(branch)?)).await
 }
 
 async fn open_replay(_: Admin, State(hub): Shared, body: Bytes) -> Answer {
@@ -127,7 +127,7 @@ async fn open(
         .map(Json)
 }
 
-async fn off_the_runtime<T: Send + 'static>(
+pub async fn off_the_runtime<T: Send + 'static>(
     work: impl FnOnce() -> Result<T, Problem> + Send + 'static,
 ) -> Result<T, Problem> {
     tokio::task::spawn_blocking(work).await.map_err(Problem::refused)?
@@ -142,6 +142,6 @@ fn status(hub: &Hub, handle: &RoomHandle, role: &Role) -> MatchListing {
     MatchListing::new(if may_see_all { status } else { status.for_player(None) }, tokens)
 }
 
-fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
+pub fn parse<T: DeserializeOwned>(body: &[u8]) -> Result<T, Problem> {
     serde_json::from_slice(body).map_err(Problem::bad_message)
 }

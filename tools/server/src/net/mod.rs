@@ -21,6 +21,8 @@ use axum::serve::ListenerExt;
 use axum::{Router, middleware};
 use tokio::net::TcpListener;
 
+pub use self::api::{off_the_runtime, parse};
+pub use self::guard::Admin;
 pub use self::stop::Stop;
 use crate::Problem;
 use crate::characters::Store;

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::Status;
+use super::{Notices, Status};
 use crate::Problem;
 
 #[derive(Serialize, JsonSchema)]
@@ -18,6 +18,11 @@ pub enum ServerMessage<'a> {
     Frame(Frame<'a>),
     Marks {
         marks: Vec<&'a Mark>,
+    },
+    Notices(&'a Notices),
+    /// The match has gone on, while the client looks at its past.
+    Played {
+        tick: u32,
     },
     Path {
         unit: &'a str,

@@ -6,12 +6,14 @@ mod from_client;
 mod from_server;
 #[cfg(test)]
 mod jsdoc;
+mod notices;
 mod status;
 
 pub use self::from_client::{
     Body, ClientMessage, Command, OrderRequest, Preview, Request, parse_viewport,
 };
 pub use self::from_server::{Frame, Hello, Mark, MarkKind, RoleName, ServerMessage};
+pub use self::notices::{FaultGroup, Notices};
 pub use self::status::{BundleStatus, MatchListing, ScenarioListing, SeatStatus, State, Status};
 
 pub const PROTOCOL: u32 = 1;

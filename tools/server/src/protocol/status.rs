@@ -24,6 +24,8 @@ pub struct Status {
     pub round: u32,
     pub winner: Option<String>,
     pub replay: bool,
+    /// It is a replay that stops before its match had ended.
+    pub unfinished: bool,
     pub seats: Vec<SeatStatus>,
     pub content_hash: String,
     pub bundles: Vec<BundleStatus>,

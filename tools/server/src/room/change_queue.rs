@@ -5,11 +5,17 @@ use std::collections::VecDeque;
 use super::Room;
 use crate::Problem;
 use crate::content_source::Change;
+use crate::workbench::Edit;
 
 const MOST_WAITING: usize = 16;
 
-/// Hears how a change went.
-pub type OnDone = Box<dyn FnOnce(&mut Room, Result<(), Problem>) + Send>;
+/// Hears how a change went, and what an edit did.
+pub type OnDone = Box<dyn FnOnce(&mut Room, Result<String, Problem>) + Send>;
+
+pub enum Work {
+    Change(Change),
+    Edit(Edit),
+}
 
 /// The first is being loaded.
 #[derive(Default)]
@@ -17,8 +23,7 @@ pub struct ChangeQueue(VecDeque<Queued>);
 
 struct Queued {
     /// `None` once it is being loaded.
-    change: Option<Change>,
-    effect: Effect,
+    work: Option<Work>,
     on_done: OnDone,
 }
 
@@ -36,14 +41,13 @@ pub enum Effect {
 }
 
 impl Effect {
-    fn of(change: &Change) -> Self {
+    pub fn of(change: &Change) -> Self {
         let when = |now: bool| if now { "now" } else { "from the next match" };
         let edit = |action, message| Self::Edit { action, message };
         match change {
             Change::Restart => Self::Restart,
             Change::Next => Self::NextMatch,
             Change::Reload => Self::Reload,
-            Change::Tune { path, value } => edit("tune", format!("set {path} to {value}")),
             Change::Deploy { now, .. } => edit("bundle", format!("put a bundle on {}", when(*now))),
             Change::RollBack { now } => {
                 edit("rollback", format!("took a bundle off {}", when(*now)))
@@ -61,17 +65,17 @@ impl ChangeQueue {
         self.0.len() >= MOST_WAITING
     }
 
-    pub fn push(&mut self, change: Change, on_done: OnDone) {
-        self.0.push_back(Queued { effect: Effect::of(&change), change: Some(change), on_done });
+    pub fn push(&mut self, work: Work, on_done: OnDone) {
+        self.0.push_back(Queued { work: Some(work), on_done });
     }
 
-    /// The change to load next, unless one is being loaded.
-    pub fn start_next(&mut self) -> Option<Change> {
-        self.0.front_mut()?.change.take()
+    /// What to load next, unless something is being loaded.
+    pub fn start_next(&mut self) -> Option<Work> {
+        self.0.front_mut()?.work.take()
     }
 
     /// Removes the change that was being loaded.
-    pub fn finish(&mut self) -> Option<(Effect, OnDone)> {
-        self.0.pop_front().map(|queued| (queued.effect, queued.on_done))
+    pub fn finish(&mut self) -> Option<OnDone> {
+        self.0.pop_front().map(|queued| queued.on_done)
     }
 }

@@ -86,6 +86,15 @@ impl Clients {
         }
     }
 
+    /// Tells those who get no live frames how far the match has come.
+    pub fn tell_those_in_the_past(&mut self, tick: u32) {
+        for client in self.0.values_mut() {
+            if client.timeline().is_in_past() && !client.outbox().is_behind() {
+                client.outbox().send(&ServerMessage::Played { tick });
+            }
+        }
+    }
+
     /// Sends reloaded content to those in the present. The others get it when they come back.
     pub fn send_content(&mut self, game: &Match, old_hash: &str) {
         let text = ServerMessage::content(game).to_text();

@@ -1,8 +1,9 @@
 //! One match, or one series of them, on a thread of its own.
 //!
 //! A [`Room`] joins parts that each keep their own state. Its loop is here. Its other methods are in
-//! `connections` (coming, going and seats), `requests` (clients' messages), `admin` (commands and
-//! changes of rules), `saving` (characters), `turns` (ending those) and `reports` (what it sends unasked).
+//! `connections` (coming, going and seats), `requests` (clients' messages), `admin` (commands),
+//! `reloading` and `editing` (changes of rules), `saving` (characters), `turns` (ending those), and
+//! `reports` and `notices` (what it sends unasked).
 
 mod admin;
 mod change_queue;
@@ -10,12 +11,16 @@ mod client;
 mod clients;
 mod clock;
 mod connections;
+mod editing;
+mod faults;
 mod frames;
 mod gallery;
 mod handle;
 mod marks;
+mod notices;
 mod opening;
 mod party;
+mod reloading;
 mod reports;
 mod requests;
 mod round;
@@ -34,7 +39,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use quarrel_host::internal::{AssetFile, NamedData, Seat, find_asset_files, named, pending_events};
-use quarrel_host::{Event, Match, Watcher};
+use quarrel_host::{Content, Event, Match, Watcher};
 
 use self::change_queue::ChangeQueue;
 use self::clients::Clients;
@@ -43,6 +48,7 @@ use self::gallery::Gallery;
 pub use self::handle::RoomHandle;
 use self::handle::RoomJob;
 use self::marks::Marks;
+use self::notices::NoticeBoard;
 pub use self::opening::Opening;
 use self::round::Round;
 use self::seats::Seats;
@@ -52,6 +58,7 @@ use crate::hub::Hub;
 use crate::net::{bot, link};
 use crate::protocol::ServerMessage;
 use crate::shelf::Shelf;
+use crate::workbench::Workbench;
 use crate::{Mode, Problem, STACK_BYTES, Spec};
 
 /// How often an idle room looks for saved files, and for clients that have caught up.
@@ -77,6 +84,10 @@ pub struct Room {
     round: Round,
     marks: Marks,
     gallery: Gallery,
+    notices: NoticeBoard,
+    /// The content that last loaded. It is the match's own, unless that had ended by then.
+    latest: Content,
+    workbench: Workbench,
     clock: Clock,
     clients: Clients,
     seats: Seats,
@@ -111,6 +122,9 @@ pub fn spawn(
         handle: handle.clone(),
         marks: replay.as_ref().map(|replay| Marks::of(&replay.recording)).unwrap_or_default(),
         round: replay.map_or_else(|| Round::new(1, &game), Round::of_replay),
+        notices: NoticeBoard::new(&game),
+        latest: game.content().clone(),
+        workbench: Workbench::default(),
         clock: Clock::new(&spec, now),
         gallery: Gallery::default(),
         clients: Clients::default(),
@@ -176,6 +190,7 @@ impl Room {
             self.tick();
         }
         self.send_frames(None);
+        self.post_notices();
         self.post_status();
         self.clean_up();
     }
@@ -240,6 +255,8 @@ impl Room {
         self.game.stop_recording();
         self.round = Round::new(self.round.number() + 1, &game);
         (self.marks, self.seats) = (Marks::default(), Seats::new(&game));
+        (self.notices, self.latest) = (NoticeBoard::new(&game), game.content().clone());
+        self.workbench.begin_round();
         (self.game, self.source) = (game, source);
         self.secrecy = Secrecy::of(&self.spec);
         self.clock.restart(Instant::now());

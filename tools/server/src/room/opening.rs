@@ -1,14 +1,18 @@
 //! The three ways that a room begins: a new match, a branch of another, or a replay file.
 
-use quarrel_host::internal::{Intervention, intervene, note_admin_action, resume, seats};
+use quarrel_host::internal::{
+    Intervention, chosen_length, intervene, note_admin_action, resume, seats,
+};
 use quarrel_host::{Bundle, Content, Loader, Match, Options, Orders, Resume};
 
+use super::Room;
 use super::round::OpenedReplay;
 use super::seed::{self, Secrecy};
 use crate::content_source::ContentSource;
 use crate::hub::Hub;
 use crate::recording::Recording;
 use crate::shelf::Shelf;
+use crate::tokens::Role;
 use crate::{Problem, Spec};
 
 pub struct Opening {
@@ -18,6 +22,36 @@ pub struct Opening {
     pub(super) replay: Option<OpenedReplay>,
     pub(super) shelf: Option<Shelf>,
     pub(super) secrecy: Secrecy,
+}
+
+/// What a new match takes over from the one that it plays on from.
+pub struct Branch {
+    from: BranchPoint,
+    source: ContentSource,
+    spec: Spec,
+}
+
+enum BranchPoint {
+    /// What an admin has changed since the last tick is in no recording yet.
+    Present(Box<Match>),
+    Past(Recording, u32),
+}
+
+impl Room {
+    pub fn branch(&mut self, tick: u32, paused: bool) -> Result<Branch, Problem> {
+        let from = match tick == self.game.tick() && !self.is_over() {
+            true => BranchPoint::Present(self.game.fork()?.into()),
+            false => BranchPoint::Past(self.recording(&Role::Admin)?, tick),
+        };
+        let spec = Spec {
+            paused,
+            speed: Some(self.clock.speed()).filter(|&speed| speed != 1.0),
+            ticks: self.spec.ticks.or(chosen_length(&self.game)),
+            seed: self.spec.seed,
+            ..Spec::default()
+        };
+        Ok(Branch { from, source: self.source.clone(), spec })
+    }
 }
 
 impl Opening {
@@ -36,14 +70,14 @@ impl Opening {
     }
 
     /// Plays on from a tick of a recording, under the rules as they now are, with no seat taken.
-    pub fn branch(
-        recording: &Recording,
-        tick: u32,
-        source: ContentSource,
-        paused: bool,
-    ) -> Result<Self, Problem> {
-        let how = Resume::default().from_tick(tick).with_orders(Orders::Live);
-        let (mut game, note) = resume(&*recording.through(tick)?, how)?;
+    pub fn branch(Branch { from, source, spec }: Branch) -> Result<Self, Problem> {
+        let (mut game, note) = match from {
+            BranchPoint::Present(game) => (*game, None),
+            BranchPoint::Past(recording, tick) => {
+                let how = Resume::default().from_tick(tick).with_orders(Orders::Live);
+                resume(&*recording.through(tick)?, how)?
+            }
+        };
         if game.is_over() {
             return Err(Problem::refused("the match had ended by then; choose an earlier tick"));
         }
@@ -54,7 +88,6 @@ impl Opening {
         for seat in seats(&game).into_iter().filter(|seat| seat.held) {
             intervene(&mut game, Intervention::Hold { seat: seat.name, held: false })?;
         }
-        let spec = Spec { paused, ..Spec::default() };
         Ok(Self { spec, source, game, replay: None, shelf: None, secrecy: Secrecy::Always })
     }
 

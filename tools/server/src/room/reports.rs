@@ -30,6 +30,7 @@ impl Room {
             client.outbox().send(&ServerMessage::content(&self.game));
             client.outbox().send(&ServerMessage::Status(&self.status_for(client, self.status())));
             self.send_marks(client, self.marks.all());
+            self.send_any_notices(client);
         }
         // It has only just come, so it is not told of the last tick's events.
         if let (Some(seat), Some(client)) = (self.dialect_seat(id), self.clients.get_mut(id)) {
@@ -75,6 +76,7 @@ impl Room {
         self.announce_marks(&marks);
         self.clients.owe_frames();
         self.send_frames(Some(events));
+        self.clients.tell_those_in_the_past(self.game.tick());
         if self.mode() == Mode::Lockstep {
             self.clients.seated().for_each(|client| client.outbox().invite());
         }
@@ -174,6 +176,7 @@ impl Room {
             round: self.round.number(),
             winner: self.game.winner().map(Into::into),
             replay: self.round.is_replay(),
+            unfinished: self.round.is_replay() && !self.game.is_over(),
             seats: self.seats.statuses(),
             content_hash: content.hash(),
             is_open_to_guests: self.is_open_to_guests(),

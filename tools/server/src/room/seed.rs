@@ -37,6 +37,7 @@ impl Secrecy {
 pub fn choose(spec: &Spec, later: u64) -> Result<u64, Problem> {
     match spec.seed {
         Some(seed) => Ok(seed.wrapping_add(later)),
-        None => getrandom::u64().map_err(Problem::refused),
+        // It has to fit a whole number of TOML, should the match be saved as a test.
+        None => getrandom::u64().map(|seed| seed >> 1).map_err(Problem::refused),
     }
 }
