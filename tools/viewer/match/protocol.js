@@ -291,6 +291,17 @@
  */
 
 /**
+ * The faults of one line of a script.
+ * @typedef {object} FaultGroup
+ * @property {string} file
+ * @property {number} line
+ * @property {string} message That of the latest.
+ * @property {number} count
+ * @property {number} first_tick
+ * @property {number} last_tick
+ */
+
+/**
  * A unit's entry in the `ended` event.
  * @typedef {object} FinalUnit
  * @property {boolean} alive
@@ -520,6 +531,8 @@
  * @property {Status} status
  * @property {Frame} frame
  * @property {{marks: Mark[]}} marks
+ * @property {Standing} notices
+ * @property {{tick: number}} played
  * @property {{unit: string, to: Point, path: Point[] | null}} path
  * @property {{unit: string, tick: number, cells: ReachableCell[]}} reachable
  * @property {{id: number | null, tick: number, forecast: Forecast | null, problem: Problem | null}} forecast
@@ -776,6 +789,13 @@
  */
 
 /**
+ * @typedef {object} Standing
+ * @property {string | null} broken Why the files do not load, or why the match cannot take them.
+ * @property {string[]} unused The changes that only a new match would use.
+ * @property {FaultGroup[]} faults
+ */
+
+/**
  * @typedef {object} Stat
  * @property {string} name
  * @property {number} value
@@ -814,6 +834,7 @@
  * @property {number} round
  * @property {string | null} winner
  * @property {boolean} replay
+ * @property {boolean} unfinished It is a replay that stops before its match had ended.
  * @property {Seat[]} seats
  * @property {string} content_hash
  * @property {BundleStatus[]} bundles
