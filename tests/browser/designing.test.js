@@ -18,13 +18,14 @@ for (const isPhone of [false, true]) {
     const rules = await studio.read("rules.toml");
     const row = page.locator('[data-path="item.wand.modifiers.power.add"]');
     await studio.press("Tune");
-    await studio.press("wand");
+    await studio.press(page.getByTitle("item.wand"));
     await says(row.locator(".origin"), /yard\/rules\.toml:18$/);
     // With ada's own 2, one zap now takes all 50 hp.
     await studio.type("modifiers.power.add", "48");
     await says(row.locator("[data-team=red]"), "red0%100%better");
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-    if (process.env.SHOTS) await page.screenshot({ path: `${process.env.SHOTS}/tune-${isPhone}.png` });
+    if (process.env.SHOTS)
+      await page.screenshot({ path: `${process.env.SHOTS}/tune-${isPhone}.png` });
 
     await page.reload();
     await says(row.locator(".was"), "was 5");
@@ -59,18 +60,25 @@ for (const isPhone of [false, true]) {
     await says(page.locator("#workbench h2").first(), "guard_1");
     await page.getByLabel("Slot hand").selectOption("wand");
     await says(outcome, "gave wand to guard_1");
-    if (process.env.SHOTS) await page.screenshot({ path: `${process.env.SHOTS}/board-${isPhone}.png` });
+    if (process.env.SHOTS)
+      await page.screenshot({ path: `${process.env.SHOTS}/board-${isPhone}.png` });
     await studio.type("Name of the scenario", "walled");
     await says(outcome, /^saved/);
     const saved = await studio.read("scenarios/walled.toml");
     assert.match(saved, /\n\.###\.{5}\n/);
-    assert.match(saved, /name = "guard_1", type = "guard", team = "red", at = \[7, 2\], equip = \["wand"\]/);
+    assert.match(
+      saved,
+      /name = "guard_1", type = "guard", team = "red", at = \[7, 2\], equip = \["wand"\]/,
+    );
 
     await studio.step(5);
     await studio.press("Test");
     await studio.type("Name of the test", "zap");
     await says(outcome, /^saved .*zap\.toml$/);
-    assert.match(await studio.read("tests/zap.toml"), /"damage", tick = 4, source = "ada".*amount = 7/);
+    assert.match(
+      await studio.read("tests/zap.toml"),
+      /"damage", tick = 4, source = "ada".*amount = 7/,
+    );
     assert.match(quarrel("test", studio.path("")), /1 passed, 0 failed/);
   });
 }
@@ -78,7 +86,10 @@ for (const isPhone of [false, true]) {
 test("an edit in the inspector can be cancelled, stepped and undone", async (t) => {
   const studio = await Studio.open(t, browser);
   const { page } = studio;
-  const [hp, most] = [page.getByLabel("hp", { exact: true }), page.locator("[data-stat=hp] .faint")];
+  const [hp, most] = [
+    page.getByLabel("hp", { exact: true }),
+    page.locator("[data-stat=hp] .faint"),
+  ];
   await hp.fill("7");
   await page.keyboard.press("Escape");
   await hp.focus();

@@ -14,7 +14,7 @@ const QUARREL =
   process.env.QUARREL ?? fileURLToPath(new URL("../../target/debug/quarrel", import.meta.url));
 
 /** @param {Route} route Is answered from the checkout, so that an edit needs no new binary. */
-function fromDisk(route) {
+export function fromDisk(route) {
   const file = new URL(route.request().url()).pathname;
   const path = fileURLToPath(new URL(`../../tools/viewer${file}`, import.meta.url));
   return route.fulfill({ path });
@@ -34,7 +34,8 @@ export const quarrel = (...args) =>
  * @param {string[]} args
  */
 export async function serve(...args) {
-  const child = spawn(QUARREL, ["serve", "--port", "0", ...args]);
+  const port = args.includes("--port") ? [] : ["--port", "0"];
+  const child = spawn(QUARREL, ["serve", ...port, ...args]);
   const closed = once(child, "close");
   let errors = "";
   child.stderr.on("data", (text) => (errors += text));

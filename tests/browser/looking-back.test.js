@@ -15,8 +15,16 @@ after(() => browser?.close());
 /** Ada's zap is a shot that kills on tick 5, and a third guard keeps the match going. */
 async function deadly(studio) {
   await studio.edit("rules.toml", "add = 5", "add = 48");
-  await studio.edit("rules.toml", "[ability.zap]", '[ability.zap]\ndelivery = { type = "projectile", speed = 1.5 }');
-  await studio.edit(DRILL, "unit = [", 'unit = [{ name = "cy", type = "guard", team = "blue", at = [0, 6] },');
+  await studio.edit(
+    "rules.toml",
+    "[ability.zap]",
+    '[ability.zap]\ndelivery = { type = "projectile", speed = 1.5 }',
+  );
+  await studio.edit(
+    DRILL,
+    "unit = [",
+    'unit = [{ name = "cy", type = "guard", team = "blue", at = [0, 6] },',
+  );
   await studio.edit(DRILL, "ticks = 100", "ticks = 400");
 }
 
@@ -33,7 +41,10 @@ test("after F5, an early death is found and jumped to, and its hit is explained"
     await viewer.click([6, 2]);
     return page.locator("#why ol").count();
   }, 1);
-  const [download] = await Promise.all([page.waitForEvent("download"), studio.press("Save replay")]);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    studio.press("Save replay"),
+  ]);
   const { why } = JSON.parse(quarrel("why", await download.path(), "--tick", "5", "--json"));
   assert.match(await page.locator("#why ol").textContent(), /wand/);
   assert.equal(await page.locator("#why li").count(), why.length);
@@ -47,7 +58,10 @@ test("after F5, an early death is found and jumped to, and its hit is explained"
 test("faults and mistakes stay through F5, and go once they are mended", async (t) => {
   const prepare = async (studio) => {
     await mkdir(studio.path("scripts"));
-    await writeFile(studio.path("scripts/mind.lua"), "return { think = function() error('oh') end }");
+    await writeFile(
+      studio.path("scripts/mind.lua"),
+      "return { think = function() error('oh') end }",
+    );
     await studio.edit("rules.toml", "[unit.guard]", '[unit.guard]\nbrain = "mind.think"');
   };
   const studio = await Studio.open(t, browser, { prepare });
@@ -77,11 +91,14 @@ test("a branch starts once, from the board on show, and its mark names each chan
   await viewer.button("Play on from here").dblclick();
   await viewer.button("Start").waitFor();
   await eventually(() => page.getByLabel("hp", { exact: true }).inputValue(), "20");
-  await page.locator(".mark[data-event=admin]").hover();
+  await page.locator(".mark").last().hover();
   await says(page.locator("#tooltip"), /hp to 20.*power to 0/s);
 
   await studio.step(1);
-  const [download] = await Promise.all([page.waitForEvent("download"), studio.press("Save replay")]);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    studio.press("Save replay"),
+  ]);
   await page.locator("#home").click();
   await eventually(() => page.locator(".card.running").count(), 2);
   await page.locator("[type=file]").setInputFiles(await download.path());

@@ -3,7 +3,7 @@
 import { cp, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { Viewer, serve } from "./harness.js";
+import { Viewer, fromDisk, serve } from "./harness.js";
 
 export class Studio {
   /**
@@ -20,13 +20,17 @@ export class Studio {
     studio.server = await serve(studio.path("scenarios/drill.toml"), "--paused", ...flags);
     test.after(async () => {
       // A browser logs each request that is refused.
-      studio.viewer.complaints = studio.viewer.complaints.filter((text) => !/Failed to load resource|WebSocket/.test(text));
+      studio.viewer.complaints = studio.viewer.complaints.filter(
+        (text) => !/Failed to load resource|WebSocket/.test(text),
+      );
       await studio.viewer.close().finally(studio.server.stop);
       await rm(studio.folder, { recursive: true });
     });
     const viewport = { width: isPhone ? 390 : 1280, height: 720 };
-    studio.viewer = await Viewer.open(browser, studio.server.address, { viewport, hasTouch: isPhone });
+    studio.viewer = new Viewer(await browser.newPage({ viewport, hasTouch: isPhone }));
     [studio.page, studio.isPhone] = [studio.viewer.page, isPhone];
+    if (process.env.VIEWER_FROM_DISK) await studio.page.route(/(?<!reader)\.(js|css)$/, fromDisk);
+    await studio.page.goto(studio.server.address);
     await studio.viewer.button("Tune").waitFor();
     return studio;
   }
@@ -44,8 +48,9 @@ export class Studio {
   }
 
   /** Presses a button, by finger or by mouse. */
-  press(name) {
-    return this.viewer.button(name)[this.isPhone ? "tap" : "click"]();
+  press(which) {
+    const button = typeof which === "string" ? this.viewer.button(which) : which;
+    return this.isPhone ? button.tap() : button.click();
   }
 
   async type(label, text) {

@@ -75,7 +75,8 @@ export class Archive {
     let place = { from, skip: 0 };
     for (let page = 0; place && page < MOST_PAGES; page++) {
       const query = new URLSearchParams(this.#kinds.map((kind) => ["event", kind]));
-      for (const [key, value] of Object.entries({ ...place, to, limit: PAGE })) query.set(key, String(value));
+      for (const [key, value] of Object.entries({ ...place, to, limit: PAGE }))
+        query.set(key, String(value));
       const response = await request("GET", ["matches", this.#match, "events"], undefined, query);
       /** @type {{events: GameEvent[], next: {from: number, skip: number} | null}} */
       const { events, next } = await response.json();

@@ -41,7 +41,8 @@ export class Playback {
       this.#shown = tick;
       if (!past) return;
       const isStopped = tick === this.wanted && !this.rolling;
-      if (isStopped && hasJumped && events.some(({ event }) => event === "died")) this.#runUp = tick - 1;
+      if (isStopped && hasJumped && events.some(({ event }) => event === "died"))
+        this.#runUp = tick - 1;
       else if (isStopped && this.#returns && this.#runUp === null) return this.follow();
       this.#answered();
     });

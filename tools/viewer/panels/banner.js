@@ -29,7 +29,15 @@ export function banner({ session, catalogue, playback, orders }) {
     const { winner, replay } = status;
     const restart = () => session.send({ type: "restart" });
     return [
-      h("b.result", { vars: teamVars(catalogue, winner) }, winner ? `${winner} wins` : status.unfinished ? "Unfinished: the replay stops here" : "No winner"),
+      h(
+        "b.result",
+        { vars: teamVars(catalogue, winner) },
+        winner
+          ? `${winner} wins`
+          : status.unfinished
+            ? "Unfinished: the replay stops here"
+            : "No winner",
+      ),
       session.seesAll && button("Watch again", () => playback.rewind()),
       session.isAdmin && !replay && button("Play again", restart, { class: "primary" }),
     ];

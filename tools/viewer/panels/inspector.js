@@ -32,7 +32,9 @@ export function inspector(page) {
     listed.isAll = true;
     session.changed();
   };
-  const hasMore = unit.stats.some(({ name }) => !listed.stats.has(name) && !catalogue.hides("stat", name));
+  const hasMore = unit.stats.some(
+    ({ name }) => !listed.stats.has(name) && !catalogue.hides("stat", name),
+  );
   const isModified = (/** @type {Stat} */ { max, modifiers }) =>
     2 * Number(max !== null) + Number(modifiers.length > 0);
   const rows = stats
@@ -52,7 +54,12 @@ export function inspector(page) {
     ),
     h("p.faint", {}, catalogue.get("unit", unit.type).description),
     h("div.chips", {}, statuses(page, unit), circumstances(page)),
-    h("div.stats", { key: unit.name }, rows, hasMore && session.canEdit && button("Show the stats at 0", listAll, { class: "chip" })),
+    h(
+      "div.stats",
+      { key: unit.name },
+      rows,
+      hasMore && session.canEdit && button("Show the stats at 0", listAll, { class: "chip" }),
+    ),
   ];
 }
 
@@ -84,7 +91,10 @@ function statuses({ session, catalogue, bench }, unit) {
   return shown.map(({ name, until, turns: left, giver }) =>
     h(
       bench.overview ? "button.chip" : "span.chip",
-      { tip: () => card(catalogue, "status", name, { from: giver, "last tick": until }), onclick: () => bench.open("status", name) },
+      {
+        tip: () => card(catalogue, "status", name, { from: giver, "last tick": until }),
+        onclick: () => bench.open("status", name),
+      },
       icon(catalogue, "status", name, unit.team),
       words(name),
       until !== null && h("span.faint", {}, until - (session.frame?.tick ?? 0)),
@@ -107,7 +117,10 @@ function row({ session, catalogue, bench }, unit, { name, value, max, base, modi
   const terms = modifiers.map((modifier) =>
     h(
       "div.term",
-      { tip: () => card(catalogue, modifier.kind, modifier.from), onclick: () => bench.open(modifier.kind, modifier.from) },
+      {
+        tip: () => card(catalogue, modifier.kind, modifier.from),
+        onclick: () => bench.open(modifier.kind, modifier.from),
+      },
       h("span", {}, words(modifier.from), h("span.faint", {}, ` ${modifier.kind}`)),
       h("span.amount", {}, change(modifier)),
     ),

@@ -107,7 +107,8 @@ export class Lobby {
       const cards = own.map((status) => this.#match(status));
       return h("div", {}, own.length > 0 && [title(heading), h("div.cards", {}, cards)]);
     };
-    const hint = this.#trouble ?? "To start a match, open the admin’s address that the server printed.";
+    const hint =
+      this.#trouble ?? "To start a match, open the admin’s address that the server printed.";
     render(this.#element, [
       h("h1", {}, "Pick a fight"),
       h(

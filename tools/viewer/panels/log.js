@@ -98,18 +98,32 @@ export class Log {
     const { session, playback, stage } = page;
     const [tick, first] = [session.frame?.tick ?? 0, session.status?.first_tick ?? 0];
     if (this.#archive && tick + 1 < this.#archive.from) this.#archive = null;
-    const kinds = [...GROUP_OF].filter(([, group]) => this.#groups.has(group)).map(([kind]) => kind);
+    const kinds = [...GROUP_OF]
+      .filter(([, group]) => this.#groups.has(group))
+      .map(([kind]) => kind);
     const match = session.hello?.match ?? "";
-    const archive = (this.#archive ??= new Archive(match, tick, this.#groups.has("other") ? [] : kinds, this.#filter(page)));
+    const archive = (this.#archive ??= new Archive(
+      match,
+      tick,
+      this.#groups.has("other") ? [] : kinds,
+      this.#filter(page),
+    ));
     // A frame also brings what an admin did after the tick before, which the server may have given.
-    const known = new Set(archive.found.filter((own) => own.tick === archive.to).map((own) => JSON.stringify(own)));
-    const isNew = (/** @type {Row} */ row) => typeof row === "string" || row.tick > archive.to || !known.has(JSON.stringify(row));
+    const known = new Set(
+      archive.found.filter((own) => own.tick === archive.to).map((own) => JSON.stringify(own)),
+    );
+    const isNew = (/** @type {Row} */ row) =>
+      typeof row === "string" || row.tick > archive.to || !known.has(JSON.stringify(row));
     const fresh = this.#seen(page, archive.to).filter(isNew);
     /** @type {Row[]} */
-    const rows = [...fresh, ...archive.found.filter((event) => event.tick <= tick).slice(0, this.#most + 1)];
+    const rows = [
+      ...fresh,
+      ...archive.found.filter((event) => event.tick <= tick).slice(0, this.#most + 1),
+    ];
     const lacksEarlier = rows.length <= this.#most && archive.from > first && session.head > first;
     const hasGap = fresh.some((row) => typeof row === "string");
-    const isTime = !playback.running || (hasGap && performance.now() > this.#caughtUpAt + CATCH_UP_MS);
+    const isTime =
+      !playback.running || (hasGap && performance.now() > this.#caughtUpAt + CATCH_UP_MS);
     const isRushing = playback.running && stage.scene?.isCrowded && !this.#search;
     if (!archive.isBusy && !archive.problem && !isRushing && session.connected) {
       const done = () => session.changed();
@@ -119,7 +133,10 @@ export class Log {
         archive.goOn(tick).then(done);
       }
     }
-    if (lacksEarlier) rows.push(archive.problem ?? (isRushing ? "Pause to list earlier events." : "Looking further back…"));
+    if (lacksEarlier)
+      rows.push(
+        archive.problem ?? (isRushing ? "Pause to list earlier events." : "Looking further back…"),
+      );
     return rows;
   }
 
@@ -128,7 +145,9 @@ export class Log {
     const { session, playback } = page;
     if (!this.#isHeld || !playback.running) {
       const isThroughFog = !session.seesAll || session.hello?.seat || session.watching;
-      this.#rows = isThroughFog ? this.#seen(page, session.status?.first_tick ?? 0) : this.#recorded(page);
+      this.#rows = isThroughFog
+        ? this.#seen(page, session.status?.first_tick ?? 0)
+        : this.#recorded(page);
     }
     const filters = Object.keys(GROUPS).map((group) => {
       const toggle = () => {
@@ -151,7 +170,8 @@ export class Log {
       session.changed();
     };
     const rows = this.#rows.slice(0, this.#most).map((own) => row(page, own, this.#rows));
-    if (this.#rows.length > this.#most) rows.push(button("Earlier events", showMore, { class: "gap" }));
+    if (this.#rows.length > this.#most)
+      rows.push(button("Earlier events", showMore, { class: "gap" }));
     return [
       title("Events", h("input", { ...search, value: this.#search, oninput })),
       h("div.chips", {}, filters),

@@ -57,7 +57,9 @@ export class Notices {
       if (!reload || session.frame === null) return;
       this.#dismiss("broken");
       // The workbench tells of its own changes, and has the room for them.
-      const isTuning = session.isAdmin && marks.some(({ message }) => /^(set|kept|undid|discarded)\b/.test(message ?? ""));
+      const isTuning =
+        session.isAdmin &&
+        marks.some(({ message }) => /^(set|kept|undid|discarded)\b/.test(message ?? ""));
       if (!isTuning) this.#show("reload", noticeOf(reload), false);
     });
   }
@@ -108,7 +110,9 @@ export class Notices {
   /** @type {(detail: string) => Notice} */
   #brokenNotice(detail) {
     const isOver = this.#session.status?.state === "ended";
-    const heading = isOver ? "The files do not load, so no new match can start" : "The reload failed, and the old rules play on";
+    const heading = isOver
+      ? "The files do not load, so no new match can start"
+      : "The reload failed, and the old rules play on";
     return { tone: "reload_failed", heading, detail, gist: detail };
   }
 
@@ -120,10 +124,18 @@ export class Notices {
     const branch = () => void this.attempt(() => openNew(["matches", match, "branch"], { tick }));
     /** @type {[string, string, () => void]} */
     const [heading, label, act] = replay
-      ? ["The replay keeps its own rules. A match played from it will use these changes", "Play it again with them", branch]
+      ? [
+          "The replay keeps its own rules. A match played from it will use these changes",
+          "Play it again with them",
+          branch,
+        ]
       : state === "ended"
         ? ["This match has ended. The next will use these changes", "Play again with them", restart]
-        : ["These changes are to the start, so only a new match will use them", "Restart with them", restart];
+        : [
+            "These changes are to the start, so only a new match will use them",
+            "Restart with them",
+            restart,
+          ];
     const offer = session.isAdmin ? /** @type {[string, () => void]} */ ([label, act]) : undefined;
     return { tone: "unused", heading, detail, offer, gist: detail };
   }

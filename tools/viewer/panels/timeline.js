@@ -32,7 +32,8 @@ export function timeline(page) {
   const speeds = [...new Set([...SPEEDS, playback.speed])].map((own) => [String(own), `${own}×`]);
   // The second click of a double one may land on the new match's button.
   const branch = (/** @type {MouseEvent} */ { detail }) =>
-    detail < 2 && notices.attempt(() => openNew(["matches", status.match, "branch"], { tick, paused: true }));
+    detail < 2 &&
+    notices.attempt(() => openNew(["matches", status.match, "branch"], { tick, paused: true }));
   return [
     key("back", "Step back", () => playback.step(-1), canGoBack),
     key(shape, label, () => playback.toggle(), true),
@@ -56,17 +57,16 @@ export function timeline(page) {
 /** @type {(page: Page, first: number) => Child} */
 function track({ session, playback }, first) {
   const share = (/** @type {number} */ tick) => clamp((tick - first) / (session.head - first || 1));
-  /** @type {Map<string, Mark[]>} */
-  const apart = new Map();
-  for (const mark of session.marks) {
-    const key = `${mark.event} ${Math.round(share(mark.tick) / MARK_WIDTH)}`;
-    if (!apart.has(key)) apart.set(key, []);
-    apart.get(key)?.push(mark);
-  }
-  const marks = [...apart.values()].map((group) => {
-    const [mark] = group;
+  const placeOf = (/** @type {Mark} */ { tick }) => Math.round(share(tick) / MARK_WIDTH);
+  const apart = new Map(session.marks.map((mark) => [`${mark.event} ${placeOf(mark)}`, mark]));
+  const marks = [...apart.values()].map((mark) => {
     const { heading } = noticeOf(mark);
-    const details = () => [...new Set(group.map((own) => noticeOf(own).detail))].join("\n");
+    // It may cover others, so it tells of all that happened at its place.
+    const details = () => {
+      const here = session.marks.filter((other) => placeOf(other) === placeOf(mark));
+      const lines = here.map((own) => (own.changes?.length === 0 ? "" : noticeOf(own).detail));
+      return [...new Set(lines.filter(Boolean))].join("\n") || noticeOf(mark).detail;
+    };
     return button(null, () => playback.seek(mark.tick), {
       class: "mark",
       vars: { part: share(mark.tick) },

@@ -47,7 +47,8 @@ export class Bench {
     session.on("hello", () => this.#refresh());
     session.on("marks", ({ marks }) => {
       const isStep = (/** @type {string | null} */ message) => message === "stepped";
-      if (marks.some(({ event, message }) => event !== "fault" && !isStep(message))) this.#refresh();
+      if (marks.some(({ event, message }) => event !== "fault" && !isStep(message)))
+        this.#refresh();
     });
     session.on("notices", () => session.status?.state === "ended" && this.#refresh());
     session.on("reset", () => {

@@ -20,16 +20,23 @@ const SPARE_TEAMS = ["red", "blue", "green", "yellow"];
 /** @type {Panel} */
 export function board(page) {
   const { session, bench } = page;
-  if (session.status?.replay) return h("p.faint", {}, "A replay cannot be edited. Play on from a tick first.");
+  if (session.status?.replay)
+    return h("p.faint", {}, "A replay cannot be edited. Play on from a tick first.");
   const isEdited = bench.overview?.board_edited;
   const discard = isEdited && button("Discard the board", () => bench.edit("discard_board"));
   const saving = [title("Save"), saveForm(page, "scenario")];
   if (bench.tools.canEdit) return [toolbox(page), outfit(page), saving, discard];
   /** @type {(label: string, onShow: boolean) => Child} */
   const open = (label, onShow) =>
-    button(label, () => bench.edit("open_board", { on_show: onShow }), { class: !onShow && "primary" });
+    button(label, () => bench.edit("open_board", { on_show: onShow }), {
+      class: !onShow && "primary",
+    });
   return [
-    h("p", {}, "Paint terrain, and place, move and equip units. The match starts again, paused, with each change."),
+    h(
+      "p",
+      {},
+      "Paint terrain, and place, move and equip units. The match starts again, paused, with each change.",
+    ),
     open(isEdited ? "Go on editing" : "Edit the start", false),
     session.head > 0 && !session.frame?.past && open("Edit the board as it stands", true),
     isEdited && [saving, discard],
@@ -76,7 +83,9 @@ function toolbox(page) {
       tools.tool === "paint" && swatches,
       tools.tool === "place" && [
         select("Type of the new unit", types, tools.type, (type) => tools.choose({ type })),
-        select("Team of the new unit", teams(page), tools.team ?? "", (team) => tools.choose({ team })),
+        select("Team of the new unit", teams(page), tools.team ?? "", (team) =>
+          tools.choose({ team }),
+        ),
       ],
     ),
   ];
@@ -88,28 +97,48 @@ function outfit(page) {
   const { inspected } = session;
   if (!inspected?.alive || bench.tools.tool !== "move") return null;
   /** @type {(type: string, fields: object) => void} */
-  const edit = (type, fields) => void bench.edit("board", { type, unit: inspected.name, ...fields });
-  const items = Object.entries(catalogue.content.definitions.item).filter(([, own]) => !own.disabled);
+  const edit = (type, fields) =>
+    void bench.edit("board", { type, unit: inspected.name, ...fields });
+  const items = Object.entries(catalogue.content.definitions.item).filter(
+    ([, own]) => !own.disabled,
+  );
   /** @type {(slot: string | undefined) => [string, string][]} */
-  const fitting = (slot) => items.filter(([, own]) => own.slot === slot).map(([name]) => [name, words(name)]);
+  const fitting = (slot) =>
+    items.filter(([, own]) => own.slot === slot).map(([name]) => [name, words(name)]);
   /** @type {(label: string, control: Child) => Child} */
   const line = (label, control) => h("div.line", {}, h("span", {}, label), control);
   const slots = inspected.slots.map((slot) => {
     const worn = inspected.equipped[slot] ?? "";
-    const wear = (/** @type {string} */ item) => edit(item ? "equip" : "unequip", { item: item || worn });
-    return line(words(slot), select(`Slot ${words(slot)}`, [["", "empty"], ...fitting(slot)], worn, wear));
+    const wear = (/** @type {string} */ item) =>
+      edit(item ? "equip" : "unequip", { item: item || worn });
+    return line(
+      words(slot),
+      select(`Slot ${words(slot)}`, [["", "empty"], ...fitting(slot)], worn, wear),
+    );
   });
   const carried = Object.entries(inspected.items)
     .filter(([item]) => !Object.values(inspected.equipped).includes(item))
     .map(([item, count]) =>
-      button(`${count} ${words(item)} ×`, () => edit("unequip", { item }), { class: "chip", "aria-label": `Take ${words(item)}` }),
+      button(`${count} ${words(item)} ×`, () => edit("unequip", { item }), {
+        class: "chip",
+        "aria-label": `Take ${words(item)}`,
+      }),
     );
   const loose = fitting(undefined);
   return [
     title(inspected.name),
-    line("team", select("Team", teams(page), inspected.team ?? "", (team) => edit("team", { team: team || null }))),
+    line(
+      "team",
+      select("Team", teams(page), inspected.team ?? "", (team) =>
+        edit("team", { team: team || null }),
+      ),
+    ),
     slots,
-    loose.length > 0 && line("carries", select("Add an item", [["", "Add…"], ...loose], "", (item) => edit("equip", { item }))),
+    loose.length > 0 &&
+      line(
+        "carries",
+        select("Add an item", [["", "Add…"], ...loose], "", (item) => edit("equip", { item })),
+      ),
     h("div.chips", {}, carried),
   ];
 }

@@ -38,7 +38,14 @@ export function textField(bench, name, label, props = {}) {
   };
   const plain = { autocapitalize: "off", autocomplete: "off", spellcheck: "false" };
   const value = bench.typed[name] ?? "";
-  return h("input", { ...plain, "aria-label": label, placeholder: label, value, oninput, ...props });
+  return h("input", {
+    ...plain,
+    "aria-label": label,
+    placeholder: label,
+    value,
+    oninput,
+    ...props,
+  });
 }
 
 /** @type {(send: () => void, ...children: Child[]) => Child} */

@@ -29,9 +29,15 @@ export function numbers(page) {
   const elsewhere = overview.changes.filter(({ path }) => !list?.some((own) => own.path === path));
   const setOther = () => bench.tune(`${subject}.${bench.typed.key.trim()}`, bench.typed.value);
   return [
-    select("Definition", [["rules", "rules"], ...subjects], subject, (own) => bench.show("tune", own)),
+    select("Definition", [["rules", "rules"], ...subjects], subject, (own) =>
+      bench.show("tune", own),
+    ),
     h("div.chips", {}, related(page)),
-    h("div", { key: subject }, list?.map((number) => row(page, number))),
+    h(
+      "div",
+      { key: subject },
+      list?.map((number) => row(page, number)),
+    ),
     list?.length === 0 && h("p.faint", {}, "It has no number of its own."),
     form(
       setOther,
@@ -66,7 +72,8 @@ function related({ session, catalogue, bench }) {
     else if (value && typeof value === "object") {
       for (const [inner, own] of Object.entries(value)) search(own, inner);
     } else if (typeof value === "string") {
-      const kind = key === "abilities" || key === "to" ? "ability" : KINDS.find((own) => own === key);
+      const kind =
+        key === "abilities" || key === "to" ? "ability" : KINDS.find((own) => own === key);
       if (kind && kind !== "stat") note(kind, value);
     }
   };
@@ -105,7 +112,11 @@ function row(page, { path, value, steps }) {
     "div.number",
     { key: path, class: change && "changed", "data-path": path },
     h("div.total", {}, h("span", {}, label), fields),
-    h("div", {}, written.map((step) => origin(step, written.length > 1))),
+    h(
+      "div",
+      {},
+      written.map((step) => origin(step, written.length > 1)),
+    ),
     change && unkept(page, change),
   );
 }
@@ -113,7 +124,10 @@ function row(page, { path, value, steps }) {
 /** @type {(step: Origin, isOneOfSeveral: boolean) => Child} */
 function origin({ file, line, op, value, text }, isOneOfSeveral) {
   // Its pack's folder may lie anywhere.
-  const short = file.split("/").slice(file.startsWith("/") ? -3 : 0).join("/");
+  const short = file
+    .split("/")
+    .slice(file.startsWith("/") ? -3 : 0)
+    .join("/");
   return h(
     "div.origin.faint",
     { title: `${file}:${line}\n${text}` },

@@ -14,9 +14,16 @@ export function saveForm({ bench }, what, more = () => ({})) {
     bench.typed.pack = own;
     bench.show(bench.tab);
   };
-  const save = () => bench.edit(`save_${what}`, { name: bench.typed[what].trim(), pack, ...more() });
+  const save = () =>
+    bench.edit(`save_${what}`, { name: bench.typed[what].trim(), pack, ...more() });
   return [
-    packs.length > 1 && select("Pack", packs.map((own) => [own, own]), pack, choose),
+    packs.length > 1 &&
+      select(
+        "Pack",
+        packs.map((own) => [own, own]),
+        pack,
+        choose,
+      ),
     form(
       save,
       textField(bench, what, `Name of the ${what}`, { required: true }),
@@ -30,7 +37,8 @@ export function saveForm({ bench }, what, more = () => ({})) {
 export function testForm(page) {
   const { session, playback, bench } = page;
   const first = (session.status?.first_tick ?? 0) + 1;
-  if (session.head < first) return h("p.faint", {}, "Play some ticks, and then save them as a test.");
+  if (session.head < first)
+    return h("p.faint", {}, "Play some ticks, and then save them as a test.");
   /** @type {(name: string, label: string, usual: number) => Child} */
   const end = (name, label, usual) => {
     const take = () => {
@@ -46,9 +54,14 @@ export function testForm(page) {
       button("On show", take, { title: "Use the tick on show", "aria-label": `${label} on show` }),
     );
   };
-  const tick = (/** @type {string} */ name) => (bench.typed[name] ? Number(bench.typed[name]) : undefined);
+  const tick = (/** @type {string} */ name) =>
+    bench.typed[name] ? Number(bench.typed[name]) : undefined;
   return [
-    h("p", {}, "A test plays these ticks again, with the orders that people gave, and expects the same hits and the same end."),
+    h(
+      "p",
+      {},
+      "A test plays these ticks again, with the orders that people gave, and expects the same hits and the same end.",
+    ),
     end("from", "First tick", first),
     end("to", "Last tick", session.head),
     saveForm(page, "test", () => ({ from: tick("from"), to: tick("to") })),

@@ -83,7 +83,10 @@ export class Tools {
     const pixel = pixelOf(event);
     if (this.tool !== "paint") stroke.cells.clear();
     // A quick hand passes several cells between two events.
-    const steps = this.tool === "paint" ? Math.ceil(distance(stroke.last, pixel) / Math.max(1, this.#stage.camera.scale / 3)) : 0;
+    const steps =
+      this.tool === "paint"
+        ? Math.ceil(distance(stroke.last, pixel) / Math.max(1, this.#stage.camera.scale / 3))
+        : 0;
     for (let step = 0; step <= steps; step++) {
       const at = this.#position(between(pixel, stroke.last, step / (steps || 1)));
       /** @type {Point} */
@@ -103,9 +106,12 @@ export class Tools {
   #editOf({ start, last, unit, cells }) {
     const at = this.#position(last);
     if (cells.size === 0) return null;
-    if (this.tool === "paint") return { type: "paint", terrain: this.terrain, cells: [...cells.values()] };
-    if (this.tool === "place") return { type: "place", unit_type: this.type, team: this.team || null, at };
-    if (this.tool === "remove") return this.#stage.unitAt(last) === unit ? { type: "remove", unit } : null;
+    if (this.tool === "paint")
+      return { type: "paint", terrain: this.terrain, cells: [...cells.values()] };
+    if (this.tool === "place")
+      return { type: "place", unit_type: this.type, team: this.team || null, at };
+    if (this.tool === "remove")
+      return this.#stage.unitAt(last) === unit ? { type: "remove", unit } : null;
     const own = this.#session.units.get(unit ?? "");
     if (!own) return null;
     this.#session.select(own.name);
@@ -113,7 +119,9 @@ export class Tools {
     if (distance(start, last) < SLACK || same(from, at)) return null;
     // A large unit is held by the part that was pressed.
     const isLarge = own.footprint || this.#session.catalogue?.space.isPlane;
-    const to = isLarge ? at.map((along, axis) => Math.round((along + own.at[axis] - from[axis]) * 100) / 100) : at;
+    const to = isLarge
+      ? at.map((along, axis) => Math.round((along + own.at[axis] - from[axis]) * 100) / 100)
+      : at;
     return { type: "move", unit, to };
   }
 
@@ -133,7 +141,8 @@ export class Tools {
     for (const cell of cells) {
       const [x, y] = space.place(space.isPlane ? [cell[0] + 0.5, cell[1] + 0.5] : cell);
       context.beginPath();
-      for (const [right, down] of space.corners) context.lineTo(...camera.screen([x + right, y + down]));
+      for (const [right, down] of space.corners)
+        context.lineTo(...camera.screen([x + right, y + down]));
       context.fill();
     }
   }

@@ -50,7 +50,11 @@ function table({ catalogue }, { before, after, changes, time_unit: unit }) {
   if (!before || !after) return null;
   /** @type {(rate: Rate | undefined) => Child} */
   const cell = (rate) =>
-    h("td", { title: rate && `${percent(rate.low)} to ${percent(rate.high)}` }, percent(rate?.rate ?? 0));
+    h(
+      "td",
+      { title: rate && `${percent(rate.low)} to ${percent(rate.high)}` },
+      percent(rate?.rate ?? 0),
+    );
   const teams = Object.keys({ ...before.win_rates, ...after.win_rates }).map((team) => {
     const { rate = 0, low = 0, high = 0 } = changes?.[team] ?? {};
     const verdict = low > 0 ? "better" : high < 0 ? "worse" : rate === 0 ? "" : "unclear";
