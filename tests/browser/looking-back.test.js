@@ -39,14 +39,14 @@ test("after F5, an early death is found and jumped to, and its hit is explained"
   await viewer.isAt(5);
   await eventually(async () => {
     await viewer.click([6, 2]);
-    return page.locator("#why ol").count();
+    return page.locator("#why h3").count();
   }, 1);
   const [download] = await Promise.all([
     page.waitForEvent("download"),
     studio.press("Save replay"),
   ]);
   const { why } = JSON.parse(quarrel("why", await download.path(), "--tick", "5", "--json"));
-  assert.match(await page.locator("#why ol").textContent(), /wand/);
+  await says(page.locator("#why ol"), /wand/);
   assert.equal(await page.locator("#why li").count(), why.length);
 
   await studio.edit("rules.toml", "add = 48", "add = 1");

@@ -127,7 +127,7 @@ test("a click on a hit tells what `quarrel why` does, and the log can be filtere
   // Its number floats about a cell above the target, and waits there.
   await eventually(async () => {
     await viewer.click([6, 2]);
-    return page.locator("#why ol").count();
+    return page.locator("#why h3").count();
   }, 1);
   await says(page.locator("#why ol"), /wand.*rules\.toml:18.*7$/);
   const { why } = JSON.parse(quarrel("why", await saveReplay(), "--tick", "4", "--json"));

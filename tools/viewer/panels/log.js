@@ -55,6 +55,11 @@ export class Log {
     session.on("reset", () => this.#startAgain());
   }
 
+  /** A search goes through the whole match, wherever the page has turned back to. */
+  get #lastTick() {
+    return this.#search ? this.#session.head : (this.#session.frame?.tick ?? 0);
+  }
+
   #startAgain() {
     [this.#archive, this.#most, this.#isHeld] = [null, ROWS_AT_ONCE, false];
     this.#session.changed();
@@ -76,7 +81,7 @@ export class Log {
     const wanted = this.#filter(page);
     /** @type {Row[]} */
     const rows = [];
-    let next = page.session.frame?.tick ?? 0;
+    let next = this.#lastTick;
     const noteGap = (/** @type {number} */ from) => {
       const which = from === next ? `tick ${from}` : `ticks ${from} to ${next}`;
       if (from <= next) rows.push(`This page was not shown ${which}.`);
@@ -96,7 +101,7 @@ export class Log {
   /** @type {(page: Page) => Row[]} It sets the server to work on whatever is missing. */
   #recorded(page) {
     const { session, playback, stage } = page;
-    const [tick, first] = [session.frame?.tick ?? 0, session.status?.first_tick ?? 0];
+    const [tick, first] = [this.#lastTick, session.status?.first_tick ?? 0];
     if (this.#archive && tick + 1 < this.#archive.from) this.#archive = null;
     const kinds = [...GROUP_OF]
       .filter(([, group]) => this.#groups.has(group))
@@ -123,7 +128,8 @@ export class Log {
     const lacksEarlier = rows.length <= this.#most && archive.from > first && session.head > first;
     const hasGap = fresh.some((row) => typeof row === "string");
     const isTime =
-      !playback.running || (hasGap && performance.now() > this.#caughtUpAt + CATCH_UP_MS);
+      (!playback.running && (tick < session.head || session.status?.state !== "playing")) ||
+      (hasGap && performance.now() > this.#caughtUpAt + CATCH_UP_MS);
     const isRushing = playback.running && stage.scene?.isCrowded && !this.#search;
     if (!archive.isBusy && !archive.problem && !isRushing && session.connected) {
       const done = () => session.changed();
@@ -193,5 +199,8 @@ function row({ playback, why }, event, all) {
     playback.seek(event.tick);
     if (isExplained) why.ask(event, all.filter((own) => typeof own !== "string").reverse());
   };
-  return button(content, act, { class: "event", "data-event": event.event });
+  return button(content, act, {
+    class: ["event", event.tick > playback.tick && "faint"],
+    "data-event": event.event,
+  });
 }

@@ -60,7 +60,7 @@ function toolbox(page) {
   const all = (kind) =>
     Object.entries(catalogue.content.definitions[kind])
       .filter(([, { disabled }]) => !disabled)
-      .map(([name]) => [name, words(name)]);
+      .map(([name]) => [name, catalogue.name(kind, name)]);
   const [types, terrains] = [all("unit"), all("terrain")];
   /** @type {(options: [string, string][], value: string | null) => boolean} */
   const has = (options, value) => options.some(([own]) => own === value);
@@ -104,7 +104,9 @@ function outfit(page) {
   );
   /** @type {(slot: string | undefined) => [string, string][]} */
   const fitting = (slot) =>
-    items.filter(([, own]) => own.slot === slot).map(([name]) => [name, words(name)]);
+    items
+      .filter(([, own]) => own.slot === slot)
+      .map(([name]) => [name, catalogue.name("item", name)]);
   /** @type {(label: string, control: Child) => Child} */
   const line = (label, control) => h("div.line", {}, h("span", {}, label), control);
   const slots = inspected.slots.map((slot) => {
@@ -119,9 +121,9 @@ function outfit(page) {
   const carried = Object.entries(inspected.items)
     .filter(([item]) => !Object.values(inspected.equipped).includes(item))
     .map(([item, count]) =>
-      button(`${count} ${words(item)} ×`, () => edit("unequip", { item }), {
+      button(`${count} ${catalogue.name("item", item)} ×`, () => edit("unequip", { item }), {
         class: "chip",
-        "aria-label": `Take ${words(item)}`,
+        "aria-label": `Take ${catalogue.name("item", item)}`,
       }),
     );
   const loose = fitting(undefined);

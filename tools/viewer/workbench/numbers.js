@@ -6,7 +6,6 @@
 /** @import { Change, Origin, Tunable } from "./types.js" */
 import { button, h, select } from "../panels/dom.js";
 import { title } from "../panels/pieces.js";
-import { words } from "../panels/words.js";
 import { form, numberField, textField } from "./fields.js";
 import { trial } from "./trial.js";
 
@@ -41,13 +40,15 @@ export function numbers(page) {
     list?.length === 0 && h("p.faint", {}, "It has no number of its own."),
     form(
       setOther,
-      textField(bench, "key", "Another key", { required: true }),
+      textField(bench, "key", "Another key", { required: true, placeholder: "Other key" }),
       textField(bench, "value", "Value", { required: true }),
       h("button", {}, "Set"),
     ),
     overview.changes.length > 0 && [
-      title(
-        `Not kept yet: ${overview.changes.length}`,
+      title(`Not kept yet: ${overview.changes.length}`),
+      h(
+        "div.tabs",
+        {},
         button("Keep all", () => bench.edit("keep"), { disabled: overview.read_only !== null }),
         button("Discard all", () => bench.edit("discard")),
       ),
@@ -84,8 +85,12 @@ function related({ session, catalogue, bench }) {
   for (const name of Object.values(inspected?.equipped ?? {})) note("item", name);
   const [kind, name] = bench.subject.split(".");
   if (name) search(catalogue.get(/** @type {Kind} */ (kind), name), "");
+  const nameOf = (/** @type {string} */ subject) => {
+    const [kind, name] = subject.split(".");
+    return catalogue.name(/** @type {Kind} */ (kind), name);
+  };
   return [...found].map((subject) =>
-    button(words(subject.split(".")[1]), () => bench.show("tune", subject), {
+    button(nameOf(subject), () => bench.show("tune", subject), {
       class: "chip",
       title: subject,
       "aria-pressed": subject === bench.subject,

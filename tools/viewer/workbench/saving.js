@@ -26,7 +26,7 @@ export function saveForm({ bench }, what, more = () => ({})) {
       ),
     form(
       save,
-      textField(bench, what, `Name of the ${what}`, { required: true }),
+      textField(bench, what, `Name of the ${what}`, { required: true, placeholder: "Name" }),
       h("button.primary", { disabled: bench.waiting > 0 }, `Save ${what}`),
     ),
     h("p.faint", {}, "It goes in ", h("code", {}, `${pack}/${what}s/`), "."),

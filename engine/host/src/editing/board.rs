@@ -160,9 +160,7 @@ impl Board {
             BoardEdit::Remove { unit } => {
                 let gone = self.unit(&unit)?.clone();
                 self.list("unit").retain(|other| *other != gone);
-                let names =
-                    |order: &Value| ["unit", "target"].iter().any(|key| order[key] == gone["name"]);
-                self.list("order").retain(|order| !names(order));
+                self.drop_orders_for(|name| gone["name"] == name);
                 format!("removed {unit}")
             }
             BoardEdit::Team { unit, team } => {
@@ -203,10 +201,18 @@ impl Board {
     pub(super) fn drop_stray_orders(&mut self) {
         let names = self.list("unit").iter().filter_map(|it| Some(it["name"].as_str()?.to_owned()));
         let names = BTreeSet::from_iter(names);
-        let is_placed = |unit: &Value| unit.as_str().is_none_or(|name| names.contains(name));
+        self.list("order").iter_mut().for_each(rename_units);
+        self.drop_orders_for(|name| !names.contains(name));
+    }
+
+    /// Drops the orders that are given to such a unit or aimed at one, and takes it out of groups.
+    fn drop_orders_for(&mut self, is_gone: impl Fn(&str) -> bool) {
+        let is_gone = |unit: &Value| unit.as_str().is_some_and(&is_gone);
         self.list("order").retain_mut(|order| {
-            rename_units(order);
-            is_placed(&order["unit"]) && is_placed(&order["target"])
+            if let Some(Value::Array(group)) = order.get_mut("units") {
+                group.retain(|unit| !is_gone(unit));
+            }
+            order["units"] != json!([]) && !is_gone(&order["unit"]) && !is_gone(&order["target"])
         });
     }
 
