@@ -73,6 +73,7 @@ mod replay;
 mod seats;
 
 #[cfg(feature = "bundles")]
+pub use crate::game::order_view::{OrderView, TargetView};
 pub use content::bundle::Bundle;
 pub use content::testing::Unmet;
 #[cfg(feature = "watch")]

@@ -41,6 +41,8 @@ pub struct Ability {
     /// The ability with which a standing order walks until its target is in reach. If that is lost
     /// from sight, it walks to where it was last seen.
     pub approach: Option<Id<Ability>>,
+    /// On the plane: a mount that must turn toward the target first.
+    pub turret: Option<crate::Turret>,
     /// For an ability that steps and costs a pool: ends the walk next to an enemy.
     pub zone_of_control: Option<crate::ZoneOfControl>,
     /// For an ability that steps one cell: aimed at a far cell, it walks there by the cheapest way. By
@@ -49,8 +51,11 @@ pub struct Ability {
     /// Refusals that end a standing order, and are reported. On others it waits.
     #[serde(default)]
     pub stop_on: Vec<Name>,
-    /// Ticks between paying and delivering. One that ends early is not refunded. A unit winds up one ability at a time.
+    /// Ticks between paying and delivering. One that ends early is not refunded, but by `refund`. A unit winds up one ability at a time.
     pub windup: Option<Value>,
+    /// A wind-up that `cancel` ends gives back its `cost.pools`.
+    #[serde(default)]
+    pub refund: bool,
     /// Whether the reach is checked again after a wind-up, and before each later shot of a burst.
     #[serde(default = "crate::yes")]
     pub recheck: bool,

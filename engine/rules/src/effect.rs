@@ -239,8 +239,19 @@ pub enum EffectKind {
         #[serde(default)]
         needs_slots: Vec<Name>,
     },
-    /// Ends the unit's standing orders and its wind-up.
-    Cancel,
+    /// Ends the unit's standing and queued orders, and its wind-up.
+    Cancel {
+        /// If the order has this argument, only the queued order with that `id` ends.
+        order: Option<FromArg>,
+    },
+    /// The unit stops where it is, and does not `chase` until an order sends it somewhere.
+    Hold,
+    /// From now on, each unit that this one spawns is sent to the place aimed at.
+    Rally {
+        /// The ability that the new unit is ordered to use.
+        #[serde(rename = "use")]
+        ability: Id<Ability>,
+    },
     /// Ends the unit's turn, if it is its turn, once its side's paths, wind-ups and shots are done.
     EndTurn,
 }

@@ -37,6 +37,7 @@ mod programs;
 mod reach;
 #[cfg(test)]
 mod reference;
+mod role;
 mod scenario;
 mod shapes;
 mod tags;
@@ -64,6 +65,7 @@ pub use plan::*;
 pub use plane::*;
 pub use programs::*;
 pub use reach::*;
+pub use role::{Role, Turret};
 pub use scenario::*;
 pub use shapes::*;
 pub use tags::*;

@@ -35,6 +35,8 @@ pub struct Rules {
     pub landscape: crate::Landscape,
     /// Whether any unit covers several cells, or has edges.
     pub has_footprints: bool,
+    /// Some ability has `auto.chase`.
+    pub has_chasers: bool,
     /// Whether distances to any unit on the plane count from its edge.
     pub has_edges: bool,
     /// Whether every unit has a heading.
@@ -75,6 +77,7 @@ impl Rules {
         let default_phase = names.resolve("std:attack", None).unwrap_or_default();
         let mut effects = Vec::new();
         for (index, ability) in definitions.abilities.iter_mut().enumerate() {
+            let travel = crate::role::travel_as_step(ability, &game);
             number(&mut ability.effects, (Kind::Ability, index), "effects", &mut effects);
             if let Some(channel) = &mut ability.channel {
                 number(
@@ -99,6 +102,9 @@ impl Rules {
                 );
             }
             ability.plan = Plan::of(ability, &game, default_phase);
+            if let Some(travel) = travel {
+                crate::role::plan_walk(ability, &travel);
+            }
             ability.hooks.sort(&names);
             match &mut ability.delivery {
                 Delivery::Projectile(projectile) => projectile.hooks.sort(&names),
@@ -129,6 +135,7 @@ impl Rules {
             unit.layer_index = layer.unwrap_or(0).min(31) as u8;
         }
         crate::walking::link_journeys(&mut definitions.abilities);
+        crate::role::link_commands(&mut definitions.abilities);
         crate::walking::link_heights(&mut definitions);
         let has_edges = crate::plane::link_hulls(&game, &mut definitions);
         let has_footprints = crate::walking::link_footprints(&game, &mut definitions) || has_edges;
@@ -162,6 +169,8 @@ impl Rules {
                 .collect(),
             landscape: crate::Landscape::of(&game, &definitions),
             feeds_others: feeds_others(&game, &definitions),
+            has_chasers: (definitions.abilities.iter())
+                .any(|it| it.auto.as_ref().is_some_and(|auto| auto.chase.is_some())),
             has_footprints,
             has_edges,
             has_headings,

@@ -34,6 +34,12 @@ pub struct Plan {
     pub travels: bool,
     /// Aimed at a far cell, it walks there.
     pub finds_way: bool,
+    /// It was written to `travel`, on a grid. It steps, and its orders stand until they arrive.
+    pub walks: bool,
+    /// The `stop_for` of that `travel`.
+    pub halts_for: Option<Id<Ability>>,
+    /// It makes its user hold.
+    pub holds: bool,
     /// It can only be aimed at a unit.
     pub needs_unit: bool,
     /// Aiming it at a unit only gives it a place to go to.
@@ -143,6 +149,9 @@ impl Plan {
             travels: effects().any(|it| it.gates() && matches!(it.kind, EffectKind::Travel { .. })),
             pays_terrain: false,
             finds_way: false,
+            walks: false,
+            halts_for: None,
+            holds: false,
             bare_move: None,
             can_be_gained: false,
             attacks: sort.is_some_and(|sort| sort.relation == Relation::Enemy)

@@ -125,6 +125,9 @@ pub struct Auto {
     /// It is used only when ordered, and chooses a target if the order names none.
     #[serde(default)]
     pub when_ordered: bool,
+    /// With `approach`: a unit that has no orders and does not hold goes after the nearest enemy within
+    /// this distance of where it stands. It comes back when none is left there.
+    pub chase: Option<Steady>,
 }
 
 fn nearest_first() -> Vec<Preference> {

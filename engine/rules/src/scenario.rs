@@ -165,8 +165,11 @@ pub struct Outfit {
 pub struct ScriptedOrder {
     /// When it is given.
     pub tick: Ticks,
-    /// To whom.
-    pub unit: Name,
+    /// To whom. An order has this or `units`.
+    pub unit: Option<Name>,
+    /// A group, which spreads out at the place that it walks to.
+    #[serde(default)]
+    pub units: Vec<Name>,
     /// The ability.
     #[serde(rename = "use")]
     pub ability: Id<Ability>,
@@ -182,6 +185,9 @@ pub struct ScriptedOrder {
     /// It stands until it is replaced.
     #[serde(default)]
     pub repeat: bool,
+    /// It waits until the unit's earlier orders are over, and then until it can be carried out.
+    #[serde(default)]
+    pub queue: bool,
 }
 
 impl Scenario {

@@ -49,8 +49,8 @@ fn a_new_game_and_its_parts_are_clean_and_pass_their_tests() {
 }
 
 #[test]
-fn each_game_of_turns_is_clean_and_its_brains_play_it_to_a_win() {
-    for (template, shown) in [("army", "recruit"), ("squad", "overwatch")] {
+fn each_other_sort_of_game_is_clean_and_its_brains_play_it_to_a_win() {
+    for (template, shown) in [("army", "recruit"), ("squad", "overwatch"), ("war", "train_tank")] {
         let root = folder(&[]);
         succeeds(&root, &format!("new pack mine --template {template}"));
         let events = quarrel(&root, &["run", "mine/skirmish", "--json"]).events();

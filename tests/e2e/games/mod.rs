@@ -4,6 +4,7 @@ mod archery;
 mod arena;
 mod armoury;
 mod breach;
+mod frontline;
 mod runes;
 mod shipped;
 mod vehicles;

@@ -11,6 +11,7 @@ mod forecasts;
 #[cfg(target_os = "linux")]
 mod limits;
 mod mechanics;
+mod orders;
 mod passengers;
 mod programs;
 mod shapes;

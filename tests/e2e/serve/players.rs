@@ -45,6 +45,8 @@ fn a_player_cannot_order_anothers_unit_or_feel_for_a_hidden_one() {
         answer(json!({ "type": "order", "unit": name, "use": "step", "dir": "S" }), name)
     });
     assert!(theirs.contains("forbidden") && theirs == nobodys, "{theirs} {nobodys}");
+    let group = json!({ "type": "order", "units": ["ash", "birch"], "use": "step", "dir": "S" });
+    assert_eq!(answer(group, "birch"), theirs);
     let [hidden, missing] = ["cedar", "cedat"].map(|name| answer(jab(name), name));
     assert!(hidden.contains("unknown") && hidden == missing, "{hidden} {missing}");
     assert_eq!(red.refusal(json!({ "type": "path", "unit": "birch", "to": [3, 0] })), "forbidden");

@@ -15,6 +15,7 @@ pub(crate) mod input_log;
 mod keeping;
 mod migration;
 pub(crate) mod order;
+pub(crate) mod order_view;
 mod pacer;
 mod playing;
 pub(crate) mod secrecy;

@@ -18,7 +18,10 @@ use crate::Error;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Order {
+    #[serde(default, skip_serializing_if = "String::is_empty")]
     unit: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    units: Option<Vec<String>>,
     #[serde(rename = "use")]
     ability: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -31,6 +34,8 @@ pub struct Order {
     args: Map<String, Value>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     repeat: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    queue: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -46,9 +51,22 @@ impl Order {
         Self { unit: unit.into(), ability: ability.into(), ..Self::default() }
     }
 
-    /// The name of the unit that it is for.
+    /// An order for a group. One that walks to a place spreads out there.
+    pub fn group(
+        units: impl IntoIterator<Item = impl Into<String>>,
+        ability: impl Into<String>,
+    ) -> Self {
+        Self { units: Some(units.into_iter().map(Into::into).collect()), ..Self::new("", ability) }
+    }
+
+    /// The name of the unit that it is for, or of the first of its group.
     pub fn unit(&self) -> &str {
-        &self.unit
+        self.units.iter().flatten().next().unwrap_or(&self.unit)
+    }
+
+    /// The names of all the units that it is for.
+    pub fn units(&self) -> &[String] {
+        self.units.as_deref().unwrap_or(std::slice::from_ref(&self.unit))
     }
 
     /// Aims it at a unit.
@@ -82,6 +100,18 @@ impl Order {
         Self { repeat: true, ..self }
     }
 
+    /// Makes it wait until the unit's earlier orders are over, and then until it can be carried out.
+    pub fn queued(self) -> Self {
+        Self { queue: true, ..self }
+    }
+
+    /// Leaves out the units that `keeps` does not accept, and returns whether any is left.
+    pub(crate) fn retain_units(&mut self, keeps: impl Fn(&str) -> bool) -> bool {
+        let Some(units) = &mut self.units else { return keeps(&self.unit) };
+        units.retain(|name| keeps(name));
+        !units.is_empty()
+    }
+
     /// The unit that it is aimed at.
     pub(crate) fn target_unit(&self) -> Option<&str> {
         match &self.target {
@@ -92,7 +122,11 @@ impl Order {
 
     /// The inverse of [`resolve`](Self::resolve).
     pub(crate) fn of(world: &World, order: &quarrel_sim::Order) -> Self {
-        let bare = Self::new(&*world.name_of(order.unit), &**world.rules.name(order.ability));
+        let ability = &**world.rules.name(order.ability);
+        let bare = match order.others {
+            Some(_) => Self::group(order.units().map(|id| world.name_of(id).to_string()), ability),
+            None => Self::new(&*world.name_of(order.unit), ability),
+        };
         let aimed = match order.target {
             Target::None if order.path.is_empty() => bare,
             Target::None => {
@@ -105,7 +139,7 @@ impl Order {
         let args = order.args.iter().flat_map(|args| args.iter());
         let args =
             args.map(|(name, arg)| (name.to_string(), ScriptValue::from(arg).to_json(world)));
-        Self { args: args.collect(), repeat: order.repeat, ..aimed }
+        Self { args: args.collect(), repeat: order.repeat, queue: order.queue, ..aimed }
     }
 
     /// Each order of a batch, as it will be taken on the next tick.
@@ -125,16 +159,16 @@ impl Order {
         }
     }
 
-    /// The `refused` event that it gets, if it names a dead unit that the match has forgotten.
-    pub(super) fn refusal_if_forgotten(&self, world: &World) -> Option<Event> {
-        let mut units = [self.unit()].into_iter().chain(self.target_unit());
+    /// The `refused` event that one of its units gets, if the match has forgotten that or its target.
+    pub(super) fn refusal_if_forgotten(&self, world: &World, unit: &str) -> Option<Event> {
+        let mut units = [unit].into_iter().chain(self.target_unit());
         let exists = |name: &str| world.unit_named(name).is_some() || world.has_forgotten(name);
         (world.units.forgotten() > 0
             && units.clone().all(exists)
             && units.any(|it| world.has_forgotten(it)))
         .then(|| {
             let data = NamedData::Refused {
-                unit: self.unit().into(),
+                unit: unit.into(),
                 ability: self.ability.as_str().into(),
                 reason: "dead".into(),
                 item: Extra::Absent,
@@ -146,7 +180,15 @@ impl Order {
     }
 
     pub(crate) fn resolve(&self, world: &World) -> Result<quarrel_sim::Order, Error> {
-        let unit = unit_named(world, &self.unit)?;
+        if self.units.as_ref().is_some_and(|units| units.is_empty() || !self.unit.is_empty()) {
+            return Err(Error::Unknown(
+                "an order has `unit`, or at least one name in `units`".into(),
+            ));
+        }
+        let unit = unit_named(world, self.unit())?;
+        let others = self.units.as_ref().map(|units| {
+            units[1..].iter().map(|name| unit_named(world, name)).collect::<Result<Vec<_>, _>>()
+        });
         let names = &world.rules.names;
         let ability = (names.resolve(&self.ability, Some(names.label(world[unit].kind).pack)))
             .or_else(|_| names.resolve(&self.ability, None))
@@ -166,9 +208,8 @@ impl Order {
             self.args.iter().map(|(name, value)| Ok((name.as_str().into(), arg(name, value)?)));
         let args: Vec<_> = args.collect::<Result<_, Error>>()?;
         Ok(quarrel_sim::Order {
-            unit,
-            ability,
-            target,
+            queue: self.queue,
+            others: others.transpose()?.map(Arc::new),
             path: self
                 .path
                 .iter()
@@ -177,7 +218,7 @@ impl Order {
                 .collect::<Result<_, _>>()?,
             args: (!args.is_empty()).then(|| Arc::new(args)),
             repeat: self.repeat || self.path.is_some(),
-            pursuit: None,
+            ..quarrel_sim::Order::new(unit, ability, target)
         })
     }
 }

@@ -1,5 +1,7 @@
 //! The methods of [`Match`] that change it: inputs from outside, and ticks.
 
+use std::collections::BTreeMap;
+
 use quarrel_sim::Subscription;
 
 use super::input_log::{Input, PlayedTick};
@@ -12,12 +14,15 @@ use crate::{Content, Error, Event, Match, Order};
 impl Match {
     /// Gives an order for the next tick. It is an error only if it names something that does not
     /// exist. One that cannot be carried out gives a `refused` event.
-    pub fn order(&mut self, order: Order) -> Result<(), Error> {
-        if let Some(refused) = order.refusal_if_forgotten(self.world()) {
-            self.apply(Input::notice(refused));
-            return Ok(());
-        }
-        self.orders.push_order(order.resolve(self.simulation.world())?);
+    pub fn order(&mut self, mut order: Order) -> Result<(), Error> {
+        let refusal =
+            |unit: &String| Some((unit.clone(), order.refusal_if_forgotten(self.world(), unit)?));
+        let refused = BTreeMap::from_iter(order.units().iter().filter_map(refusal));
+        let is_left = refused.is_empty() || order.retain_units(|unit| !refused.contains_key(unit));
+        let resolved = is_left.then(|| order.resolve(self.simulation.world())).transpose()?;
+        refused.into_values().for_each(|event| self.apply(Input::notice(event)));
+        let Some(resolved) = resolved else { return Ok(()) };
+        self.orders.push_order(resolved);
         self.log_input(Input::Order(order));
         Ok(())
     }

@@ -166,6 +166,13 @@ pub struct UnitView {
     /// The names of the units that it carries. Empty for the units of other teams.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub passengers: Vec<String>,
+    /// Its orders that travel, hold or were queued: first what is under way, and then what waits. Empty
+    /// for the units of other teams.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub orders: Vec<crate::OrderView>,
+    /// Where the units that it spawns are sent. Only its own team is told.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rally: Option<[f64; 2]>,
 }
 
 /// A projectile or a homing shot.
@@ -371,6 +378,9 @@ impl UnitView {
                 .filter(|_| own)
                 .map(|it| world.name_of(it).to_string())
                 .collect(),
+            orders: if own { crate::OrderView::all_of(world, id) } else { Vec::new() },
+            rally: (quarrel_sim::orders::agenda::rally_point(unit).filter(|_| own))
+                .map(|at| world.space.coordinates(at)),
             name: world.name_of(id).to_string(),
             kind: name(rules, unit.kind),
             team: team_name(world, unit.team),

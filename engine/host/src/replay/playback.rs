@@ -47,10 +47,14 @@ impl Playback {
         }
         let mut frame = self.frames.get(&simulation.world().tick().saturating_add(1))?.clone();
         let world = simulation.world();
-        let ordered =
-            BTreeSet::from_iter(own_orders.orders(world).map(|order| world.name_of(order.unit)));
-        frame.inputs.retain(|input| match input {
-            Input::Order(order) => !ordered.contains(order.unit()),
+        let ordered = BTreeSet::from_iter(
+            own_orders
+                .orders(world)
+                .flat_map(|order| Vec::from_iter(order.units()))
+                .map(|id| world.name_of(id)),
+        );
+        frame.inputs.retain_mut(|input| match input {
+            Input::Order(order) => order.retain_units(|unit| !ordered.contains(unit)),
             _ => true,
         });
         Some(frame)

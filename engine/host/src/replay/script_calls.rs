@@ -50,6 +50,11 @@ struct NamedOrder {
     path: Vec<Point>,
     args: Args,
     repeat: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    queue: bool,
+    /// The rest of its group.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    others: Option<Vec<Name>>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -104,6 +109,11 @@ impl NamedOrder {
             path: order.path.iter().copied().collect(),
             args: order.args.clone(),
             repeat: order.repeat,
+            queue: order.queue,
+            others: order
+                .others
+                .as_ref()
+                .map(|ids| ids.iter().map(|&id| world.name_of(id)).collect()),
         }
     }
 
@@ -116,20 +126,22 @@ impl NamedOrder {
                 .then_some(*point)
         };
         let ability: Id<Ability> = world.rules.names.resolve(&self.ability, None).ok()?;
-        Some(Order {
-            unit: world.unit_named(&self.unit)?,
-            ability,
-            target: match &self.target {
-                None => Target::None,
-                Some(Aim::Unit(name)) => Target::Unit(world.unit_named(name)?),
-                Some(Aim::Point(point)) => Target::Point(checked(point)?),
-                Some(Aim::Dir(dir)) => Target::Dir(*dir),
-            },
+        let target = match &self.target {
+            None => Target::None,
+            Some(Aim::Unit(name)) => Target::Unit(world.unit_named(name)?),
+            Some(Aim::Point(point)) => Target::Point(checked(point)?),
+            Some(Aim::Dir(dir)) => Target::Dir(*dir),
+        };
+        let names = [&self.unit].into_iter().chain(self.others.iter().flatten());
+        let units = names.filter_map(|name| world.unit_named(name));
+        let order = Order {
             path: self.path.iter().map(checked).collect::<Option<_>>()?,
             args: self.args.clone(),
             repeat: self.repeat,
-            pursuit: None,
-        })
+            queue: self.queue,
+            ..Order::new(units.clone().next()?, ability, target)
+        };
+        if self.others.is_some() { order.for_group(units) } else { Some(order) }
     }
 }
 

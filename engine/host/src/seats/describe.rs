@@ -1,6 +1,7 @@
 //! A match's content, for the panels of a viewer.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 use indexmap::IndexMap;
 use quarrel_rules::{Kind, Look};
@@ -8,6 +9,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Serialize;
 use serde_json::Value;
 
+use crate::game::order_view::AbilityRole;
 use crate::{Map, Match};
 
 /// What stays the same until a reload.
@@ -21,6 +23,8 @@ pub struct Description<'a> {
     teams: Vec<&'a str>,
     definitions: Definitions<'a>,
     art: &'a quarrel_packs::Art,
+    /// What each ability is to a player who commands an army, for those that have a role.
+    roles: BTreeMap<&'a str, AbilityRole<'a>>,
 }
 
 type ByName<'a> = IndexMap<&'a str, Definition<'a>>;
@@ -75,6 +79,7 @@ impl<'a> Description<'a> {
             ticks_per_turn: content.ticks_per_turn(),
             teams: game.teams(),
             art: &content.loaded().art,
+            roles: AbilityRole::all(rules),
             definitions: Definitions {
                 unit: all(Kind::Unit),
                 ability: all(Kind::Ability),

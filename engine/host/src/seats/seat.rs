@@ -199,7 +199,7 @@ impl Seat {
 
     pub(super) fn may_give(self, game: &Match, order: &quarrel_sim::Order) -> bool {
         let (world, team) = (game.world(), self.0.team(game.world()));
-        self.0.plays(world, order.unit)
+        order.units().all(|id| self.0.plays(world, id))
             && !matches!(order.target, Target::Unit(id) if !perception::sees_unit(world, team, id))
     }
 }

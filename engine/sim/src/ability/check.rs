@@ -58,7 +58,11 @@ pub(crate) fn check_order(
     if target == Target::None && world.rules[id].auto.is_some() {
         target = Target::Unit(targeting::choose(world, user, id, context, options)?);
     }
-    check_aim(world, user, &world.rules[id], context, target, options)
+    check_aim(world, user, &world.rules[id], context, target, options)?;
+    world.rules[id]
+        .turret
+        .as_ref()
+        .map_or(Ok(()), |it| super::turret::check(world, user, it, context))
 }
 
 /// Asks the `check` hooks about a use that has passed [`check_order`]. An ability that has chosen its

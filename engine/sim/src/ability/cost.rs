@@ -85,3 +85,12 @@ pub(super) fn pay(tick: &mut Tick<'_>, user: UnitId, ability: &Ability, context:
         pools::change(tick, user, pool, -amount, &context.cause);
     }
 }
+
+/// Gives back what a use costs from pools.
+pub(crate) fn refund(tick: &mut Tick<'_>, user: UnitId, context: &UseContext) {
+    let Some(ability) = context.cause.ability.map(|id| &tick.rules[id]) else { return };
+    for (&pool, written) in &ability.cost.pools {
+        let amount = from_pool(tick.world, ability, context, written).max(Fixed::ZERO);
+        pools::change(tick, user, pool, amount, &context.cause);
+    }
+}

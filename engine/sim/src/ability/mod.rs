@@ -16,6 +16,7 @@ mod refusal;
 mod targeting;
 #[cfg(test)]
 mod tests;
+pub(crate) mod turret;
 pub(crate) mod usage;
 pub(crate) mod veto;
 pub(crate) mod windup;

@@ -72,6 +72,10 @@ pub enum Wait {
     NotCharging,
     /// None of its phases runs on this tick.
     NoPhase,
+    /// Its turret has this far to turn.
+    Turning {
+        degrees: Fixed,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,6 +83,8 @@ pub enum Busy {
     WindingUp(Id<Ability>),
     /// The user has used the ability's group on this tick.
     Group,
+    /// Its queue of orders is full.
+    QueueFull,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -127,11 +127,15 @@ fn call(
 fn obey(tick: &mut Tick<'_>, call: &Call<'_>, commands: &mut Vec<Command>, orders: &mut Batch) {
     for command in commands.drain(..) {
         if let Command::Order(order) = &command
-            && !invoke::charge(tick, call, Work::Report(1 + order.path.len() as u64 / 16))
+            && !invoke::charge(tick, call, Work::Report(1 + order.size() as u64 / 16))
         {
             return;
         }
         match command {
+            Command::Order(order) if order.others.is_some() => {
+                orders
+                    .extend(order.for_units(|id| (!seats::is_held(tick.world, id)).then_some(id)));
+            }
             Command::Order(order) if seats::is_held(tick.world, order.unit) => {}
             Command::Order(order) => orders.push_order(order),
             other => drop(commands::obey(tick, other, call, &call.cause)),

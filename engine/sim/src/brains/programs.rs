@@ -46,7 +46,9 @@ fn keep_last_orders(commands: &mut Vec<Command>) {
     /// Among so few, comparing every pair is the quick way to find that none repeats.
     const FEW: usize = 12;
     let key = |command: &Command| match command {
-        Command::Order(order) => Some((order.unit, order.ability)),
+        Command::Order(order) if !order.queue && order.others.is_none() => {
+            Some((order.unit, order.ability))
+        }
         _ => None,
     };
     let repeats = |at: usize| commands[..at].iter().any(|it| key(it) == key(&commands[at]));

@@ -70,7 +70,15 @@ pub enum Action {
         ability: Option<Id<Ability>>,
         needs_slots: Vec<Name>,
     },
-    Cancel,
+    /// All of its orders, or the queued one with this number.
+    Cancel {
+        order: Option<u32>,
+    },
+    Hold,
+    Rally {
+        ability: Id<Ability>,
+        at: Point,
+    },
     EndTurn,
 }
 

@@ -21,7 +21,7 @@ pub(crate) use self::movement::SimultaneousSteps;
 use self::read::NoAction;
 use self::timers::Task;
 pub use self::timers::Timers;
-use crate::ability::{cadence, channel, conditions, numbers, usage, windup};
+use crate::ability::{cadence, conditions, numbers, usage};
 use crate::events::emit_custom;
 use crate::scripts::invoke;
 use crate::tick::chance;
@@ -215,11 +215,8 @@ pub(crate) fn act(tick: &mut Tick<'_>, id: UnitId, action: Action, cause: &Cause
         Action::Unequip { item } => gear::unequip(tick, id, item, cause),
         Action::Style { style } => gear::select_style(tick, id, style, cause),
         Action::Select { ability, needs_slots } => gear::select(tick, id, ability, needs_slots),
-        Action::Cancel => {
-            orders::standing::cancel_all(tick.world, id);
-            windup::interrupt(tick, id, "cancelled");
-            channel::end(tick, id, Some("cancelled"));
-            Report::DONE
-        }
+        Action::Cancel { order } => orders::agenda::cancel(tick, id, order),
+        Action::Hold => orders::agenda::hold(tick.world, id, cause.ability),
+        Action::Rally { ability, at } => orders::agenda::set_rally(tick.world, id, (ability, at)),
     }
 }

@@ -77,6 +77,9 @@ fn tell_slid(tick: &mut Tick<'_>, id: UnitId, slid: Slid, reason: MoveReason, ca
             space::facing::turn(tick.world, id, |_| (from.into(), body.at.into()));
         }
         tell_moved(tick, id, from, reason, cause);
+        if cause.ability.is_some_and(|it| tick.rules[it].plan.walks) {
+            crate::orders::walk::note_step(tick, id);
+        }
     }
     if report.outcome != Outcome::Done {
         let (by, other) = (report.outcome.name(), report.other);

@@ -108,7 +108,19 @@ pub(super) fn action(
                 only: None,
             })
         }
-        EffectKind::Cancel => Action::Cancel,
+        EffectKind::Cancel { order } => {
+            let given =
+                order.as_ref().and_then(|it| conditions::argument(tick.world, context, &it.arg));
+            match given {
+                Some(quarrel_rules::Arg::Number(number)) => {
+                    Action::Cancel { order: Some(number.count()) }
+                }
+                Some(_) => return Err(NoAction::Impossible),
+                None => Action::Cancel { order: None },
+            }
+        }
+        EffectKind::Hold => Action::Hold,
+        &EffectKind::Rally { ability } => Action::Rally { ability, at: context.aim },
         EffectKind::EndTurn => Action::EndTurn,
         EffectKind::Equip { item } => {
             Action::Equip { item: conditions::pick_required(tick.world, item, context)? }

@@ -98,7 +98,11 @@ impl Batch {
     #[inline]
     pub fn push_order(&mut self, order: Order) {
         let Order { unit, ability, target, .. } = order;
-        let is_plain = order.args.is_none() && order.path.is_empty() && !order.repeat;
+        let is_plain = order.args.is_none()
+            && order.path.is_empty()
+            && !order.repeat
+            && !order.queue
+            && order.others.is_none();
         self.push(unit, Act { ability, aim: is_plain.then(|| target.into()) });
         if !is_plain {
             self.detailed.push(order);
@@ -125,17 +129,21 @@ impl Batch {
     /// Gives each unit a new id, and drops the orders that name one which gets none.
     pub fn renumber(&mut self, mut new_id: impl FnMut(UnitId) -> Option<UnitId>) {
         let mut detailed = std::mem::take(&mut self.detailed).into_iter();
-        let mut renumber = |id: &mut UnitId| new_id(*id).map(|new| *id = new).is_some();
         self.entries.retain_mut(|(unit, act)| {
-            let mut order = act.aim.is_none().then(|| detailed.next()).flatten();
-            let is_kept = renumber(unit)
-                && match (&mut act.aim, &mut order) {
-                    (Some(Aim::Unit(target)), _)
-                    | (_, Some(Order { target: Target::Unit(target), .. })) => renumber(target),
-                    _ => true,
-                };
-            self.detailed.extend(order.filter(|_| is_kept).map(|it| Order { unit: *unit, ..it }));
-            is_kept
+            if let Some(aim) = &mut act.aim {
+                let mut renumber = |id: &mut UnitId| new_id(*id).map(|new| *id = new).is_some();
+                return renumber(unit)
+                    && if let Aim::Unit(target) = aim { renumber(target) } else { true };
+            }
+            let order = detailed.next().and_then(|order| order.for_units(&mut new_id));
+            let order = order.and_then(|order| match order.target {
+                Target::Unit(id) => Some(Order { target: Target::Unit(new_id(id)?), ..order }),
+                _ => Some(order),
+            });
+            let Some(order) = order else { return false };
+            *unit = order.unit;
+            self.detailed.push(order);
+            true
         });
     }
 

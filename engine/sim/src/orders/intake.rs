@@ -3,9 +3,9 @@
 use crate::turns;
 use std::sync::Arc;
 
-use quarrel_rules::{Ability, Either, Id, Position, Rules, ScriptedOrder};
+use quarrel_rules::{Ability, Either, Id, Position, Role, Rules, ScriptedOrder};
 
-use super::{Act, Batch, Pending, Queue, Source, refusals, standing};
+use super::{Act, Batch, Pending, Queue, Source, agenda, group, refusals, standing, walk};
 use crate::ability::Wait;
 use crate::units::Units;
 use crate::{EventKind, Order, Refusal, Target, Tick, UnitId, UseContext, World, brains, tick};
@@ -124,38 +124,93 @@ fn read(world: &World, order: &ScriptedOrder) -> Option<Order> {
         None => order.dir.map_or(Target::None, Target::Dir),
     };
     let args = order.args.iter().map(|(name, value)| (name.clone(), value.0.clone()));
-    Some(Order {
-        unit: world.unit_named(&order.unit)?,
-        ability: order.ability,
-        target,
+    let mut units = order.unit.iter().chain(&order.units).filter_map(|name| world.unit_named(name));
+    let one = Order {
         path: order.path.iter().flatten().filter_map(point).collect(),
         args: (!order.args.is_empty()).then(|| Arc::new(args.collect())),
         repeat: order.repeat || order.path.is_some(),
-        pursuit: None,
-    })
+        queue: order.queue,
+        ..Order::new(units.clone().next()?, order.ability, target)
+    };
+    if order.units.is_empty() { Some(one) } else { one.for_group(&mut units) }
 }
 
-fn accept(tick: &mut Tick<'_>, mut order: Order, refusals: Refusals) {
+fn accept(tick: &mut Tick<'_>, order: Order, refusals: Refusals) {
+    if group::has_parts(tick.world, &order) {
+        group::split(tick, order, |tick, part| accept_for_one(tick, part, refusals));
+    } else {
+        accept_for_one(tick, order, refusals);
+    }
+}
+
+fn accept_for_one(tick: &mut Tick<'_>, mut order: Order, refusals: Refusals) {
     let is_silent = refusals == Refusals::Silent;
     let (world, ability) = (&mut *tick.world, &tick.rules[order.ability]);
-    let (unit, stands) = (&world[order.unit], order.repeat || !order.path.is_empty());
+    let (unit, stands) =
+        (&world[order.unit], order.repeat || order.queue || !order.path.is_empty());
     let has_phase =
         ability.plan.slots.iter().any(|slot| world.orders.queues[slot.name.index()].is_open);
     let verdict = Refusal::unless_on_map(world, order.unit)
         .and(Refusal::UnknownAbility.unless(unit.derived.has_ability(tick.rules, order.ability)))
         .and(Refusal::NotYourTurn.unless(turns::may_act(world, order.unit)))
         .and(Refusal::NotReady(Wait::NoPhase).unless(stands || has_phase));
-    let verdict = verdict.and_then(|()| super::journey::plan(tick, &mut order));
-    let (world, stands) = (&mut *tick.world, stands || !order.path.is_empty());
-    if let Err(refusal) = verdict {
-        if !is_silent {
-            let context = UseContext::new(world, order.unit, order.ability, order.args);
-            refusals::report(tick, order.ability, &context, refusal.into());
-        }
-    } else if stands {
+    let verdict = verdict.and_then(|()| match order.queue {
+        true => agenda::enqueue(tick, &order),
+        false => plan(tick, &mut order),
+    });
+    match verdict {
+        Err(refusal) if !is_silent => report(tick, order, refusal),
+        Ok(()) if !order.queue => start(tick, order, is_silent),
+        _ => {}
+    }
+}
+
+/// Works out the way of an order that walks.
+#[inline]
+fn plan(tick: &mut Tick<'_>, order: &mut Order) -> Result<(), Refusal> {
+    match agenda::routed(tick.world, order).plan.walks {
+        true => walk::prepare(tick.world, order),
+        false => super::journey::plan(tick, order),
+    }
+}
+
+fn report(tick: &mut Tick<'_>, order: Order, refusal: Refusal) {
+    let context = UseContext::new(tick.world, order.unit, order.ability, order.args);
+    refusals::report(tick, order.ability, &context, refusal.into());
+}
+
+/// Starts an order that has not been queued.
+fn start(tick: &mut Tick<'_>, order: Order, is_silent: bool) {
+    let (world, ability) = (&mut *tick.world, &tick.rules[order.ability]);
+    if agenda::directs(world, &order) {
+        agenda::make_way_for(world, &order);
+    } else if world[order.unit].extras().standing.iter().any(Order::is_single)
+        && order.args.is_none()
+        && matches!(ability.role(), Some((Role::Stop, _)))
+    {
+        world.units.retain_standing(order.unit, |old| !old.is_single());
+    }
+    // These stand until their phase, so that a later order can replace them, or queue behind them.
+    let plan = &agenda::routed(world, &order).plan;
+    if order.repeat || !order.path.is_empty() || (plan.travels || plan.holds) && !is_silent {
         standing::give(world, order);
     } else {
         let pending = Pending::new(order.unit, order.ability, order.target, Source::Once);
         world.orders.push_for(ability, Pending { is_silent, ..pending }, order.args);
+    }
+}
+
+/// Starts an order whose turn in its unit's queue has come.
+pub(super) fn start_queued(tick: &mut Tick<'_>, mut order: Order) {
+    let is_able = tick.world[order.unit].derived.has_ability(tick.rules, order.ability);
+    match Refusal::UnknownAbility.unless(is_able).and_then(|()| plan(tick, &mut order)) {
+        Ok(()) => {
+            if agenda::routed(tick.world, &order).plan.travels {
+                tick.world.units.agenda_mut(order.unit).journey =
+                    Some(order.number).filter(|&it| it > 0);
+            }
+            standing::give(tick.world, order);
+        }
+        Err(refusal) => report(tick, order, refusal),
     }
 }

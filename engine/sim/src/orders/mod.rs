@@ -1,11 +1,15 @@
 //! Orders: taking them from every source, queueing them for their phases, and resolving them.
 
 pub mod actions;
+pub mod agenda;
 mod approach;
 mod batch;
+mod chase;
+mod group;
 pub(crate) mod intake;
 pub mod journey;
 mod line;
+pub mod listing;
 mod order;
 mod queue;
 pub(crate) mod recall;
@@ -15,12 +19,14 @@ mod shortcuts;
 pub(crate) mod standing;
 #[cfg(test)]
 mod tests;
+pub(crate) mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use quarrel_rules::{Ability, Arg, Id, Name, Phase, Rules, Scenario, Ticks};
+use quarrel_rules::{Ability, Arg, Id, Name, Phase, Rules, Scenario, Stat, Ticks};
 
+pub use self::agenda::MOST_QUEUED;
 pub use self::batch::{Act, Aim, Batch};
 use self::line::Line;
 use self::order::Pursuit;
@@ -41,6 +47,8 @@ pub(crate) struct Orders {
     args: Vec<Arc<Vec<(Name, Arg)>>>,
     /// The units that have changed sides since this tick's orders were taken.
     recalled: BTreeSet<UnitId>,
+    /// The mounts that have been given a target on this tick, by the stat that aims each.
+    aimed: BTreeSet<(UnitId, Id<Stat>)>,
     /// A phase of this tick has begun.
     has_begun: bool,
     /// These are kept for their memory.
@@ -67,6 +75,7 @@ impl Orders {
             queues,
             args: Vec::new(),
             recalled: BTreeSet::new(),
+            aimed: BTreeSet::new(),
             has_begun: false,
             busy_units: Vec::new(),
             from_scripts: Batch::default(),
@@ -93,7 +102,13 @@ impl Orders {
         std::mem::take(&mut self.queues[phase.index()].is_open)
     }
 
+    /// Whether this is the first use of the tick to aim a mount.
+    pub fn claim_mount(&mut self, id: UnitId, aim: Id<Stat>) -> bool {
+        self.aimed.insert((id, aim))
+    }
+
     pub fn close_tick(&mut self) {
+        self.aimed.clear();
         self.args.clear();
         self.has_begun = false;
     }

@@ -49,6 +49,8 @@ pub(super) enum Source {
     Windup,
     /// An order for this tick. Only this sort is told of any refusal.
     Once,
+    /// An order that stands until it is carried out once.
+    Single,
     Standing,
     /// A step toward the target of a standing order.
     Approach,

@@ -17,7 +17,11 @@ pub(super) fn refuse(
     context: &UseContext,
     grounds: Grounds,
 ) {
+    if let Grounds::Check(Refusal::NotReady(ability::Wait::Turning { .. })) = grounds {
+        ability::turret::turn(tick, pending.unit, context);
+    }
     match pending.source {
+        Source::Single => super::agenda::refuse_single(tick, pending, context, grounds),
         Source::Once if pending.is_silent => {}
         Source::Once => report(tick, pending.ability, context, grounds),
         Source::Standing => refuse_standing(tick, pending, context, grounds),
@@ -76,7 +80,7 @@ pub(super) fn report_stuck(
 /// Ends a standing order and reports that, if it stops on these grounds. Otherwise it stands, and says
 /// once that it is stuck.
 #[inline]
-fn stop_or_wait(
+pub(super) fn stop_or_wait(
     tick: &mut Tick<'_>,
     ordered: Id<Ability>,
     context: &UseContext,

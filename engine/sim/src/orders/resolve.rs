@@ -7,7 +7,7 @@ use quarrel_rules::{Ability, Id, Phase, Sequence};
 
 use super::line::Turn;
 use super::refusals::refuse;
-use super::{Pending, Source, approach, shortcuts, standing};
+use super::{Pending, Source, agenda, approach, shortcuts, standing};
 use crate::ability::{self, CheckOptions, Obstacle, Wait, cadence, channel, reach, usage, windup};
 use crate::effects::movement;
 use crate::events::emit;
@@ -72,6 +72,7 @@ fn takes_part(world: &World, pending: &Pending) -> bool {
         && ability.stop_on.iter().all(|reason| **reason != *not_ready);
     pending.moved.is_none_or(|wanted| wanted == (world[pending.unit].moved_on == world.tick()))
         && (pending.source != Source::Approach || approach::order_of(world, pending).is_some())
+        && (pending.source != Source::Single || agenda::has_single(world, pending))
         && (!waits_in_silence || cadence::is_ready(world, pending.unit, pending.ability))
 }
 
@@ -256,7 +257,19 @@ fn resolve(
         // Only now, since a refused order changes nothing.
         standing::end_replaced(tick.world, pending.unit, pending.ability);
     }
-    if usage::begin(tick, id, &mut context, phase) {
+    let number = if pending.source == Source::Single {
+        agenda::finish_single(tick.world, pending)
+    } else {
+        0
+    };
+    if ability.turret.is_some() {
+        ability::turret::turn(tick, pending.unit, &context);
+    }
+    let is_due = usage::begin(tick, id, &mut context, phase);
+    if number > 0 {
+        agenda::note_begun(tick.world, pending.unit, number, &context);
+    }
+    if is_due {
         deliver(tick, &mut context);
     }
 }

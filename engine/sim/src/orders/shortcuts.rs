@@ -101,7 +101,10 @@ pub(super) fn make_bare_moves(
             break;
         };
         let is_able = derived.moves_freely() && derived.has_ability(rules, id);
-        if source == Source::Windup || !is_able || !movers.cells.set_layer(layer) {
+        if matches!(source, Source::Windup | Source::Single)
+            || !is_able
+            || !movers.cells.set_layer(layer)
+        {
             break;
         }
         let refusal_matters = tells_refusals || source == Source::Standing;

@@ -5,7 +5,7 @@ use crate::tick::resources::{self, Held, Work};
 use quarrel_rules::{Ability, Id, Rules};
 use smallvec::SmallVec;
 
-use super::{Pending, Source, approach};
+use super::{Pending, Source, agenda, approach, chase, walk};
 use crate::ability::windup;
 use crate::{Order, Target, Tick, UnitId, World};
 
@@ -47,9 +47,11 @@ fn replaces(rules: &Rules, new: Id<Ability>, old: Id<Ability>) -> bool {
     old == new || rules[old].approach == Some(new) || rules[new].approach == Some(old)
 }
 
-/// Ends all of a unit's standing orders, with their share of this tick.
+/// Ends all of a unit's standing and queued orders, with their share of this tick. Those that were given
+/// for this tick alone are still tried.
 pub(crate) fn cancel_all(world: &mut World, id: UnitId) {
-    world.units.retain_standing(id, |_| false);
+    world.units.retain_standing(id, |order| order.is_single() && !order.queue);
+    agenda::clear(world, id);
     crate::travel::halt(world, id);
     let stands = |pending: &Pending| matches!(pending.source, Source::Standing | Source::Approach);
     for queue in &mut world.orders.queues {
@@ -77,7 +79,8 @@ fn charge(tick: &mut Tick<'_>, id: UnitId) -> bool {
     let unit = &tick.world[id];
     let (automatic, standing) =
         (unit.derived.automatic(), unit.own_extras().map_or(&[][..], |it| &it.standing));
-    let cells: usize = standing.iter().map(|order| order.path.len()).sum();
+    let cells = standing.iter().map(|order| order.path.len()).sum::<usize>()
+        + agenda::of(unit).map_or(0, agenda::Agenda::size);
     let ability = standing.first().map(|order| order.ability).or(automatic.first().copied());
     let (tries, cause) =
         (automatic.len() + standing.len(), Cause { source: Some(id), ability, ..Cause::default() });
@@ -90,7 +93,11 @@ fn carry_on(tick: &mut Tick<'_>, id: UnitId) {
     if let Some((ability, phase)) = windup::carry_on(tick, id) {
         tick.world.orders.push(phase, Pending::new(id, ability, Target::None, Source::Windup));
     }
-    let (world, rules) = (&mut *tick.world, tick.rules);
+    let rules = tick.rules;
+    if rules.has_chasers || agenda::of(&tick.world[id]).is_some() {
+        take_up_more(tick, id);
+    }
+    let world = &mut *tick.world;
     let has_orders = world[id].own_extras().is_some_and(|extras| !extras.standing.is_empty());
     if has_orders && crate::turns::may_act(world, id) {
         drop_finished(world, id);
@@ -102,8 +109,21 @@ fn carry_on(tick: &mut Tick<'_>, id: UnitId) {
             let Some((place, order)) = standing.find(|(_, it)| it.ability == ability) else {
                 continue;
             };
-            let pending = Pending::new(id, ability, order.next_target(), Source::Standing);
-            tick.world.orders.push_for(&rules[ability], pending, order.args.clone());
+            let source = if order.is_single() { Source::Single } else { Source::Standing };
+            let (mut target, args) = (order.next_target(), order.args.clone());
+            let walks = matches!(order.target, Target::Point(_))
+                && agenda::routed(tick.world, order).plan.walks;
+            if walks {
+                let Some(cell) = walk::next_cell(tick, id, place) else { continue };
+                target = Target::Point(cell);
+            } else if let Some(aim) = order.party {
+                crate::travel::join_party(tick.world, id, aim);
+            }
+            tick.world.orders.push_for(
+                &rules[ability],
+                Pending::new(id, ability, target, source),
+                args,
+            );
             if let Some(walk) = rules[ability].approach {
                 approach::carry_on(tick, id, place, walk);
             }
@@ -114,6 +134,18 @@ fn carry_on(tick: &mut Tick<'_>, id: UnitId) {
         let pending = Pending::new(id, ability, Target::None, Source::Auto);
         world.orders.push_for(&rules[ability], pending, None);
     }
+}
+
+/// Finds a unit more to do when its orders are over: the next in its queue, or an enemy to chase.
+#[inline(never)]
+fn take_up_more(tick: &mut Tick<'_>, id: UnitId) {
+    if !crate::turns::may_act(tick.world, id) {
+        return;
+    } else if !tick.world[id].extras().standing.is_empty() {
+        drop_finished(tick.world, id);
+    }
+    agenda::advance(tick, id);
+    chase::carry_on(tick, id);
 }
 
 /// Moves each path on, and ends the orders whose path is walked or whose target is known to be dead.
@@ -127,6 +159,7 @@ fn drop_finished(world: &mut World, id: UnitId) {
         while order.path.pop_front_if(|cell| *cell == at).is_some() {
             order.pursuit = None;
         }
-        are_lost.next() == Some(false) && (!had_path || !order.path.is_empty())
+        are_lost.next() == Some(false)
+            && (!had_path || !order.path.is_empty() || order.target != Target::None)
     });
 }

@@ -57,7 +57,7 @@ fn carry_out(
         Command::Order(order) => {
             if budget::has_capacity(
                 tick,
-                Held::Order(order.path.len()),
+                Held::Order(order.size()),
                 tick.world.orders.waiting().len(),
                 &cause,
             ) {

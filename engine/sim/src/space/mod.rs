@@ -12,6 +12,7 @@ pub mod facing;
 pub(crate) mod fares;
 mod flight;
 pub(crate) mod footprints;
+pub(crate) mod formation;
 mod grid;
 mod moves;
 pub mod nearby;

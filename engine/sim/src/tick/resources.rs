@@ -131,7 +131,7 @@ impl Resources {
             resources.held += resources.bytes(what) * count as u64;
         }
         let areas = world.areas.iter().map(|area| Held::Area(area.listed_cells(world)));
-        let orders = world.orders.waiting().iter().map(|order| Held::Order(order.path.len()));
+        let orders = world.orders.waiting().iter().map(|order| Held::Order(order.size()));
         areas.chain(orders).for_each(|what| resources.add(what));
         resources
     }

@@ -65,6 +65,8 @@ pub(crate) mod occasion {
     pub const PICK: u64 = WAY + 2;
     /// The order in which simultaneous steps are told of.
     pub const STEPS: u64 = WAY + 3;
+    /// Which of the places that are as near a group takes.
+    pub const FORMATION: u64 = WAY + 12;
     /// The order of units that are equal in initiative.
     pub const INITIATIVE: u64 = WAY + 16;
     /// Which target an ability chooses. Its index is added.

@@ -61,7 +61,6 @@ pub(crate) fn halt(world: &mut World, id: UnitId) {
 }
 
 /// Has a journey that a unit begins on this tick share its way with others that are bound for `aim`.
-#[allow(dead_code)]
 pub(crate) fn join_party(world: &mut World, id: UnitId, aim: Point) {
     world.travel.parties.insert(id, aim);
 }

@@ -94,6 +94,8 @@ pub fn is_busy(world: &World) -> bool {
         };
         extras.windup.as_ref().is_some_and(|windup| is_soon(windup.due()))
             || crate::travel::is_under_way(unit)
+            || unit.moved_on == world.tick()
+                && extras.agenda.as_ref().is_some_and(|it| it.has_work())
             || walks.any(|walk| unit.moved_on == world.tick() || is_resting(walk))
     };
     world.projectiles.count() > 0

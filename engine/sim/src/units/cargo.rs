@@ -69,6 +69,7 @@ pub(crate) fn load(tick: &mut Tick<'_>, carrier: UnitId, id: UnitId) -> Report {
     world.units.departed.push(id);
     world.units.note_rearranged();
     world.units.retain_standing(id, |_| false);
+    crate::orders::agenda::clear(world, id);
     crate::travel::halt(world, id);
     world.brains.memories.forget(id);
     let reason = Refusal::Carried { unit: id }.name();

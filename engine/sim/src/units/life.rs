@@ -108,6 +108,7 @@ pub(crate) fn spawn(tick: &mut Tick<'_>, spawn: &Spawn, cause: &Cause) -> Report
     );
     hooks::greet(tick, id);
     check(tick, id, cause);
+    crate::orders::agenda::send_to_rally(tick, id, cause);
     Report { other: Some(id), ..Report::DONE }
 }
 
@@ -324,6 +325,7 @@ fn clear_out(tick: &mut Tick<'_>, id: UnitId) {
     crate::travel::halt(tick.world, id);
     if let Some(extras) = &mut tick.world.units.get_mut(id).extras {
         (extras.standing, extras.clocks, extras.windup) = Default::default();
+        extras.agenda = None;
         let ended = std::mem::take(&mut extras.statuses).len();
         if ended > 0 || extras.ground.is_some() {
             tick.world.statuses.count -= ended;

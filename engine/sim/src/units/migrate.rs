@@ -27,6 +27,9 @@ pub(crate) fn prune(world: &mut World, survivors: &Survivors<'_>) {
         extras.equipped.retain(|_, id| alive || survivors.has(*id));
         extras.selection.take_if(|selection| !alive && !survivors.has(selection.ability));
         extras.statuses.prune(survivors);
+        if let Some(agenda) = &mut extras.agenda {
+            agenda.prune(survivors);
+        }
         if let Some(motion) = &mut extras.motion {
             motion.journey.take_if(|journey| !journey.survives(survivors));
         }

@@ -272,6 +272,11 @@ impl Units {
         self.mark_busy(id);
     }
 
+    pub(crate) fn agenda_mut(&mut self, id: UnitId) -> &mut crate::orders::agenda::Agenda {
+        self.mark_busy(id);
+        self.get_mut(id).extras_mut().agenda.get_or_insert_default()
+    }
+
     pub(crate) fn standing_mut(&mut self, id: UnitId) -> &mut [Order] {
         self.get_mut(id).extras.as_mut().map_or(&mut [], |extras| &mut extras.standing)
     }

@@ -13,6 +13,8 @@ use super::{
     ActiveStatus, Motion, Selection, StatChange, Unit, UnitId, life, motion, pools, refresh,
 };
 use crate::ability::{self, cadence, numbers, whole_ticks};
+use crate::orders::agenda;
+use crate::orders::listing::{self, ListedOrder};
 use crate::teams::NO_TEAM;
 use crate::tick::{self, Progress};
 use crate::world::RestoreError;
@@ -43,6 +45,8 @@ pub struct Pose {
     pub mounts: BTreeMap<Name, Fixed>,
     /// The tick after which each ability is ready, for those that are not.
     pub ready_at: SmallVec<[(Id<Ability>, u64); 2]>,
+    pub orders: Vec<ListedOrder>,
+    pub rally: Option<Point>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -84,6 +88,8 @@ impl Pose {
             heading: motion::heading(unit),
             mounts: extras.motion.as_ref().map(|it| it.mounts.clone()).unwrap_or_default(),
             ready_at: waits.collect(),
+            orders: listing::of(world, id),
+            rally: agenda::rally_point(unit),
         }
     }
 
@@ -107,6 +113,8 @@ impl Pose {
             heading: None,
             mounts: BTreeMap::new(),
             ready_at: SmallVec::new(),
+            orders: Vec::new(),
+            rally: None,
         }
     }
 
@@ -115,6 +123,11 @@ impl Pose {
         self.owner = self.owner.map(&translate);
         self.carrier = self.carrier.map(&translate);
         self.statuses.values_mut().for_each(|it| it.giver = it.giver.map(&translate));
+        for order in &mut self.orders {
+            if let crate::Target::Unit(id) = &mut order.target {
+                *id = translate(*id);
+            }
+        }
         self
     }
 
@@ -133,6 +146,7 @@ impl Pose {
         (self.alive, self.carrier) = (false, None);
         self.statuses.clear();
         self.ready_at.clear();
+        (self.orders, self.rally) = Default::default();
     }
 
     /// The ticks after `now` until an ability is ready.
@@ -223,6 +237,7 @@ pub fn set(world: &mut World, id: UnitId, pose: &Pose) {
         (extras.standing, extras.clocks, extras.windup, extras.channel) = Default::default();
     }
     refresh::off_the_map(world, id);
+    listing::draw(world, id, &pose.orders, pose.rally);
     if pose.is_in_match() {
         set_waits(world, id, pose);
     }
@@ -290,9 +305,11 @@ pub fn settle(world: &World) -> Result<World, RestoreError> {
     World::restore(&world.snapshot(), world.rules, world.scenario, world.limits)
 }
 
-/// Drops the standing orders, which a pose does not hold.
+/// Drops the standing orders, of which a pose holds only a list.
 pub fn forget_orders(world: &mut World) {
     for id in Vec::from_iter(world.units.living()) {
+        let (orders, rally) = (listing::of(world, id), agenda::rally_point(&world[id]));
+        listing::draw(world, id, &orders, rally);
         world.units.retain_standing(id, |_| false);
         crate::travel::halt(world, id);
     }

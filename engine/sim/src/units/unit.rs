@@ -92,6 +92,8 @@ pub struct UnitExtras {
     pub windup: Option<Box<Windup>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub channel: Option<Box<Channelling>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) agenda: Option<Box<crate::orders::agenda::Agenda>>,
     /// Every unit on the plane has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub motion: Option<Motion>,
@@ -227,7 +229,11 @@ impl Unit {
     /// Whether it does anything without a new order.
     #[inline]
     pub(super) fn is_busy(&self) -> bool {
-        let has_orders = |it: &UnitExtras| it.windup.is_some() || !it.standing.is_empty();
+        let has_orders = |it: &UnitExtras| {
+            it.windup.is_some()
+                || !it.standing.is_empty()
+                || it.agenda.as_ref().is_some_and(|it| it.has_work())
+        };
         self.alive
             && (!self.derived.automatic().is_empty() || self.own_extras().is_some_and(has_orders))
     }

@@ -159,6 +159,9 @@ impl Wording<'_> {
             Refusal::Busy(Busy::WindingUp(other)) => {
                 (format!("{who} is winding up `{}`", world.rules.name(other)), "windup")
             }
+            Refusal::Busy(Busy::QueueFull) => {
+                (format!("{who} has {} orders queued already", crate::orders::MOST_QUEUED), "")
+            }
             Refusal::Busy(Busy::Group) => {
                 (format!("{who} has used an ability of its group on this tick"), "group")
             }
@@ -189,6 +192,9 @@ impl Wording<'_> {
         match wait {
             Wait::NoPhase => {
                 self.add(format!("no phase of `{what}` runs on this tick"), None, "phase")
+            }
+            Wait::Turning { degrees } => {
+                self.add(format!("the turret has {degrees} degrees to turn"), None, "turret")
             }
             Wait::NotCharging => {
                 self.add(format!("`{what}` is not charging"), None, "cadence.per_turn")

@@ -5,15 +5,17 @@
 //! It rewrites any other only once `SIMULATION_VERSION` has gone up.
 //!
 //! To keep a debug build quick, a match stops before its ticks times its first units pass
-//! [`UNIT_TICKS`], though it plays at least one. A scenario plays each of [`SEEDS`], or only the first
-//! if it has over [`CROWD`] units. A test plays its own seed. After changing these numbers, delete the
-//! lines that they affect and bless.
+//! [`UNIT_TICKS`], though it plays at least one. A scenario in which units travel on the plane
+//! also stops after [`TRAVEL_TICKS`]. A scenario plays each of [`SEEDS`], or only the first if it has
+//! over [`CROWD`] units. A test plays its own seed. After changing these numbers, delete the lines that
+//! they affect and bless.
 
 mod catalogue;
 mod file;
 
 use std::path::Path;
 
+use quarrel_host::internal::Description;
 use quarrel_host::{Content, Match, Options, SIMULATION_VERSION};
 use rayon::prelude::*;
 
@@ -23,6 +25,7 @@ use crate::support::ROOT;
 
 const SEEDS: [u64; 3] = [1, 2, 3];
 const UNIT_TICKS: u32 = 40_000;
+const TRAVEL_TICKS: u32 = 120;
 const CROWD: usize = 1_000;
 
 #[test]
@@ -40,13 +43,17 @@ fn every_scenario_and_pack_test_plays_as_pinned() {
 
 fn pins_of(entry: Entry) -> Vec<(String, Pin)> {
     let content = &entry.content;
-    let units = Match::new(content, Options::default()).unwrap().alive();
+    let game = Match::new(content, Options::default()).unwrap();
+    let (units, description) = (game.alive(), serde_json::json!(Description::of(&game)));
+    let mut roles = description["roles"].as_object().unwrap().values();
+    let travels = description["map"]["space"] == "plane" && roles.any(|it| it["role"] == "move");
     let seeds = match entry.is_test {
         true => vec![None],
         false if units > CROWD => vec![Some(SEEDS[0])],
         false => SEEDS.map(Some).to_vec(),
     };
     let cap = (UNIT_TICKS / units.max(1) as u32).max(1);
+    let cap = if travels && !entry.is_test { cap.min(TRAVEL_TICKS) } else { cap };
     let pin = |seed: Option<u64>| {
         let name = match seed {
             Some(seed) => format!("{} seed {seed}", entry.name),

@@ -37,6 +37,8 @@ enum Template {
     Army,
     /// Team turns on squares in fog, with cover and overwatch
     Squad,
+    /// Armies in real time on the plane, with group orders and a factory
+    War,
 }
 
 impl Template {
@@ -45,6 +47,7 @@ impl Template {
             Self::Brawl => "game",
             Self::Army => "army",
             Self::Squad => "squad",
+            Self::War => "war",
         }
     }
 }

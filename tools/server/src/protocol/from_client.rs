@@ -90,6 +90,8 @@ pub enum Command {
 pub struct OrderRequest {
     /// Without it, the seat's first unit.
     unit: Option<String>,
+    /// A group, in place of `unit`.
+    units: Option<Vec<String>>,
     #[serde(rename = "use")]
     ability: String,
     target: Option<Aim>,
@@ -99,6 +101,9 @@ pub struct OrderRequest {
     args: Map<String, Value>,
     #[serde(default)]
     repeat: bool,
+    /// It waits until the unit's earlier orders are over.
+    #[serde(default)]
+    queue: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -157,8 +162,13 @@ fn parse<T: DeserializeOwned>(message: &Value) -> Result<T, Problem> {
 
 impl OrderRequest {
     pub fn into_order(self, default_unit: impl FnOnce() -> Option<String>) -> Order {
-        let unit = self.unit.or_else(default_unit).unwrap_or_default();
-        let mut order = Order::new(unit, self.ability);
+        let mut order = match self.units {
+            Some(units) => Order::group(self.unit.into_iter().chain(units), self.ability),
+            None => Order::new(self.unit.or_else(default_unit).unwrap_or_default(), self.ability),
+        };
+        if self.queue {
+            order = order.queued();
+        }
         match self.target {
             Some(Aim::Unit(name)) => order = order.at_unit(name),
             Some(Aim::Position(position)) => order = order.at(position),
@@ -199,6 +209,7 @@ mod tests {
         for fields in [
             json!({ "unit": "a", "use": "b", "target": "c", "args": { "n": 1 }, "repeat": true }),
             json!({ "unit": "a", "use": "b", "target": [1, 2], "dir": "N", "path": [[3, 4]] }),
+            json!({ "units": ["a", "c"], "use": "b", "queue": true }),
         ] {
             let order = parse::<OrderRequest>(&fields).unwrap().into_order(|| None);
             assert_eq!(order, parse::<Order>(&fields).unwrap());

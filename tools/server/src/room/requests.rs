@@ -178,7 +178,7 @@ impl Room {
         let taken = self.seat_of(id)?;
         // It counts against the limit even if it is refused for another reason.
         let (seat, within_limit) = (taken.seat(), taken.count_order(&order));
-        self.may_order(seat, order.unit())?;
+        order.units().iter().try_for_each(|unit| self.may_order(seat, unit))?;
         self.in_progress()?;
         within_limit?;
         Ok(seat.order(&mut self.game, order)?)

@@ -67,6 +67,9 @@ pub enum UnitChange {
     /// The ticks until an ability is ready. It counts down by itself.
     #[serde(rename = "w")]
     Wait(Name, Ticks),
+    /// So many of its listed orders are over, and then all but so many are replaced by these.
+    Orders(usize, usize, Vec<super::orders::StoredOrder>),
+    Rally(Option<Point>),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -198,6 +201,13 @@ fn apply_to_unit(cast: &mut Cast, id: UnitId, change: UnitChange) -> Option<()> 
             let posed = PosedStatus { status, active, until, giver, team: team(stored.team)? };
             pose.statuses.insert(serial, posed);
         }
+        UnitChange::Orders(over, kept, new) => {
+            pose.orders = pose.orders.get(over..)?.get(..kept)?.to_vec();
+            for order in new {
+                pose.orders.push(order.resolve(world)?);
+            }
+        }
+        UnitChange::Rally(at) => pose.rally = at,
         UnitChange::Heading(heading) => pose.heading = heading,
         UnitChange::Mount(mount, bearing) => put(&mut pose.mounts, mount, bearing),
         UnitChange::Wait(ability, ticks) => {

@@ -7,6 +7,7 @@
 mod cast;
 mod change;
 mod inference;
+mod orders;
 mod scenery;
 mod sides;
 mod tracker;

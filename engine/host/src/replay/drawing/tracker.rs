@@ -218,6 +218,8 @@ fn differences(world: &World, old: &Pose, new: &Pose) -> Vec<UnitChange> {
     for (&serial, status) in map_differences(&old.statuses, &new.statuses, PartialEq::eq) {
         changes.push(UnitChange::Status(serial, status.map(|it| stored_status(world, it))));
     }
+    changes.extend((old.rally != new.rally).then_some(UnitChange::Rally(new.rally)));
+    changes.extend(super::orders::difference(world, &old.orders, &new.orders));
     let now = world.tick();
     let abilities = old.ready_at.iter().chain(&new.ready_at).map(|&(ability, _)| ability);
     let changed = abilities.filter(|&ability| old.wait(ability, now) != new.wait(ability, now));

@@ -97,6 +97,11 @@ pub static MEMBERS: &[Member] = members! { |env, id|
     /// The cells that its standing path has still to enter. A brain gets this for its own team
     /// only.
     path: "Position[]" = private(env, id).map(|extras| path(extras, env.world[id].at));
+    /// Its [orders](orders.md#seeing-orders) that travel, hold or were queued, in the order of doing. A
+    /// brain gets this for its own team only.
+    orders: "ListedOrder[]" = private(env, id).map(|_| super::orders::listed(env, id)).transpose()?;
+    /// Where the units that it spawns are sent. A brain gets this for its own team only.
+    rally: "Position?" = private(env, id).and(quarrel_sim::orders::agenda::rally_point(&env.world[id]));
     /// The brain that plays it, unless a player does. A brain gets this for its own team only.
     brain: "string?" = {
         let brain = private(env, id).and(env.world[id].brain).filter(|_| !seats::is_held(env.world, id));

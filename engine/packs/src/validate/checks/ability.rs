@@ -46,6 +46,30 @@ pub fn check(checker: &Checker, tree: &Node) {
         }
     }
     approach(checker, tree);
+    commands(checker, tree);
+}
+
+/// The keys that serve armies: `turret`, `auto.chase` and `refund`.
+fn commands(checker: &Checker, tree: &Node) {
+    checker.needs(tree, "turret", "reach");
+    if let Some(mount) = tree.at("turret.mount") {
+        checker.mount(mount);
+    }
+    if let (Some(turret), Some(_)) = (tree.get("turret"), tree.at("delivery.mount")) {
+        checker.error(turret.key, "a shot from a `mount` has no target for a `turret` to turn to");
+    }
+    if let Some(within) = tree.at("turret.within") {
+        numbers::within(within, "within", numbers::Bound::Positive, &checker.scope.report);
+    }
+    if let Some(chase) = tree.at("auto.chase").filter(|_| !Checker::has(tree, "approach")) {
+        checker.error(chase.key, "`chase` needs `approach`");
+    }
+    if let Some(refund) = tree.get("refund").filter(|_| tree.flag("refund")) {
+        checker.needs(tree, "refund", "windup");
+        if tree.at("cadence.burst").is_some() {
+            checker.error(refund.key, "`refund` cannot be used with `burst`");
+        }
+    }
 }
 
 /// The keys of a delivery that say where it goes, and that contradict one another.

@@ -17,7 +17,9 @@ pub fn check(parts: &ScenarioParts, rules: Option<&Rules>, report: &Report) {
     let roster = Roster { parts, rules, report, named: named.map(|name| &**name).collect() };
     for (node, order) in &parts.orders {
         numbers::check(node, &[("tick", Bound::AtLeastOne)], report);
-        for written in ["unit", "target"].into_iter().filter_map(|key| node.get(key)) {
+        recipients(node, order.is_some(), report);
+        let single = ["unit", "target"].into_iter().filter_map(|key| node.get(key));
+        for written in single.chain(node.items_at("units")) {
             written.text().into_iter().for_each(|name| roster.check(name, written.span));
         }
         if let Some(second) =
@@ -33,6 +35,22 @@ pub fn check(parts: &ScenarioParts, rules: Option<&Rules>, report: &Report) {
         if let (Some(order), Some(rules)) = (order, rules) {
             gap_in_path(order, node, (parts, rules), report);
         }
+    }
+}
+
+fn recipients(node: &Node, is_read: bool, report: &Report) {
+    match (node.get("unit"), node.get("units")) {
+        (Some(_), Some(units)) => {
+            report.error(units.key, "an order has only one of `unit` and `units`", None);
+        }
+        (None, Some(units)) if units.list().is_some_and(<[_]>::is_empty) => {
+            report.error(units.span, "`units` is empty", None);
+        }
+        (None, None) if is_read => {
+            let help = "name a unit, or a group with `units`".to_string();
+            report.error(node.span, "`unit` is missing", Some(help));
+        }
+        _ => {}
     }
 }
 
@@ -65,15 +83,17 @@ fn gap_in_path(
 ) -> Option<()> {
     let (ability, space) = (&rules[order.ability], rules.game.space);
     let is_plain = space != Topology::Plane && ability.plan.steps && ability.route.is_empty();
-    let path = order.path.as_ref().filter(|_| is_plain)?;
+    let path = order.path.as_ref().filter(|_| is_plain && !ability.plan.walks)?;
     let stride = ability.effects.values().find_map(|effect| match &effect.kind {
         EffectKind::Step { distance } => distance.literal().map(Fixed::millionths),
         _ => None,
     })?;
     // After the first tick, the unit may be anywhere.
     let units = parts.units.iter().filter_map(|(_, unit)| unit.as_ref());
-    let mut last =
-        units.filter(|_| order.tick == 1).find(|it| it.name == order.unit).map(|it| it.at);
+    let mut last = units
+        .filter(|_| order.tick == 1)
+        .find(|it| Some(&it.name) == order.unit.as_ref())
+        .map(|it| it.at);
     for (&cell, written) in path.iter().zip(node.items_at("path")) {
         let Some(from) = last.replace(cell) else { continue };
         if !space.within(

@@ -1,0 +1,202 @@
+//! `travel` where there are cells: a standing order that takes a step whenever it can.
+//!
+//! The order's target is where it is going, and its path is the way that it has found so far.
+
+use quarrel_rules::{Ability, Fixed, Id};
+use quarrel_space::{Metric, Point};
+
+use super::approach::MOST_CELLS;
+use super::{Pursuit, agenda, journey, refusals};
+use crate::ability::{self, Unseen, cadence};
+use crate::events::emit;
+use crate::scripts::inquiry::inquire;
+use crate::space::Fares;
+use crate::space::paths::{Goal, Pathfinder};
+use crate::tick::resources::{self, Work};
+use crate::tick::toss::{Toss, occasion};
+use crate::{Cause, Order, Refusal, Target, Tick, UnitId, UseContext, World, perception};
+
+/// A walker gives up when it has waited this often behind others that are getting nowhere either.
+const PATIENCE: u8 = 16;
+/// To pass another walker, it rejoins its way within so many cells, by a search of so many.
+const REJOIN_WITHIN: usize = 6;
+const DETOUR_CELLS: u64 = 40;
+
+/// What a walker does on one tick.
+enum Next {
+    Step,
+    /// With how often it has now waited.
+    Wait(u8),
+    GiveUp,
+}
+
+/// Makes an order that is aimed at a place or a unit, or that lists its cells, stand until it arrives.
+pub(super) fn prepare(world: &World, order: &mut Order) -> Result<(), Refusal> {
+    let goal = match (order.target, order.path.back()) {
+        (Target::Point(goal), _) | (_, Some(&goal)) => goal,
+        (Target::Unit(other), _) => {
+            let team = world[order.unit].team;
+            Refusal::NotVisible(Unseen::Target)
+                .unless(perception::sees_unit(world, team, other))?;
+            order.party = Some(world[other].at);
+            world[other].at
+        }
+        (Target::None | Target::Dir(_), None) => return Ok(()),
+    };
+    (order.target, order.repeat) = (Target::Point(goal), true);
+    Ok(())
+}
+
+/// The cell that the standing order at a place in a unit's list steps into on this tick, if any.
+#[inline(never)]
+pub(super) fn next_cell(tick: &mut Tick<'_>, id: UnitId, place: usize) -> Option<Point> {
+    let world = &*tick.world;
+    let order = &world[id].extras().standing[place];
+    let (ordered, walk) = (order.ability, ability::route(world, id, order.ability));
+    let Target::Point(goal) = order.target else { return None };
+    if world[id].at == goal {
+        arrive(tick, id, ordered);
+        return None;
+    }
+    let (mut order, halts_for) = (order.clone(), tick.rules[walk].plan.halts_for);
+    if !cadence::is_ready(world, id, walk)
+        || halts_for.is_some_and(|weapon| ability::has_target(tick, id, weapon))
+    {
+        return None;
+    }
+    let cause = Cause { source: Some(id), ability: Some(ordered), ..Cause::default() };
+    let mut searched = 0;
+    let next = inquire(tick, &cause, |world, hooks| {
+        let fares = || Fares::new(world, (id, Some(walk)), world[id].team, hooks);
+        decide(world, &mut order, goal, &fares, &mut searched)
+    });
+    resources::work(tick, Work::Search(searched), &cause);
+    let cell = order.path.front().copied().filter(|_| matches!(next, Next::Step));
+    match next {
+        Next::GiveUp => give_up(tick, &order, goal),
+        Next::Step => {}
+        Next::Wait(waits) => order.set_pursuit(Pursuit { waits, ..order.pursuit() }),
+    }
+    if let Some(kept) =
+        tick.world.units.standing_mut(id).iter_mut().find(|it| it.ability == ordered)
+    {
+        *kept = order;
+    }
+    cell
+}
+
+fn decide<'a>(
+    world: &'a World,
+    order: &mut Order,
+    goal: Point,
+    fares: &dyn Fn() -> Fares<'a>,
+    searched: &mut u64,
+) -> Next {
+    let (id, unit) = (order.unit, &world[order.unit]);
+    let (build, chart) = (unit.derived.build(), world.chart(Some(unit.team)));
+    let is_known = |it| it != id && perception::sees_unit_with(world, unit.team, Some(id), it);
+    // A team knows only its own units' orders.
+    let stays = |it| is_known(it) && !(world[it].team == unit.team && agenda::is_going(world, it));
+    let leads_on = |&next: &Point| {
+        journey::is_beside(world, id, next)
+            && chart.passable(build, next)
+            && !chart.needs_detour(build, unit.at, next)
+            && world.space.in_the_way(build, next, stays).is_none()
+    };
+    if !order.path.front().is_some_and(leads_on) {
+        order.path = way_toward(world, id, &Pathfinder::new(fares(), stays), goal, searched).into();
+    }
+    let Some(&next) = order.path.front() else { return Next::GiveUp };
+    let waits = order.pursuit().waits;
+    let toss = Toss::new(world, occasion::WAIT).by(world.units.lot(id));
+    let Some(other) = world.space.in_the_way(build, next, is_known) else {
+        // Two that step at once may want the same cell for ever, unless one of them waits.
+        let was_stopped = order.pursuit().left == Some(unit.at);
+        if was_stopped && toss.below(2) == 0 {
+            return Next::Wait(waits);
+        }
+        order.set_pursuit(Pursuit { left: Some(unit.at), ..order.pursuit() });
+        return Next::Step;
+    };
+    if waits > 0 && toss.below(2) == 0 {
+        let is_free = |&cell: &Point| world.space.in_the_way(build, cell, is_known).is_none();
+        let mut left = DETOUR_CELLS;
+        let rejoined = order.path.iter().take(REJOIN_WITHIN).position(is_free);
+        let detour = rejoined
+            .and_then(|at| Pathfinder::new(fares(), is_known).to_cell(order.path[at], &mut left));
+        *searched += DETOUR_CELLS - left;
+        if let (Some(rejoined), Some(detour)) = (rejoined, detour) {
+            order.path = detour.into_iter().chain(order.path.drain(rejoined + 1..)).collect();
+            return Next::Step;
+        }
+    }
+    // The head of a queue that is moving has not waited at all.
+    let ahead = world[other].extras().standing.iter().map(|it| it.pursuit().waits).max();
+    match waits.min(ahead.unwrap_or(0)) + 1 {
+        PATIENCE.. => Next::GiveUp,
+        waits => Next::Wait(waits),
+    }
+}
+
+/// The cheapest way to a cell, or else to the nearest that the unit can get to.
+fn way_toward(
+    world: &World,
+    id: UnitId,
+    finder: &Pathfinder<'_, impl Fn(UnitId) -> bool>,
+    goal: Point,
+    searched: &mut u64,
+) -> Vec<Point> {
+    let gap = |cell| world.space.distance(Metric::Euclidean, cell, goal);
+    let (mut nearest, mut left) = (world[id].at, MOST_CELLS);
+    let accepts = |cell| {
+        if gap(cell) < gap(nearest) {
+            nearest = cell;
+        }
+        cell == goal
+    };
+    let whole = finder.to_goal(Goal { near: goal, slack: Fixed::ZERO, accepts }, &mut left);
+    *searched += MOST_CELLS - std::mem::replace(&mut left, MOST_CELLS);
+    let way = whole.or_else(|| finder.to_cell(nearest, &mut left));
+    *searched += MOST_CELLS - left;
+    way.unwrap_or_default()
+}
+
+/// One of a group has arrived if it is about as near to the group's aim as its own place is.
+fn give_up(tick: &mut Tick<'_>, order: &Order, goal: Point) {
+    let (world, id) = (&*tick.world, order.unit);
+    let is_among_its_group = |aim: Point| {
+        let gap = |from| world.space.distance(Metric::Chebyshev, from, aim);
+        gap(world[id].at) <= gap(goal) + Fixed::ONE
+            && world.chart(Some(world[id].team)).clear_of_terrain(
+                world[id].at,
+                goal,
+                quarrel_space::Blocks::Shots,
+            )
+    };
+    if order.party.is_some_and(is_among_its_group) {
+        return arrive(tick, id, order.ability);
+    }
+    let context = UseContext::new(world, id, ability::route(world, id, order.ability), None);
+    tick.world.units.retain_standing(id, |it| it.ability != order.ability);
+    refusals::report(tick, order.ability, &context, Refusal::NoPath.into());
+}
+
+/// Ends a unit's walk if the step that it has just taken was the last.
+#[inline(never)]
+pub(crate) fn note_step(tick: &mut Tick<'_>, id: UnitId) {
+    let (world, here) = (&*tick.world, Target::Point(tick.world[id].at));
+    let is_over = |order: &&Order| order.target == here && agenda::routed(world, order).plan.walks;
+    if let Some(order) = world[id].extras().standing.iter().find(is_over) {
+        arrive(tick, id, order.ability);
+    }
+}
+
+fn arrive(tick: &mut Tick<'_>, id: UnitId, ordered: Id<Ability>) {
+    tick.world.units.retain_standing(id, |order| order.ability != ordered);
+    let (at, walk) = (tick.world[id].at, ability::route(tick.world, id, ordered));
+    emit!(
+        tick,
+        Some(id),
+        Arrived { unit: id, ability: tick.rules.reported_name(walk).clone(), at }
+    );
+}
