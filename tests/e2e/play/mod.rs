@@ -5,6 +5,7 @@ mod brains;
 mod budget;
 mod chance;
 mod dead;
+mod edges;
 mod events;
 mod extremes;
 mod forecasts;

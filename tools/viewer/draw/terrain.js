@@ -6,6 +6,7 @@
 /** @import { Colour } from "./colour.js" */
 import { contextOf, newCanvas } from "./brush.js";
 import { INK, WHITE, css, parse, shade } from "./colour.js";
+import { patchesOf } from "./patches.js";
 import { between, clamp, same, scatter } from "./space.js";
 import { fillWithSprite, paintCellSprite, paintTiles, tilesOf } from "./sprites/ground.js";
 import { RAISED, TEXTURES } from "./textures.js";
@@ -27,7 +28,7 @@ export class Terrain {
   #overview;
   /** @type {Map<string, Surface>} By the terrain's name. */
   #surfaces = new Map();
-  /** @type {(ChangedCell & {was: Surface})[]} */
+  /** @type {(ChangedCell & {was?: Surface})[]} */
   #changes = [];
 
   /** @param {Catalogue} catalogue */
@@ -49,7 +50,11 @@ export class Terrain {
     const isKept = (/** @type {ChangedCell} */ { at, terrain }, /** @type {number} */ index) =>
       same(at, old[index].at) && terrain === old[index].terrain;
     if (changes.length === old.length && changes.every(isKept)) return false;
-    for (const { at, was } of old) this.#cells[at[1]][at[0]] = was;
+    if (this.#catalogue.space.isPlane) {
+      this.#changes = changes;
+      return true;
+    }
+    for (const { at, was } of old) if (was) this.#cells[at[1]][at[0]] = was;
     this.#changes = changes.flatMap(({ at, terrain }) => {
       const was = this.#cells[at[1]]?.[at[0]];
       if (was) this.#cells[at[1]][at[0]] = this.#surface(terrain);
@@ -67,7 +72,9 @@ export class Terrain {
       brush.stroke(INK, 26, 0.25).stroke(INK, 14, 0.5).stroke([70, 84, 112], 7).stroke(INK, 3);
     }
     const tiles = tilesOf(this.#catalogue);
-    const changed = new Set(this.#changes.map(({ at }) => at[1] * space.columns + at[0]));
+    const changed = new Set(
+      this.#changes.map(({ at }) => Math.floor(at[1]) * space.columns + Math.floor(at[0])),
+    );
     const isTiled = (/** @type {number} */ cell) =>
       !changed.has(cell) && Boolean(tiles?.layers.some(({ cells }) => cells[cell] > 0));
     if (space.isPlane) this.#paintPlane(brush);
@@ -233,8 +240,12 @@ export class Terrain {
       brush.ctx.fillRect(left, top + along * brush.scale, width * brush.scale, 1);
     }
     brush.ctx.restore();
-    for (const obstacle of this.#catalogue.content.map.obstacles) {
-      paintObstacle(brush, this.#catalogue, obstacle, this.#surface(obstacle.terrain));
+    const patches = patchesOf(this.#catalogue.content.map.obstacles, this.#changes);
+    for (const isRaised of [false, true]) {
+      for (const patch of patches.filter(({ terrain }) => terrain !== "floor")) {
+        const surface = this.#surface(patch.terrain);
+        if (surface.raised === isRaised) paintObstacle(brush, this.#catalogue, patch, surface);
+      }
     }
   }
 }

@@ -105,7 +105,8 @@
 /**
  * A cell whose terrain has changed.
  * @typedef {object} ChangedCell
- * @property {Point} at Its column and row.
+ * @property {Point} at Its column and row. On the plane, the middle of a square metre or of an obstacle.
+ * @property {number | null} [obstacle] If a whole obstacle has changed, its place among those of the map.
  * @property {string} terrain The name of its terrain.
  */
 

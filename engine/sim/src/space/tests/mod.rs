@@ -1,6 +1,5 @@
 //! Room, moves, flight and areas, in each kind of space.
 
-mod boxes;
 mod lines;
 mod nearby;
 
