@@ -15,7 +15,19 @@ from common import arguments
 from scaling import growths
 from workloads import GAMES, Bench, comparisons
 
-GROUPS = ("melee", "chase", "war", "bolts", "crowd", "sight", "paths", "duel", "threads", "games", "scaling")
+GROUPS = (
+    "melee",
+    "chase",
+    "war",
+    "bolts",
+    "crowd",
+    "sight",
+    "paths",
+    "duel",
+    "threads",
+    "games",
+    "scaling",
+)
 
 
 def main() -> None:

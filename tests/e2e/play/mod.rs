@@ -17,5 +17,6 @@ mod passengers;
 mod programs;
 mod shapes;
 mod terrain;
+mod travel;
 mod turns;
 mod walking;

@@ -1,7 +1,7 @@
 //! Changing the rules of a running match.
 
 mod disabled;
-mod migration;
+pub mod migration;
 mod plane;
 mod shipped;
 mod watch;

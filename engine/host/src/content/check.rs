@@ -133,6 +133,7 @@ impl<'a> Findings<'a> {
         found.extend(globals.map(Diagnostic::into_warning));
         found.extend(loaded.rounding(|file| self.own.contains_key(file)));
         found.extend(loaded.short_ranges(|file| self.own.contains_key(file)));
+        found.extend(loaded.stranded_travellers(|file| self.own.contains_key(file)));
         let mentions = mentions(loaded, compiled);
         let misspellings =
             [loaded.misspelt_tags(&mentions), loaded.unheard_events(EventKind::NAMES, &mentions)];

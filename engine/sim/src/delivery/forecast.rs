@@ -7,13 +7,15 @@ use super::Projectile;
 use super::projectile::{FlightNumbers, aim_flight};
 use crate::ability::{self, LaunchAmount, numbers, reach};
 use crate::effects::damage;
-use crate::space::{AreaShape, Chart, HORIZON};
+use crate::space::HORIZON;
 use crate::{Target, TeamId, UnitId, UseContext, World, perception};
 
 /// A cell that a shot or an area will hit.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Danger {
     pub at: Point,
+    /// Where a shot was before that. For an area, the same place.
+    pub from: Point,
     pub tick: Ticks,
     pub ability: Option<Id<Ability>>,
     pub source: Option<UnitId>,
@@ -47,46 +49,40 @@ pub fn preview_shot(
 }
 
 /// Every cell that a shot or an area will hit, units ignored. For a team, only those of others
-/// that it sees.
+/// that it sees. On the plane, an area is listed by its square metres.
 pub fn danger(world: &World, team: Option<TeamId>) -> Vec<Danger> {
-    list_danger(world, team, AreaShape::cells_on)
-}
-
-/// Likewise, but on the plane an area is listed by its square metres, and not by its centre alone.
-pub fn danger_for_scripts(world: &World, team: Option<TeamId>) -> Vec<Danger> {
-    list_danger(world, team, AreaShape::cells_for_scripts)
-}
-
-/// Gives the cells of an area.
-type Lister = fn(&AreaShape, Chart<'_>) -> Option<Vec<Point>>;
-
-fn list_danger(world: &World, team: Option<TeamId>, cells_of: Lister) -> Vec<Danger> {
     let mut all = Vec::new();
-    let mut add = |context: &UseContext, cells: &mut dyn Iterator<Item = (Point, Ticks)>| {
+    let mut add = |context: &UseContext,
+                   mut last: Option<Point>,
+                   cells: &mut dyn Iterator<Item = (Point, Ticks)>| {
         let (ability, source, damage) =
             (context.cause.ability, context.cause.source, threat(world, context));
-        all.extend(cells.map(|(at, tick)| Danger { at, tick, ability, source, damage }));
+        all.extend(cells.map(|(at, tick)| {
+            let from = last.as_mut().map_or(at, |last| std::mem::replace(last, at));
+            Danger { at, from, tick, ability, source, damage }
+        }));
     };
     let is_foreign = |context: &UseContext| team != Some(context.cause.team);
     for shot in world.projectiles.iter().filter(|shot| is_foreign(&shot.context)) {
         if team.is_none_or(|team| perception::sees_projectile(world, team, shot)) {
             let cells = shot.flight.forecast(world.chart(team), world.projectiles.next_flight());
             if let Some(&(at, tick)) = cells.last() {
-                for (blast, cells) in bursts(world, shot, at, team, cells_of) {
-                    add(&blast, &mut cells.into_iter().map(|cell| (cell, tick)));
+                for (blast, cells) in bursts(world, shot, at, team) {
+                    add(&blast, None, &mut cells.into_iter().map(|cell| (cell, tick)));
                 }
             }
-            add(&shot.context, &mut cells.into_iter());
+            add(&shot.context, Some(shot.flight.course.at()), &mut cells.into_iter());
         }
     }
     for area in world.areas.iter().filter(|area| is_foreign(&area.context)) {
         if team.is_none_or(|team| perception::sees_area(world, team, area)) {
             let shape = super::area::shape_of(world, area);
-            let cells = shape.and_then(|shape| cells_of(&shape, world.chart(team)));
+            let cells = shape.and_then(|shape| shape.cells_for_scripts(world.chart(team)));
             let cells = cells.unwrap_or_else(|| vec![area.context.aim]);
             let strikes = area.strikes().take(1 + 100 * HORIZON as usize / cells.len().max(1));
             add(
                 &area.context,
+                None,
                 &mut strikes.flat_map(|tick| cells.iter().map(move |&at| (at, tick))),
             );
         }
@@ -100,7 +96,6 @@ fn bursts<'a>(
     shot: &'a Projectile,
     at: Point,
     team: Option<crate::TeamId>,
-    cells_of: Lister,
 ) -> impl Iterator<Item = (UseContext, Vec<Point>)> + 'a {
     const WIDEST: Fixed = Fixed::whole(8);
     let effects =
@@ -115,7 +110,7 @@ fn bursts<'a>(
             .filter(|&it| it <= WIDEST && def.fuse.is_none())?;
         super::area::centre_cone(def, &mut blast);
         let shape = super::area::shape(world, def, &blast, radius.max(Fixed::ZERO));
-        let cells = cells_of(&shape, world.chart(team))?;
+        let cells = shape.cells_for_scripts(world.chart(team))?;
         Some((blast, cells))
     })
 }

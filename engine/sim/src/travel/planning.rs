@@ -70,7 +70,7 @@ type Party = (TeamId, Point, Mobility, bool, u64);
 pub(super) struct Planner {
     work: BTreeMap<TeamId, u64>,
     /// The way of the first of each party that had to turn.
-    shared: BTreeMap<Party, Vec<Vec2>>,
+    shared: BTreeMap<Party, Route>,
 }
 
 impl Planner {
@@ -94,10 +94,8 @@ impl Planner {
             return 0;
         }
         let route = shared.unwrap_or_else(|| roads.route(trip, &Outlines::default(), &mut budget));
-        if let (Some(party), [turns @ .., _]) = (party, &route.places[..])
-            && !turns.is_empty()
-        {
-            self.shared.entry(party).or_insert_with(|| turns.to_vec());
+        if let Some(party) = party.filter(|_| route.places.len() > 1) {
+            self.shared.entry(party).or_insert_with(|| route.clone());
         }
         let ending = if route.is_whole || is_beside_quarry(world, journey, trip, &route) {
             Ending::Arrived
@@ -112,7 +110,8 @@ impl Planner {
                     &mut budget,
                 ))
             });
-        let (is_strict, planned_on) = (detour.is_some() || !roads.is_even(), world.tick());
+        let (is_detour, planned_on) = (detour.is_some(), world.tick());
+        let is_strict = is_detour || route.is_roundabout;
         let (route, ending) = match detour {
             Some(detour) if detour.is_whole => (detour, ending),
             Some(detour) => {
@@ -127,7 +126,7 @@ impl Planner {
         }
         journey.way = Some(Way { places, toward: journey.to, planned_on, ending, is_strict });
         journey.party = None;
-        if is_strict || journey.struggle.stalls == 0 {
+        if is_detour || journey.struggle.stalls == 0 {
             journey.struggle.least_left = None;
         }
         *spent += MOST_WORK - budget;
@@ -142,18 +141,17 @@ fn is_beside_quarry(world: &World, journey: &Journey, trip: Trip, route: &Route)
 }
 
 /// A way for a trip along the turns of another's, if it can go straight to those and from them.
-fn join(trip: Trip, turns: &[Vec2], roads: &Roads<'_>) -> Option<Route> {
-    let is_open = |a, b| roads.is_open(trip.radius, a, b);
-    if !roads.is_even() && !is_open(trip.from, turns[0])
-        || roads.is_even() && is_open(trip.from, trip.to)
-    {
+fn join(trip: Trip, shared: &Route, roads: &Roads<'_>) -> Option<Route> {
+    let (is_open, (_, turns)) =
+        (|a, b| roads.is_open(trip.radius, a, b), shared.places.split_last()?);
+    if !shared.is_roundabout && is_open(trip.from, trip.to) {
         return None;
     }
-    let in_view = if roads.is_even() { PLACES_IN_VIEW } else { 1 };
+    let in_view = if shared.is_roundabout { 1 } else { PLACES_IN_VIEW };
     let first = turns.iter().take(in_view).rposition(|&it| is_open(trip.from, it))?;
     let last = (first.max(turns.len().saturating_sub(in_view))..turns.len())
         .find(|&it| is_open(turns[it], trip.to))?;
-    Some(Route { places: [&turns[first..=last], &[trip.to]].concat(), is_whole: true })
+    Some(Route { places: [&turns[first..=last], &[trip.to]].concat(), is_whole: true, ..*shared })
 }
 
 /// The solid round bodies within so many metres of a place that a unit's team knows of, itself apart.

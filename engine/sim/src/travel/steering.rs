@@ -74,7 +74,9 @@ impl Limits {
             |degrees| crate::space::compass(Fixed::from_f64(degrees).unwrap_or_default());
         let turn = (bearing - heading.to_f64() + 540.0) % 360.0 - 180.0;
         if turn.abs() <= self.turn {
-            return (as_heading(bearing), if least > pace { wish * (least / pace) } else { wish });
+            // A heading that followed every rounding would fill a replay with changes.
+            let heading = if turn.abs() < 0.01 { heading } else { as_heading(bearing) };
+            return (heading, if least > pace { wish * (least / pace) } else { wish });
         }
         let degrees = heading.to_f64() + self.turn.copysign(turn);
         let share = 1.0 - (turn.abs() - self.turn) / WIDEST_SWERVE;

@@ -57,7 +57,11 @@ impl Navigator<'_> {
         let start = self.set_clear(from);
         let rough = self.search_lattice((start, end), spacing, least, 1.03 * to_beat, &time)?;
         let places = self.straighten(&rough, &time);
-        (total(&places) < WORTH_IT * to_beat).then_some(Route { places, ..*shortest })
+        (total(&places) < WORTH_IT * to_beat).then_some(Route {
+            places,
+            is_roundabout: true,
+            ..*shortest
+        })
     }
 
     /// The places of the quickest way that takes less than `most`, with its start.

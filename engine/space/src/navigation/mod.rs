@@ -44,6 +44,8 @@ pub struct Route {
     pub places: Vec<Vec2>,
     /// It ends at the goal, or with the body over it. Otherwise it ends as near as the body can get.
     pub is_whole: bool,
+    /// It is longer than the shortest, so as to keep off slow ground.
+    pub is_roundabout: bool,
 }
 
 /// An edge: its layer, and its place in that.
@@ -70,13 +72,13 @@ impl<'a> Navigator<'a> {
     /// The shortest way to a goal, within 1%.
     pub fn route(&self, from: Vec2, goal: Vec2) -> Route {
         if self.is_clear(from, goal, self.berth() - LEEWAY) {
-            return Route { places: vec![goal], is_whole: true };
+            return Route { places: vec![goal], is_whole: true, is_roundabout: false };
         }
         let start = self.set_clear(from);
         let mut search = Search::new(self, start, goal);
         let fits = self.is_clear(goal, goal, self.berth() - LEEWAY);
         if fits && let Some(places) = search.run(CORNERS_BEFORE_DOUBT) {
-            return Route { places, is_whole: true };
+            return Route { places, is_whole: true, is_roundabout: false };
         }
         let Some(end) = regions::nearest_reachable(self, start, goal) else {
             return Route::default();
@@ -87,7 +89,7 @@ impl<'a> Navigator<'a> {
         let Some(places) = search.run(usize::MAX) else { return Route::default() };
         let is_whole =
             (end - goal).length() <= 2.0 * self.berth() && self.is_clear(end, goal, 1e-6);
-        Route { places, is_whole: is_whole || end == goal }
+        Route { places, is_whole: is_whole || end == goal, is_roundabout: false }
     }
 
     /// How far from an obstacle the centre of a body on a way keeps.

@@ -53,6 +53,9 @@ pub enum UnitChange {
     /// It leaves the map as a passenger, or comes back.
     Carrier(Option<Name>),
     At(Point),
+    /// How far its stored position has changed. Along a straight way that repeats, and so packs well.
+    #[serde(rename = "b")]
+    By(i32, i32),
     Hp(Fixed),
     Pool(Name, Option<Fixed>),
     Base(Name, Option<Fixed>),
@@ -182,6 +185,10 @@ fn apply_to_unit(cast: &mut Cast, id: UnitId, change: UnitChange) -> Option<()> 
         UnitChange::Team(name) => pose.team = team(name)?,
         UnitChange::Owner(name) => pose.owner = unit(name),
         UnitChange::At(at) => pose.at = at,
+        UnitChange::By(x, y) => {
+            let to = Point::new(pose.at.x.checked_add(x)?, pose.at.y.checked_add(y)?);
+            pose.at = world.space.is_writable(to).then_some(to)?;
+        }
         UnitChange::Type(kind) => pose.kind = id_of(world, &kind)?,
         UnitChange::Carrier(None) => (pose.alive, pose.carrier) = (true, None),
         UnitChange::Carrier(name) => (pose.alive, pose.carrier) = (false, Some(unit(name)?)),

@@ -190,7 +190,10 @@ fn differences(world: &World, old: &Pose, new: &Pose) -> Vec<UnitChange> {
     note(old.carrier != new.carrier, &|| {
         UnitChange::Carrier(new.carrier.map(|id| world.name_of(id)))
     });
-    note(old.at != new.at, &|| UnitChange::At(new.at));
+    note(old.at != new.at, &|| match old.at == Default::default() {
+        true => UnitChange::At(new.at),
+        false => UnitChange::By(new.at.x - old.at.x, new.at.y - old.at.y),
+    });
     note(old.hp != new.hp, &|| UnitChange::Hp(new.hp));
     note(old.style != new.style, &|| UnitChange::Style(new.style.clone()));
     let selected = || UnitChange::Selected(new.selected.map(|ability| name(world, ability)));

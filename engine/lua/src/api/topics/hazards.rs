@@ -120,10 +120,10 @@ pub const TOPIC: Topic = Topic {
         /// ignored. A brain gets those of other teams that it sees.
         Anyone fn danger(env) -> Vec<Danger> {
             charge_forecasts(env)?;
-            let danger = |forecast::Danger { at, tick, ability, source, damage }| {
+            let danger = |forecast::Danger { at, tick, ability, source, damage, .. }| {
                 Ok(Danger { at, tick, ability, source: env.if_seen(source)?, damage })
             };
-            forecast::danger_for_scripts(env.world, env.frame.side).into_iter().map(danger).collect()
+            forecast::danger(env.world, env.frame.side).into_iter().map(danger).collect()
         }
     },
 };

@@ -3,6 +3,7 @@
 mod misspellings;
 mod ranges;
 mod rounding;
+mod travel;
 mod unused;
 
 use std::collections::HashSet;

@@ -222,7 +222,7 @@ impl<'a> Mind<'a> {
 
     /// The first tick on which a shot or an area that its team knows of hits a cell.
     fn hit_on(&self, cell: Point) -> Option<Ticks> {
-        self.world.brains.surveys.hit_on(self.world, self.world[self.id].team, cell)
+        self.world.brains.surveys.hit_on(self.world, self.id, cell)
     }
 
     #[inline]

@@ -65,16 +65,24 @@ impl Surveys {
         findings
     }
 
-    pub(super) fn hit_on(&self, world: &World, team: TeamId, cell: Point) -> Option<Ticks> {
+    pub(super) fn hit_on(&self, world: &World, id: UnitId, cell: Point) -> Option<Ticks> {
+        let (team, space) = (world[id].team, &world.space);
         let first_hits = || {
             let mut ticks = FxHashMap::<Point, Ticks>::default();
             for danger in forecast::danger(world, Some(team)) {
-                let first = ticks.entry(danger.at).or_insert(danger.tick);
-                *first = danger.tick.min(*first);
+                for square in space.squares_crossed(danger.from, danger.at) {
+                    let first = ticks.entry(square).or_insert(danger.tick);
+                    *first = danger.tick.min(*first);
+                }
             }
             ticks
         };
-        self.current(world).danger.entry(team).or_insert_with(first_hits).get(&cell).copied()
+        let mut current = self.current(world);
+        let ticks = current.danger.entry(team).or_insert_with(first_hits);
+        space
+            .squares_under(world[id].derived.build(), cell)
+            .filter_map(|it| ticks.get(&it).copied())
+            .min()
     }
 
     /// The enemy that `find` gives for a team and a place, the first time that it is asked.

@@ -1,6 +1,7 @@
 //! The index of what is where on the plane.
 
 pub(crate) mod roads;
+mod squares_under;
 pub(super) mod steps;
 pub(super) mod together;
 mod ways;
