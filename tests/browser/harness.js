@@ -10,7 +10,7 @@ import { fileURLToPath } from "node:url";
 import { chromium } from "playwright-core";
 
 const PATIENCE_MS = 30_000;
-const QUARREL =
+export const QUARREL =
   process.env.QUARREL ?? fileURLToPath(new URL("../../target/debug/quarrel", import.meta.url));
 
 /** @param {Route} route Is answered from the checkout, so that an edit needs no new binary. */
@@ -78,11 +78,18 @@ export class Viewer {
     page.on("dialog", (dialog) => (this.complaints.push(dialog.message()), dialog.dismiss()));
   }
 
+  /** @type {(browser: Browser, screen: object) => Promise<Page>} */
+  static async newPage(browser, screen) {
+    const page = await browser.newPage(screen);
+    // Only a page or a worker that really came from loopback may open a socket to it.
+    if (process.env.VIEWER_FROM_DISK) await page.route(/(?<!reader)\.(js|css)$/, fromDisk);
+    return page;
+  }
+
   /** @type {(browser: Browser, address: string) => Promise<Viewer>} */
   static async open(browser, address) {
-    const viewer = new Viewer(await browser.newPage({ viewport: { width: 1280, height: 800 } }));
-    // Only a page or a worker that really came from loopback may open a socket to it.
-    if (process.env.VIEWER_FROM_DISK) await viewer.page.route(/(?<!reader)\.(js|css)$/, fromDisk);
+    const screen = { viewport: { width: 1280, height: 800 } };
+    const viewer = new Viewer(await Viewer.newPage(browser, screen));
     await viewer.page.goto(address);
     return viewer;
   }

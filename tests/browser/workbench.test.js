@@ -66,9 +66,7 @@ test("a person's orders take effect, by mouse and by keys", async () => {
   await says(lastHit(), /hits ada for 2 with zap/);
 
   await viewer.click([8, 6]);
-  // The way there is asked for, and only then ordered.
-  const ordered = async () => (await import("/main.js")).parts.orders.paths.size;
-  await eventually(() => page.evaluate(ordered), 1);
+  await says(page.locator(".task .name"), /^walk → \[8, 6\]/);
   await viewer.step(2);
   await viewer.standsOn([8, 6]);
 });

@@ -1,24 +1,31 @@
 // Wires the parts together, and follows the page's address between the lobby and a match.
 
+import { Minimap } from "./command/minimap.js";
 import { Stage } from "./draw/stage.js";
 import { bindKeys } from "./input/keys.js";
 import { Orders } from "./input/orders.js";
 import { bindPointer } from "./input/pointer.js";
 import { Previews } from "./input/previews.js";
+import { Steering } from "./input/steering.js";
 import { Journal } from "./match/journal.js";
 import { Playback } from "./match/playback.js";
+import { returnToSeat } from "./match/seating.js";
 import { address, linkTo } from "./match/server.js";
 import { Session } from "./match/session.js";
-import { abilities } from "./panels/abilities.js";
 import { banner } from "./panels/banner.js";
 import { byId, render } from "./panels/dom.js";
-import { equipment, styles } from "./panels/equipment.js";
 import { heading } from "./panels/heading.js";
 import { inspector } from "./panels/inspector.js";
+import { bindLayout } from "./panels/layout.js";
 import { Lobby } from "./panels/lobby.js";
 import { Log } from "./panels/log.js";
 import { Notices } from "./panels/notices.js";
 import { outlook } from "./panels/outlook.js";
+import { abilities, prompt } from "./panels/play/abilities.js";
+import { commands } from "./panels/play/commands.js";
+import { equipment, styles } from "./panels/play/equipment.js";
+import { pending } from "./panels/play/pending.js";
+import { refusal } from "./panels/play/refusals.js";
 import { refreshTooltip } from "./panels/popups.js";
 import { corners, roster } from "./panels/roster.js";
 import { timeline } from "./panels/timeline.js";
@@ -36,13 +43,14 @@ const orders = new Orders(session);
 const previews = new Previews(session, orders);
 const journal = new Journal(session);
 const stage = new Stage(byId("stage"), session, playback, orders, previews);
+const steering = new Steering(session, orders, stage);
 const notices = new Notices(byId("notices"), session);
 const why = new Why(session, journal);
 const log = new Log(session, journal);
 const bench = new Bench(session, stage);
 const lobby = new Lobby(byId("lobby"), notices);
 
-export const parts = { session, playback, orders, previews, stage, notices, why, bench };
+export const parts = { session, playback, orders, previews, stage, steering, notices, why, bench };
 /** @typedef {typeof parts} Parts */
 /** @typedef {Parts & {catalogue: import("./match/catalogue.js").Catalogue}} Page */
 /** @typedef {(page: Page) => import("./panels/dom.js").Child} Panel */
@@ -52,6 +60,10 @@ const PANELS = {
   heading,
   roster,
   abilities,
+  commands,
+  prompt,
+  pending,
+  refusal,
   styles,
   equipment,
   corners,
@@ -102,5 +114,8 @@ session.on("gone", (reason) => {
 });
 bindPointer(byId("stage"), parts);
 bindKeys(parts);
+bindLayout(session);
+returnToSeat(session);
+new Minimap(byId("minimap"), parts);
 addEventListener("hashchange", followAddress);
 followAddress();

@@ -128,6 +128,20 @@ pub struct Param {
     /// The order may leave it out though it has no default.
     #[serde(default)]
     pub optional: bool,
+    /// For a number: what gives it when a person plays in the viewer. Without one, it is typed.
+    pub input: Option<ParamInput>,
+}
+
+/// How a person gives a number without typing it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum ParamInput {
+    /// It is `max` while the key for up is held, `min` for down, and else 0. Each change uses the ability.
+    Forward,
+    /// Likewise, with `max` for right and `min` for left.
+    Sideways,
+    /// The compass bearing from the unit to the place that is clicked.
+    Bearing,
 }
 
 /// What an argument holds.

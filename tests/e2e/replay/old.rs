@@ -16,7 +16,7 @@ const GAMES: [(&str, u32); 8] = [
     ("archery/courtyard", 60),
     ("arena/duel", 150),
     ("armoury/brawl", 60),
-    ("armoury/showcase", 40),
+    ("armoury/showcase", 300),
     ("hexwar/skirmish", 330),
     ("horde/bolts-200", 12),
     ("runes/hunt", 100),

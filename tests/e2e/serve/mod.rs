@@ -12,6 +12,7 @@ mod http;
 mod limits;
 mod model;
 mod notices;
+mod planning;
 mod players;
 mod previews;
 mod progress;

@@ -21,7 +21,7 @@ const EXPLAINED: [&str; 3] = ["damage", "missed", "refused"];
 #[command(after_help = "Examples:
   quarrel run armoury/showcase --record match.replay
   quarrel why match.replay
-  quarrel why match.replay --tick 4 --unit spectre")]
+  quarrel why match.replay --tick 124 --unit spectre")]
 pub struct Why {
     /// What `--record` wrote
     file: PathBuf,

@@ -8,12 +8,13 @@ const DARKNESS = 170;
 
 /**
  * @param {Brush} brush
- * @param {string[]} fog A row of `1` and `0` for each row of the map.
+ * @param {string[]} fog A row of `1` and `0` for each row of the map, or of a lattice over the plane.
  */
 export function paintFog({ ctx, camera, space, scale }, fog) {
   // Two pixels to a cell let odd rows of hexes shift by half, and scaling up softens the edges.
-  const fine = space.columns * space.rows > 250_000 ? 1 : 2;
-  const image = new ImageData(Math.ceil(space.width * fine), space.rows * fine);
+  const fine = space.isPlane || space.columns * space.rows > 250_000 ? 1 : 2;
+  const columns = space.isPlane ? fog[0].length : space.width;
+  const image = new ImageData(Math.ceil(columns * fine), fog.length * fine);
   for (let y = 0; y < image.height; y++) {
     const row = Math.floor(y / fine);
     const shift = space.isHex ? (row % 2) / 2 : 0;

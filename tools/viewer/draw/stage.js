@@ -5,14 +5,16 @@
 /** @import { Playback } from "../match/playback.js" */
 /** @import { Frame, Point } from "../match/protocol.js" */
 /** @import { Session } from "../match/session.js" */
+import { paintPlans, paintPointer } from "../command/plans.js";
+import { boxOf } from "../match/kit.js";
 import { Speaker } from "../sound/speaker.js";
 import { paintArea } from "./areas.js";
+import { isInBox } from "./boxes.js";
 import { Brush } from "./brush.js";
 import { Camera } from "./camera.js";
 import { Viewport, cornersOf, paintCrowd } from "./crowd.js";
 import { paintFog } from "./fog.js";
 import { paintMarkers } from "./markers.js";
-import { paintPlans } from "./plans.js";
 import { paintCellsInReach, paintChances } from "./previews.js";
 import { Scene } from "./scene.js";
 import { distance } from "./space.js";
@@ -29,6 +31,10 @@ export class Stage {
   speaker = new Speaker(this.camera);
   /** @type {Scene | null} */
   scene = null;
+  /** @type {((now: number) => void)[]} What keeps in step with the picture. */
+  afterPaint = [];
+  /** Counts the changes of the terrain. */
+  terrainVersion = 0;
   /** @type {Terrain | null} */
   #terrain = null;
   #framedFor = "";
@@ -94,9 +100,10 @@ export class Stage {
 
   /**
    * @param {Point} pixel
+   * @param {number} slack However small a unit is, it is found from this many pixels away.
    * @returns {string | undefined} The unit there. One that stands on another comes first.
    */
-  unitAt(pixel) {
+  unitAt(pixel, slack = 6) {
     if (!this.scene) return undefined;
     const { catalogue, bodies } = this.scene;
     const { scale } = this.camera;
@@ -104,11 +111,18 @@ export class Stage {
     let [found, best] = [/** @type {string | undefined} */ (undefined), Infinity];
     for (const { unit, place: own } of bodies.values()) {
       const away = distance(own, place);
-      if (away > Math.max(0.5, 6 / scale, radiusOf(catalogue, unit, scale))) continue;
+      const box = boxOf(catalogue, unit.type);
+      const isNear = away <= Math.max(0.5, slack / scale, radiusOf(catalogue, unit, scale));
+      if (!isNear && !(box && isInBox(own, box, place))) continue;
       const rank = away + (catalogue.get("unit", unit.type).solid === false ? 1e3 : 0);
       if (rank < best) [found, best] = [unit.name, rank];
     }
     return found;
+  }
+
+  /** @param {Brush} brush It may have another camera, as the minimap's does. */
+  paintTerrain(brush) {
+    this.#terrain?.paint(brush);
   }
 
   /** @param {Frame} frame */
@@ -121,6 +135,7 @@ export class Stage {
       this.#painted.ground = -1;
     }
     if (this.#terrain?.change(frame.view.terrain ?? [])) this.#painted.ground = -1;
+    if (this.#painted.ground < 0) this.terrainVersion += 1;
     this.scene ??= new Scene(catalogue, (unit) => session.owns(unit), this.speaker);
     this.scene.catalogue = catalogue;
     this.scene.show(frame, performance.now(), this.#playback.tickMs);
@@ -152,6 +167,7 @@ export class Stage {
       this.#isScheduled = false;
       const now = performance.now();
       this.#paint(now);
+      for (const follow of this.afterPaint) follow(now);
       const isAnimated = this.scene?.isAnimated && !this.#playback.isHeld;
       if (now < this.#awakeUntil || this.scene?.effects.isBusy || isAnimated) this.#schedule();
     });
@@ -187,10 +203,11 @@ export class Stage {
     for (const area of frame.view.areas ?? []) paintArea(brush, scene, area, now);
     const { reach, odds } = this.#previews;
     const { armed, mover } = this.#orders;
-    if (reach && (!armed || armed === mover)) paintCellsInReach(brush, reach);
+    if (reach && (!armed || armed.name === mover?.use)) paintCellsInReach(brush, reach);
     paintPlans(brush, scene, this.#session, this.#orders, reach);
     if (frame.crowd?.is_dense) paintCrowd(brush, scene.catalogue, frame.crowd);
     paintUnits(brush, scene, now, selected);
+    paintPointer(brush, scene, this.#orders);
     paintChances(brush, scene, odds);
     for (const shot of scene.shots.values()) shot.paint(brush, scene.catalogue, now);
     scene.effects.paint(brush, now, false);

@@ -7,6 +7,8 @@
 /** @import { Colour } from "./colour.js" */
 /** @import { Scene } from "./scene.js" */
 /** @import { Costume } from "./sprites/costumes.js" */
+import { boxOf } from "../match/kit.js";
+import { paintBox } from "./boxes.js";
 import { GOLD, INK, WHITE, css, shade } from "./colour.js";
 import { TURRET, heldNamed, picture, shapeNamed } from "./shapes.js";
 import { clamp, polar } from "./space.js";
@@ -47,6 +49,8 @@ export function radiusOf(catalogue, unit, scale) {
   const { size } = lookOf(catalogue, unit);
   const { space } = catalogue;
   if (!space.isPlane) return Math.abs(size ?? Math.min(...(unit.footprint ?? [1])) - 0.2) / 2;
+  const box = boxOf(catalogue, unit.type);
+  if (box && !size) return Math.min(...box) * 0.36;
   const radius = size ? Math.abs(size) / 2 : (catalogue.get("unit", unit.type).body?.radius ?? 0.5);
   return Math.max(radius, Math.min(radius * 1.6, 12 / scale));
 }
@@ -89,6 +93,7 @@ export function paintUnits(brush, scene, now, selected) {
     const spritePixels = costume ? costume.size * costume.sprite.scale * brush.scale : 0;
     if (!brush.camera.shows(pixel, Math.max(pixels * 3, spritePixels))) continue;
     const isPlain = scene.isCrowded && !unit.statuses && !unit.equipped && unit.name !== selected;
+    const isBox = boxOf(catalogue, unit.type);
     if (
       costume &&
       spritePixels >= SPRITE_FROM &&
@@ -96,7 +101,7 @@ export function paintUnits(brush, scene, now, selected) {
       bodies.size > CROWD
     ) {
       plain.push([body, speck.radius, costume]);
-    } else if (pixels >= DETAIL_FROM || bodies.size <= CROWD) {
+    } else if (pixels >= DETAIL_FROM || bodies.size <= CROWD || isBox) {
       detailed.push([body, speck.radius]);
     } else {
       const { image, side } = speck;
@@ -187,6 +192,8 @@ function paintStance(brush, { catalogue }, { unit, place, facing }, radius) {
       .begin()
       .arc(place, radius * 1.2)
       .stroke(WHITE, 1.5, 0.8, [3, 5]);
+  const box = boxOf(catalogue, unit.type);
+  if (box) paintBox(brush, place, box, colour);
   if (space.isPlane) return;
   if (unit.footprint || unit.blocks_sight) {
     const cells = space.covered(unit.at, unit.footprint ?? [1, 1]);

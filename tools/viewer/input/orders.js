@@ -1,72 +1,68 @@
 // What a seated person asks of their units, as orders. Whether one is allowed is the server's call.
 
-/** @import { Frame, GameEvent, Offered, OrderRequest, Point, Unit } from "../match/protocol.js" */
+/** @import { Catalogue } from "../match/catalogue.js" */
+/** @import { Offered, OrderRequest, Point, Unit } from "../match/protocol.js" */
 /** @import { Session } from "../match/session.js" */
-import { angleTo, same } from "../draw/space.js";
-import { is } from "../match/events.js";
+/** @import { Aim } from "./army.js" */
+import { OrderBook } from "../match/book.js";
+import { abilityFor, hasEffect, isAttack, moverOf, roleOf } from "../match/kit.js";
+import { aimAt, aimOf, defaultArgs } from "./aiming.js";
+import { attackAll, byRole, moveAll, useAll } from "./army.js";
+import { Cursor } from "./cursor.js";
+import { Selection } from "./selection.js";
 
 /** Abilities with these effects are worked by a panel or a key, and are left out of the grid. */
 const CHORES = ["equip", "unequip", "style", "select", "cancel"];
-const HOVER_MS = 60;
 
 export class Orders {
-  /** @type {Map<string, Point[]>} What is left of each path that was ordered from this page. */
-  paths = new Map();
-  /** @type {Point | null} The position under the pointer. */
-  hover = null;
-  /** @type {string | undefined} The name of the unit there. */
-  #hovered;
-  /** @type {Point[] | null} The path that a click, or the end of a drag, would order. */
-  preview = null;
   /** @type {Record<string, unknown>} The arguments of the armed ability. */
   args = {};
+  /** What stands in for Shift, for a right click on a tile and for a mouse's drag, on a screen that is touched. */
+  modes = { queue: false, once: false, box: false };
   /** @type {{unit: string, ability: string} | null} */
   #armed = null;
-  /** @type {Map<string, Point>} Where each unit is to go, once the server has found the way. */
-  #goals = new Map();
-  #hoverTimer = 0;
   #session;
 
   /** @param {Session} session */
   constructor(session) {
     this.#session = session;
-    session.on("reset", () => {
-      this.paths.clear();
-      this.#goals.clear();
-      this.#armed = this.preview = null;
-    });
-    session.on("frame", (frame) => frame.past || this.#follow(frame));
-    session.on("path", ({ unit, to, path }) => {
-      if (unit !== this.unit?.name) return;
-      if (String(this.#goals.get(unit)) === String(to)) {
-        this.#goals.delete(unit);
-        if (path) this.walk(path);
-      } else if (this.hover && same(this.hover, to)) this.preview = path;
+    this.book = new OrderBook(session);
+    this.selection = new Selection(session);
+    this.cursor = new Cursor(session, () => this.#walker);
+    session.on("reset", () => (this.#armed = null));
+    session.on("changed", () => {
+      if (!session.frame) return;
+      this.book.command(this.selection.leader?.name ?? null);
+      this.book.ask(this.proposal);
     });
   }
 
-  /** The selected unit, if it can be given orders. */
+  /** The leader of the selection, if it can be given orders. */
   get unit() {
-    const { unit, frame, status } = this.#session;
-    return this.#session.owns(unit) && !frame?.past && status?.state !== "ended" ? unit : undefined;
+    const { frame, status } = this.#session;
+    return frame?.past || status?.state === "ended" ? undefined : this.selection.leader;
   }
 
-  /** The selected unit's abilities, as the grid and the number keys have them. */
+  /** The server's account of that unit. Without one, that of the unit that is looked at. */
+  get details() {
+    const { commanded } = this.book;
+    const { inspected } = this.#session;
+    const name = this.unit?.name ?? inspected?.name;
+    return [inspected, commanded].find((account) => account && account.name === name) ?? null;
+  }
+
+  /** Its abilities, as the grid and the number keys have them. */
   get offered() {
-    return this.#abilities.filter((ability) => {
-      const { look, effects = {} } = this.#definition(ability);
+    return this.#abilities.filter(({ name }) => {
+      const { look, effects = {} } = this.#catalogue.get("ability", name);
       // The banner has a button for it.
-      const onlyEndsTurn = Object.keys(effects).length === 1 && this.#effect(ability, "end_turn");
-      return !look?.hidden && !onlyEndsTurn && !this.#effect(ability, ...CHORES);
+      const onlyEndsTurn =
+        Object.keys(effects).length === 1 && hasEffect(this.#catalogue, name, "end_turn");
+      return !look?.hidden && !onlyEndsTurn && !hasEffect(this.#catalogue, name, ...CHORES);
     });
   }
 
-  /** The unit under the pointer. */
-  get hovered() {
-    return this.#session.units.get(this.#hovered ?? "");
-  }
-
-  /** Whether the selected unit could carry out an order now, as far as turns go. */
+  /** Whether the leader could carry out an order now, as far as turns go. */
   get mayAct() {
     const { hasTurn, frame } = this.#session;
     const turn = frame?.view.turn;
@@ -82,18 +78,31 @@ export class Orders {
     return this.#abilities.find(({ name }) => name === armed?.ability);
   }
 
-  /** The ability that it gets about with: its first that steps, or else its first that jumps. */
+  /** What the leader gets about with. */
   get mover() {
-    return (
-      this.#abilities.find(({ aim }) => aim === "step") ??
-      this.#abilities.find((ability) => this.#effect(ability, "teleport"))
-    );
+    return this.unit && moverOf(this.#catalogue, this.unit);
   }
 
-  /** Whether the match is waiting for this seat. */
+  /** Whether one unit is selected, and it is moved a cell at a time. */
+  get isOnFoot() {
+    const gait = this.mover?.gait;
+    return Boolean(gait) && gait !== "travel" && this.selection.units.length === 1;
+  }
+
+  /** @returns {OrderRequest | null} The order that the pointer is about to give, if it is worth checking. */
+  get proposal() {
+    const { unit, armed, mover, cursor } = this;
+    if (unit && mover && cursor.sketch?.length) {
+      return { unit: unit.name, use: mover.use, path: cursor.sketch };
+    }
+    if (!armed || armed.name === mover?.use || !cursor.position) return null;
+    return this.aimed(armed, cursor.position, cursor.unit, this.args);
+  }
+
+  /** Whether the match is waiting for this seat, or would be if it were not paused. */
   get isAwaited() {
     const { status, hello } = this.#session;
-    return status?.state === "waiting" && Boolean(status.waiting_for?.includes(hello?.seat ?? ""));
+    return Boolean(status?.waiting_for?.includes(hello?.seat ?? ""));
   }
 
   /** Whether this seat has a turn that it has yet to end. */
@@ -103,94 +112,152 @@ export class Orders {
   }
 
   endTurn() {
+    const session = this.#session;
     if (!this.canEndTurn) return;
     this.arm(null);
-    this.#session.send({ type: "ready" });
+    session.send({ type: "ready" });
+    if (session.isAdmin && session.status?.state === "paused") session.send({ type: "play" });
   }
 
-  /** @param {Offered} ability Selects it, if it is of the sort that is selected, or arms it. */
-  press(ability) {
-    const { name, selected_by: by } = ability;
-    if (!by) return this.arm(this.armed === ability ? null : ability);
-    const args = this.#session.inspected?.selected === name ? {} : { [by.param]: name };
-    this.#order({ use: by.use, args });
-  }
-
-  /** @param {Offered | null} ability One with nothing to aim or fill in is used at once. */
-  arm(ability) {
-    const { unit } = this;
-    this.#armed = unit && ability ? { unit: unit.name, ability: ability.name } : null;
-    this.preview = null;
-    const params = Object.entries(this.#definition(ability).params ?? {});
-    this.args = Object.fromEntries(
-      params.map(([name, own]) => {
-        return [name, own.default ?? own.choices?.[0] ?? (own.type === "number" ? 0 : undefined)];
-      }),
-    );
-    if (ability?.aim === "none" && params.length === 0) this.fire();
+  /** @param {keyof Orders["modes"]} mode */
+  toggle(mode) {
+    this.modes[mode] = !this.modes[mode];
     this.#session.changed();
   }
 
-  /** @param {Record<string, unknown>} aim Uses the armed ability. */
-  fire(aim = {}) {
-    if (this.armed) this.#order({ use: this.armed.name, args: this.args, ...aim });
-    this.arm(null);
+  /**
+   * Selects it, if it is of the sort that is selected, or arms it.
+   * @param {Offered} ability
+   * @param {boolean} isShifted
+   */
+  press(ability, isShifted = false) {
+    const { name, selected_by: by } = ability;
+    if (!by || this.modes.once) {
+      this.modes.once = false;
+      return this.arm(this.armed?.name === name ? null : ability, isShifted);
+    }
+    const args = this.details?.selected === name ? {} : { [by.param]: name };
+    this.give({ use: by.use, args });
+  }
+
+  /** @type {(role: string, isShifted: boolean) => void} Presses the first selected unit's ability for it. */
+  pressRole(role, isShifted) {
+    if (role === "hold") return this.#send(this.#byRole(role, {}, isShifted));
+    const ability = this.#abilities.find(({ name }) => roleOf(this.#catalogue, name) === role);
+    if (ability) this.press(ability, isShifted);
   }
 
   /**
-   * Uses whichever of the unit's abilities has an effect of that type.
+   * @param {Offered | null} ability One with nothing to aim or fill in is used at once.
+   * @param {boolean} isShifted
+   */
+  arm(ability, isShifted = false) {
+    const { unit } = this;
+    this.#armed = unit && ability ? { unit: unit.name, ability: ability.name } : null;
+    this.cursor.way = null;
+    this.args = ability ? defaultArgs(this.#catalogue, ability.name) : {};
+    const isComplete = ability && aimOf(this.#catalogue, ability) === "none";
+    if (isComplete && Object.keys(this.args).length === 0) this.fire({}, isShifted);
+    this.#session.changed();
+  }
+
+  /**
+   * Uses the armed ability. If that is refused, it is armed again for another try.
+   * @param {Aim} aim
+   * @param {boolean} isShifted One with a role is then queued and stays armed. Any other repeats.
+   */
+  fire(aim = {}, isShifted = false) {
+    const { armed, args, unit } = this;
+    if (!armed || !unit) return;
+    const role = roleOf(this.#catalogue, armed.name);
+    const isAimed = Boolean(aim.target ?? aim.dir);
+    const repeats = role ? role === "attack" && !this.#catalogue.takesTurns : isShifted && isAimed;
+    const whole = { args, ...aim, repeat: repeats };
+    const orders = useAll(this.#catalogue, this.selection.units, armed.name, whole, isShifted);
+    const onRefusal = () => {
+      if (!isAimed || this.#armed) return;
+      [this.#armed, this.args] = [{ unit: unit.name, ability: armed.name }, args];
+    };
+    this.book.intend(
+      orders.length > 0 ? orders : [{ unit: unit.name, use: armed.name, ...whole }],
+      { onRefusal },
+    );
+    if (!(role && isShifted && isAimed)) this.arm(null);
+  }
+
+  /**
+   * Uses whichever of the leader's abilities has an effect of that type.
    * @param {"equip" | "unequip" | "style" | "cancel"} type
-   * @param {string} [value] Its one argument.
+   * @param {string | number} value Its one argument.
    */
   use(type, value) {
-    const ability = this.#abilities.find((own) => this.#effect(own, type));
-    if (!ability || !this.unit) return;
-    const [param] = Object.keys(this.#definition(ability).params ?? {});
-    this.#order({ use: ability.name, args: param ? { [param]: value } : {} });
-    if (type === "cancel") this.paths.delete(this.unit.name);
+    const ability = this.#abilities.find(({ name }) => hasEffect(this.#catalogue, name, type));
+    const [param] = Object.keys(this.#catalogue.get("ability", ability?.name).params ?? {});
+    if (ability) this.give({ use: ability.name, args: param ? { [param]: value } : {} });
+  }
+
+  /** Cancels all that the selected units are doing. */
+  stop() {
+    const use = this.#abilities.findLast(({ name }) => hasEffect(this.#catalogue, name, "cancel"));
+    if (use) this.#send(useAll(this.#catalogue, this.selection.units, use.name, {}, false));
   }
 
   /**
-   * Aims the armed ability. With none, it attacks an enemy or walks to a position.
+   * Aims the armed ability. With none, it attacks an enemy or goes to a position.
    * @param {Point} position
    * @param {Unit | undefined} other The unit there.
-   * @param {boolean} repeat
+   * @param {{isShifted: boolean, isFirm: boolean}} how A firm click, the right button's, is never a selection.
    * @returns {boolean} False if the click means nothing as an order.
    */
-  click(position, other, repeat) {
+  click(position, other, { isShifted, isFirm }) {
     const { unit, armed, mover } = this;
-    const { catalogue } = this.#session;
-    if (!unit || !catalogue) return false;
-    if (armed && armed !== mover) {
-      const aim = this.#aim(armed, unit, position, other);
-      if (aim) this.fire({ ...aim, repeat });
-    } else if (other && this.#session.areEnemies(unit, other)) {
-      const [order] = this.attacksOn(other);
-      if (!order) return false;
-      this.attack(order, repeat);
-    } else if (other?.team || !mover || !catalogue.space.contains(position)) {
-      return false;
-    } else {
-      this.arm(null);
-      if (mover.aim !== "step") this.walk([position]);
-      else {
-        this.#goals.set(unit.name, position);
-        this.#session.send({ type: "path", unit: unit.name, to: position });
-      }
+    if (!unit) return false;
+    if (armed && armed.name !== mover?.use) {
+      const aim = aimAt(
+        this.#catalogue,
+        { unit, ability: armed, args: this.args },
+        position,
+        other,
+      );
+      if (aim) this.fire(aim, isShifted);
+      else this.book.refuse({ unit: unit.name, use: armed.name }, "no_target");
+      return true;
     }
-    return true;
+    if (other && this.#session.areEnemies(unit, other)) {
+      if (this.#attack(other, isShifted)) return true;
+      if (isFirm) this.book.refuse({ unit: unit.name, use: "" }, "no_attack");
+      return false;
+    }
+    if (other?.team && !armed) return isFirm && this.#join(other, isShifted);
+    if (!this.#catalogue.space.contains(position)) return false;
+    if (!isShifted) this.arm(null);
+    return this.goTo(position, isShifted);
+  }
+
+  /** @type {(position: Point, isQueued: boolean) => boolean} */
+  goTo(position, isQueued) {
+    if (!this.unit) return false;
+    const { orders, walks } = moveAll(this.#catalogue, this.selection.units, position, isQueued);
+    this.book.intend(orders);
+    this.book.intend(walks, { way: isQueued ? "next" : "now" });
+    if (orders.length + walks.length > 0) return true;
+    this.book.refuse({ unit: this.unit.name, use: "" }, "no_mover");
+    return false;
   }
 
   /**
    * @param {Unit} enemy
-   * @returns {OrderRequest[]} An order for each attack that the unit has, and each choice of argument.
+   * @returns {OrderRequest[]} An order for each attack that the leader has, and each choice of argument.
    */
   attacksOn(enemy) {
-    const { takesTurns } = this.#session.catalogue ?? {};
-    const attacks = this.offered.filter((own) => this.#isAttack(own));
+    const { takesTurns } = this.#catalogue;
+    const attacks = this.offered.filter(
+      ({ name, aim }) => (aim === "unit" || aim === "place") && isAttack(this.#catalogue, name),
+    );
     const usable = attacks.filter(({ refusal }) => !refusal);
     return (takesTurns && usable.length > 0 ? usable : attacks).flatMap((attack) => {
-      const [param, own] = Object.entries(this.#definition(attack).params ?? {})[0] ?? [];
+      const { params = {} } = this.#catalogue.get("ability", attack.name);
+      const [param, own] = Object.entries(params)[0] ?? [];
       /** @type {Record<string, unknown>[]} */
       const choices = (takesTurns &&
         own?.choices?.map((/** @type {string} */ word) => ({ [String(param)]: word }))) || [{}];
@@ -203,11 +270,9 @@ export class Orders {
    * @param {boolean} repeat
    */
   attack(order, repeat) {
-    const { catalogue } = this.#session;
     // Where sides take turns, a standing order would spend the next turn before its player could.
-    const keepsOn = typeof order.target === "string" && !catalogue?.takesTurns;
-    this.#order({ ...order, repeat: repeat || keepsOn });
-    if (catalogue?.get("ability", order.use).approach) this.paths.delete(order.unit ?? "");
+    const keepsOn = typeof order.target === "string" && !this.#catalogue.takesTurns;
+    this.give({ ...order, repeat: repeat || keepsOn });
   }
 
   /**
@@ -216,103 +281,74 @@ export class Orders {
    */
   aimed(ability, position, other, args) {
     const { unit } = this;
-    const aim = unit && this.#aim(ability, unit, position, other);
-    return aim ? { unit: unit.name, use: ability.name, args: { ...args }, ...aim } : null;
+    const aim = unit && aimAt(this.#catalogue, { unit, ability, args }, position, other);
+    return aim ? { unit: unit.name, use: ability.name, ...aim } : null;
   }
 
-  /** @param {Point[]} path */
+  /** @param {Point[]} path For the leader. */
   walk(path) {
-    const { unit, mover } = this;
-    this.preview = null;
-    if (!unit || !mover || path.length === 0) return;
-    if (mover.aim !== "step") return this.#order({ use: mover.name, target: path.at(-1) });
-    this.#order({ use: mover.name, path });
-    this.paths.set(unit.name, path);
-    this.#session.changed();
+    const { use, gait } = this.mover ?? {};
+    if (!use || path.length === 0) return;
+    this.give(gait === "step" ? { use, path } : { use, target: path.at(-1) });
   }
 
-  /**
-   * Asks for the way to a position, if the pointer rests on it.
-   * @param {Point | null} position
-   * @param {string} [unit] The name of the unit there.
-   */
-  point(position, unit) {
-    if (String(position) === String(this.hover) && unit === this.#hovered) return;
-    this.#hovered = unit;
-    [this.hover, this.preview] = [position, null];
-    clearTimeout(this.#hoverTimer);
-    this.#hoverTimer = setTimeout(() => this.#askWay(), HOVER_MS);
-    this.#session.changed();
+  /** @param {OrderRequest} order For the leader. */
+  give(order) {
+    if (this.unit) this.#send([{ unit: this.unit.name, ...order }]);
   }
 
-  /** @param {Point[]} path One that is being drawn by hand. */
-  sketch(path) {
-    [this.hover, this.preview] = [null, path];
+  /** It is asked for only while there is a unit, and so a match. */
+  get #catalogue() {
+    return /** @type {Catalogue} */ (this.#session.catalogue);
   }
 
   get #abilities() {
-    return this.#session.inspected?.abilities ?? [];
+    return this.details?.abilities ?? [];
   }
 
-  /** @param {Offered | null} ability */
-  #definition(ability) {
-    return this.#session.catalogue?.get("ability", ability?.name) ?? {};
+  /** The unit that a click on the ground would send along a path. */
+  get #walker() {
+    const { armed, mover } = this;
+    const walks = this.mayAct && this.isOnFoot && mover?.gait === "step";
+    return walks && (!armed || armed.name === mover.use) ? this.unit?.name : undefined;
   }
 
-  /** @type {(ability: Offered, ...types: string[]) => boolean} */
-  #effect(ability, ...types) {
-    return Object.values(this.#definition(ability).effects ?? {}).some(({ type }) =>
-      types.includes(type),
-    );
+  /** @param {OrderRequest[]} orders */
+  #send(orders) {
+    if (this.unit) this.book.intend(orders);
   }
 
-  /** @param {Offered} ability */
-  #isAttack(ability) {
-    const isAimed = ability.aim === "unit" || ability.aim === "place";
-    const harms = Boolean(this.#session.catalogue?.harms(ability.name));
-    return isAimed && !this.#definition(ability).auto && harms;
+  /** @type {(role: string, aim: Aim, isQueued: boolean) => OrderRequest[]} */
+  #byRole(role, aim, isQueued) {
+    return byRole(this.#catalogue, this.selection.units, role, aim, isQueued);
   }
 
-  /** @type {(ability: Offered, unit: Unit, position: Point, other?: Unit) => object | null} */
-  #aim({ aim }, unit, position, other) {
-    const space = this.#session.catalogue?.space;
-    if (aim === "none") return {};
-    if (aim === "unit") return other ? { target: other.name } : null;
-    if (!space?.contains(position)) return null;
-    if (aim === "place") return { target: other?.at ?? position };
-    return { dir: space.direction(angleTo(space.place(unit.at), space.place(position))) };
-  }
-
-  /** @param {OrderRequest} order */
-  #order(order) {
-    if (this.unit) this.#session.send({ type: "order", unit: this.unit.name, ...order });
-  }
-
-  #askWay() {
-    const { unit, hover: to, armed, mover } = this;
-    const walks = this.mayAct && mover?.aim === "step" && (!armed || armed === mover);
-    if (unit && to && walks && this.#session.catalogue?.space.contains(to)) {
-      this.#session.send({ type: "path", unit: unit.name, to });
+  /** @type {(enemy: Unit, isShifted: boolean) => boolean} Whether any of the selected has an attack. */
+  #attack(enemy, isShifted) {
+    const { units } = this.selection;
+    const [own] = this.attacksOn(enemy);
+    if (
+      own &&
+      units.length === 1 &&
+      !(isShifted && abilityFor(this.#catalogue, units[0], "attack"))
+    ) {
+      this.attack(own, isShifted);
+      return true;
     }
+    // The leader's own account says better than its view whether an ability can be aimed.
+    const attackers = own || !this.details ? units : units.slice(1);
+    const orders = attackAll(this.#catalogue, attackers, enemy, isShifted);
+    this.#send(orders);
+    return orders.length > 0;
   }
 
-  /** @param {Frame} frame Shortens each path by what has been walked. */
-  #follow({ events }) {
-    const moves = events.filter((event) => is(event, "moved"));
-    for (const [name, path] of this.paths) {
-      const unit = this.#session.units.get(name);
-      const reached = unit ? path.findIndex((cell) => same(cell, unit.at)) : -1;
-      const hasStrayed = reached < 0 && moves.some((move) => move.unit === name);
-      const isCutShort =
-        this.#session.catalogue?.takesTurns && events.some((event) => endsPath(event, name));
-      if (!unit || hasStrayed || isCutShort || reached === path.length - 1) this.paths.delete(name);
-      else this.paths.set(name, path.slice(reached + 1));
-    }
-    if (moves.some((move) => move.unit === this.unit?.name)) this.#askWay();
+  /** @type {(friend: Unit, isShifted: boolean) => boolean} They board it if they can, or else go to it. */
+  #join(friend, isShifted) {
+    if (this.selection.units.length === 1 && this.selection.has(friend.name)) return false;
+    const { capacity } = this.#catalogue.get("unit", friend.type);
+    const orders = capacity ? this.#byRole("board", { target: friend.name }, isShifted) : [];
+    if (orders.length === 0) return this.goTo(friend.at, isShifted);
+    this.#send(orders);
+    return true;
   }
 }
-
-/** @type {(event: GameEvent, unit: string) => boolean} Where sides take turns, none is taken up again. */
-const endsPath = (event, unit) =>
-  is(event, "turn_ended") ||
-  ((is(event, "refused") || is(event, "stopped")) && event.unit === unit);

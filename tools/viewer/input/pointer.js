@@ -1,70 +1,167 @@
-// The mouse on the stage: selecting, ordering, drawing paths, panning and zooming.
+// The mouse and fingers on the stage: telling clicks from drags, and what each drag does.
 
-/** @import { Space } from "../draw/space.js" */
 /** @import { Parts } from "../main.js" */
-/** @import { Point, Unit } from "../match/protocol.js" */
-/** @import { Child } from "../panels/dom.js" */
-import { angleTo, distance, same } from "../draw/space.js";
-import { oddsRow, orderName } from "../panels/outlook.js";
-import { isMenuOpen, openMenu } from "../panels/popups.js";
+/** @import { Point } from "../match/protocol.js" */
+import { between, distance } from "../draw/space.js";
+import { moverOf } from "../match/kit.js";
+import { isMenuOpen } from "../panels/popups.js";
+import { click, selectAlike, selectWithin } from "./clicks.js";
+import { extend } from "./trail.js";
 
 /** A press that moves fewer pixels than this is a click. */
-const SLACK = 6;
+const SLACK = { mouse: 6, touch: 12 };
+/** A finger picks a unit from this many pixels away. */
+const FINGER = 16;
+const LONG_PRESS_MS = 450;
+
+/**
+ * @typedef {object} Press
+ * @property {Point} from
+ * @property {"pan" | "path" | "box" | "aim"} drag What it does if it moves.
+ * @property {boolean} isDrag
+ * @property {boolean} isLong
+ * @property {Point[]} trail
+ * @property {string | undefined} unit The one that it began on.
+ */
 
 /**
  * @param {HTMLElement} element
  * @param {Parts} parts
  */
-export function bindPointer(element, { session, orders, previews, stage, why }) {
-  /** @type {{from: Point, isDrag: boolean, trail: Point[] | null} | null} */
+export function bindPointer(element, parts) {
+  const { session, orders, stage } = parts;
+  const { cursor, selection } = orders;
+  /** @type {Press | null} */
   let press = null;
+  /** @type {Map<number, Point>} Where each finger is. */
+  const fingers = new Map();
+  let longPress = 0;
 
   /** @type {(event: MouseEvent) => Point} */
   const pixelOf = ({ clientX, clientY }) => {
     const { left, top } = element.getBoundingClientRect();
     return [clientX - left, clientY - top];
   };
+  const isTouch = (/** @type {PointerEvent} */ event) => event.pointerType === "touch";
+  const hasMany = () => Boolean(orders.unit) && selection.own.length > 1;
+
+  /** @type {(event: PointerEvent) => string | undefined} */
+  function unitUnder(event) {
+    // On a grid, a finger beside a unit means the next cell.
+    const isLenient = isTouch(event) && session.catalogue?.space.isPlane;
+    return stage.unitAt(pixelOf(event), isLenient ? FINGER : undefined);
+  }
+
+  /** @param {PointerEvent} event */
+  function pointAt(event) {
+    const position = session.catalogue?.space.position(stage.camera.place(pixelOf(event)));
+    cursor.point(position ?? null, unitUnder(event));
+  }
+
+  /** @type {(event: PointerEvent, name: string | undefined) => Press["drag"]} */
+  function dragOf(event, name) {
+    const { catalogue, units } = session;
+    const unit = units.get(name ?? "");
+    if (event.button !== 0 || !orders.unit || !catalogue) return "pan";
+    if (orders.armed) return isTouch(event) ? "aim" : "pan";
+    if (orders.modes.box) return "box";
+    const walks = unit && session.owns(unit) && moverOf(catalogue, unit)?.gait === "step";
+    if (walks && !catalogue.space.isPlane && !event.shiftKey) return "path";
+    return hasMany() && !isTouch(event) ? "box" : "pan";
+  }
+
+  function release() {
+    clearTimeout(longPress);
+    press = cursor.box = null;
+    if (cursor.sketch) cursor.draw(null);
+    stage.wake();
+  }
 
   element.onpointerdown = (event) => {
     // A click beside a menu only closes it.
     if (isMenuOpen()) return;
-    const { unit, armed, mover } = orders;
     const from = pixelOf(event);
-    const isOnUnit = event.button === 0 && !armed && stage.unitAt(from) === unit?.name;
-    const trail = unit && isOnUnit && mover?.aim === "step" ? [unit.at] : null;
-    press = { from, isDrag: false, trail };
     element.setPointerCapture(event.pointerId);
+    if (isTouch(event)) fingers.set(event.pointerId, from);
+    if (fingers.size > 1) return release();
+    const unit = unitUnder(event);
+    const start = session.units.get(unit ?? "")?.at;
+    const trail = start ? [start] : [];
+    const own = { from, drag: dragOf(event, unit), isDrag: false, isLong: false, trail, unit };
+    press = own;
+    if (!isTouch(event)) return;
+    longPress = setTimeout(() => {
+      if (own.isDrag) return;
+      own.isLong = true;
+      if (own.drag === "pan" && hasMany()) own.drag = "box";
+      pointAt(event);
+    }, LONG_PRESS_MS);
   };
 
   element.onpointermove = (event) => {
-    const space = session.catalogue?.space;
-    if (!space) return;
     const pixel = pixelOf(event);
-    const position = space.position(stage.camera.place(pixel));
-    if (press) press.isDrag ||= distance(press.from, pixel) > SLACK;
-    if (!press?.isDrag) orders.point(position, stage.unitAt(pixel));
-    else if (press.trail) {
-      const isWellInside = distance(stage.camera.place(pixel), space.place(position)) < 0.45;
-      if (isWellInside && space.contains(position)) extend(space, press.trail, position);
-      orders.sketch(press.trail.slice(1));
-    } else {
+    if (fingers.has(event.pointerId)) {
+      const before = [...fingers.values()];
+      fingers.set(event.pointerId, pixel);
+      if (fingers.size === 2) pinch(before, [...fingers.values()]);
+    }
+    if (press)
+      press.isDrag ||= distance(press.from, pixel) > SLACK[isTouch(event) ? "touch" : "mouse"];
+    if (press?.isDrag) drag(press, event);
+    else if (!isTouch(event)) pointAt(event);
+    stage.wake();
+  };
+
+  /** @type {(before: Point[], after: Point[]) => void} */
+  function pinch([a, b], [c, d]) {
+    const [from, to] = [between(a, b, 0.5), between(c, d, 0.5)];
+    stage.camera.zoom(Math.max(1, distance(c, d)) / Math.max(1, distance(a, b)), from);
+    stage.camera.pan(to[0] - from[0], to[1] - from[1]);
+  }
+
+  /** @type {(press: Press, event: PointerEvent) => void} */
+  function drag(press, event) {
+    const [pixel, space] = [pixelOf(event), session.catalogue?.space];
+    const unit = session.units.get(press.unit ?? "");
+    if (press.drag === "aim") pointAt(event);
+    else if (press.drag === "box") cursor.box = [press.from, pixel];
+    else if (press.drag === "pan") {
       stage.camera.pan(pixel[0] - press.from[0], pixel[1] - press.from[1]);
       press.from = pixel;
+    } else if (space && unit) {
+      if (!cursor.sketch) selection.set([unit]);
+      extend(space, press.trail, stage.camera.place(pixel));
+      cursor.draw(press.trail.slice(1));
     }
-    stage.wake();
-  };
+  }
 
   element.onpointerup = (event) => {
-    if (press?.isDrag && press.trail) orders.walk(press.trail.slice(1));
-    else if (press && !press.isDrag) click(event);
-    press = null;
+    const [ended, pixel] = [press, pixelOf(event)];
+    const { box, sketch } = cursor;
+    const isShifted = event.shiftKey || orders.modes.queue;
+    fingers.delete(event.pointerId);
+    release();
+    if (!ended) return;
+    if (sketch) orders.walk(sketch);
+    else if (box) selectWithin(parts, box, isShifted);
+    else if (ended.isLong && !ended.isDrag) {
+      if (ended.unit) session.select(ended.unit);
+    } else if (!ended.isDrag || ended.drag === "aim") {
+      // Where a finger aimed stays on show, in case that is refused.
+      if (isTouch(event) && orders.armed) pointAt(event);
+      else if (isTouch(event)) cursor.point(null);
+      click(parts, event, { pixel, unit: unitUnder(event), isShifted });
+    }
   };
 
-  element.onpointerleave = element.onpointercancel = () => {
-    press = null;
-    orders.point(null);
-    stage.wake();
+  element.onpointercancel = element.onpointerleave = (event) => {
+    fingers.delete(event.pointerId);
+    if (isTouch(event) && event.type === "pointerleave") return;
+    release();
+    cursor.point(null);
   };
+
+  element.ondblclick = (event) => selectAlike(parts, stage.unitAt(pixelOf(event)));
 
   element.oncontextmenu = (event) => event.preventDefault();
 
@@ -73,65 +170,4 @@ export function bindPointer(element, { session, orders, previews, stage, why }) 
     stage.camera.zoom(Math.exp(-event.deltaY / 600), pixelOf(event));
     stage.wake();
   };
-
-  /** @param {MouseEvent} event */
-  function click(event) {
-    const space = session.catalogue?.space;
-    if (!space) return;
-    if (event.button === 2 && orders.armed) return orders.arm(null);
-    const pixel = pixelOf(event);
-    const hit = stage.scene?.effects.eventAt(pixel);
-    // In a running fight, a number that floats past must not swallow an order.
-    const isFighting = orders.unit && session.status?.state !== "paused";
-    if (hit && why.explains(hit) && !isFighting) return why.ask(hit);
-    const other = session.units.get(stage.unitAt(pixel) ?? "");
-    const position = space.position(stage.camera.place(pixel));
-    // Where sides take turns, an order is played at once, so there has to be a way just to look.
-    if (event.button === 2 && session.catalogue?.takesTurns)
-      return other && session.select(other.name);
-    if (other && offerAttacks(event, other)) return;
-    if (!orders.click(position, other, event.shiftKey) && other) session.select(other.name);
-  }
-
-  /**
-   * Where there is time to think, a unit with several attacks is asked which.
-   * @param {MouseEvent} event
-   * @param {Unit} other
-   * @returns {boolean} Whether it was.
-   */
-  function offerAttacks(event, other) {
-    const { catalogue } = session;
-    const { unit, armed } = orders;
-    if (!catalogue?.takesTurns || !unit || armed || !session.areEnemies(unit, other)) return false;
-    const attacks = orders.attacksOn(other);
-    if (attacks.length < 2) return false;
-    orders.point(other.at, other.name);
-    previews.whenAnswered(() => {
-      if (orders.unit?.name !== unit.name) return;
-      const known = new Map(previews.odds.map((odds) => [JSON.stringify(odds.order), odds]));
-      /** @type {[Child, () => void][]} */
-      const entries = attacks.map((order) => {
-        const odds = known.get(JSON.stringify(order));
-        const label = odds ? oddsRow({ catalogue }, odds, false) : orderName(order);
-        return [label, () => orders.attack(order, event.shiftKey)];
-      });
-      openMenu(event, entries);
-    });
-    return true;
-  }
-}
-
-/**
- * Leads a trail on to a cell, a neighbour at a time. Going back over it takes that part off.
- * @param {Space} space
- * @param {Point[]} trail
- * @param {Point} cell
- */
-function extend(space, trail, cell) {
-  const crossed = trail.findIndex((own) => same(own, cell));
-  if (crossed >= 0) trail.splice(crossed + 1);
-  // Each step is toward the cell, so the distance falls and this ends.
-  for (let last = trail[trail.length - 1]; !same(last, cell); trail.push(last)) {
-    last = space.neighbour(last, space.direction(angleTo(space.place(last), space.place(cell))));
-  }
 }

@@ -87,18 +87,19 @@ export class Previews {
   /** The selected unit, if it may walk now and pays for its steps. Otherwise all would be in reach. */
   get #walker() {
     const { unit, mover, mayAct } = this.#orders;
-    const pools = this.#session.catalogue?.get("ability", mover?.name).cost?.pools ?? {};
-    return mayAct && mover?.aim === "step" && Object.keys(pools).length > 0 ? unit : undefined;
+    const pools = this.#session.catalogue?.get("ability", mover?.use).cost?.pools ?? {};
+    return mayAct && mover?.gait === "step" && Object.keys(pools).length > 0 ? unit : undefined;
   }
 
   /** @returns {Question[]} */
   #questions() {
     const orders = this.#orders;
-    const { unit, hover, hovered, armed, mover } = orders;
+    const { unit, armed, mover } = orders;
+    const { position: hover, unit: hovered } = orders.cursor;
     const { catalogue } = this.#session;
     if (!unit || !hover || !catalogue?.space.contains(hover)) return [];
     const isEnemy = (/** @type {Unit} */ other) => this.#session.areEnemies(unit, other);
-    if (armed && armed !== mover) {
+    if (armed && armed.name !== mover?.use) {
       const order = orders.aimed(armed, hover, hovered, orders.args);
       if (!order || !catalogue.harms(armed.name)) return [];
       const isDirect = armed.aim === "unit" && !catalogue.get("ability", armed.name).delivery;

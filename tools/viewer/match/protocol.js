@@ -7,7 +7,7 @@
 
 /** @typedef {{type: string} & Record<string, unknown>} Message */
 
-/** @typedef {Request | Preview | Command | ({type: "order"} & OrderRequest) | ({type: "viewport"} & Viewport)} ClientMessage */
+/** @typedef {Request | Preview | Planning | Command | ({type: "order"} & OrderRequest) | ({type: "viewport"} & Viewport)} ClientMessage */
 
 /**
  * An admin of a [server](server.md) stepped in.
@@ -314,6 +314,14 @@
  */
 
 /**
+ * What keeps an order from being carried out at once.
+ * @typedef {object} Finding
+ * @property {Order} order
+ * @property {boolean} refused It has been dropped. Otherwise it waits.
+ * @property {RefusalDetail} why
+ */
+
+/**
  * What an order would do to one unit, as things stand.
  * @typedef {object} Forecast
  * @property {number} chance That a shot hits it, from 0 to 1.
@@ -332,7 +340,7 @@
  * @property {View} view
  * @property {GameEvent[]} events
  * @property {Crowd | null} [crowd]
- * @property {string[] | null} fog A row of `1` (seen) and `0` for each row of a grid.
+ * @property {string[] | null} fog A row of `1` (seen) and `0` for each row of a grid, or of a lattice that covers the plane.
  * @property {Inspected | null} inspected
  * @property {boolean} past It answers `seek`.
  */
@@ -537,6 +545,9 @@
  * @property {{unit: string, to: Point, path: Point[] | null}} path
  * @property {{unit: string, tick: number, cells: ReachableCell[]}} reachable
  * @property {{id: number | null, tick: number, forecast: Forecast | null, problem: Problem | null}} forecast
+ * @property {{id: number | null, findings: Finding[]}} verdict
+ * @property {{orders: PendingOrder[]}} pending
+ * @property {{unit: Inspected | null}} commanded
  * @property {{tick: number, events: GameEvent[]}} why
  * @property {{tick: number, winner: string | null}} ended
  * @property {{characters: string[]}} saved
@@ -604,6 +615,8 @@
  * @property {number | null} ready_in
  * @property {number | null} ready_in_turns The turns that it has to wait, if it counts those.
  * @property {string | null} refusal Why the unit cannot use it now, whatever the target.
+ * @property {RefusalDetail | null} [refusal_detail] The evidence for that.
+ * @property {string | null} [routed_to] The other ability that an order for it would be routed to now.
  * @property {SelectedBy | null} selected_by
  */
 
@@ -643,6 +656,25 @@
  */
 
 /**
+ * An order that is held, or that stands.
+ * @typedef {object} PendingOrder
+ * @property {Order} order
+ * @property {number | null} held The number that withdraws it, while it is held.
+ * @property {RefusalDetail | null} waits What it is waiting for.
+ */
+
+/**
+ * Orders that are checked at once and then held by the server, and what goes with those.
+ * @typedef {(
+ *   | {type: "intend", id?: number | null, orders: OrderRequest[], way?: Way | null}
+ *   | {type: "check", id?: number | null, order: OrderRequest}
+ *   | {type: "withdraw", held: number}
+ *   | {type: "command", unit?: string | null}
+ *   | {type: "rematch"}
+ * )} Planning
+ */
+
+/**
  * What a seat may ask before it gives an order.
  * @typedef {(
  *   | {type: "reachable", unit?: string | null}
@@ -671,6 +703,18 @@
  * @typedef {object} ReachableCell
  * @property {Point} at Where it is.
  * @property {number} cost What the cheapest way there costs.
+ */
+
+/**
+ * Why an order cannot be carried out, or not yet. It holds only what the unit's team knows.
+ * @typedef {object} RefusalDetail
+ * @property {string} reason As in a `refused` event.
+ * @property {string | null} [case] Which case of that reason it is.
+ * @property {string | null} [unit] The unit that it is about.
+ * @property {string | null} [name] The stat, item, slot, tag or ability that it is about.
+ * @property {number | null} [has] The amount, the distance or the wait as it is.
+ * @property {number | null} [needs] What it would have to be.
+ * @property {Point | null} [at] The place that is in the way.
  */
 
 /**
@@ -737,6 +781,8 @@
  * @property {SeatKind} kind
  * @property {boolean} held A player has it, so its brains are not called.
  * @property {boolean} connected
+ * @property {boolean} [by_admin] An admin has taken it with `sit`.
+ * @property {boolean} [wants_rematch] Its player has asked for another match.
  */
 
 /**
@@ -837,6 +883,8 @@
  * @property {boolean} replay
  * @property {boolean} unfinished It is a replay that stops before its match had ended.
  * @property {Seat[]} seats
+ * @property {boolean} [offers_rematch] Its players may ask for another match.
+ * @property {number | null} [next_match_in] The seconds until another match takes its place, if one is about to.
  * @property {string} content_hash
  * @property {BundleStatus[]} bundles
  */
@@ -964,6 +1012,7 @@
  * @property {string | null} team The team that it fights for.
  * @property {Point} at Where it is.
  * @property {Point | null} [footprint] The columns and rows that it covers from there, if it covers several cells.
+ * @property {Point | null} [box] On the plane, the width and height of a body that is a box, which is centred there.
  * @property {number | null} [heading] The compass bearing that it faces, where it has one.
  * @property {Record<string, number>} [mounts] On the plane, the bearing of each of its mounts.
  * @property {Record<string, number>} stats The stats that the viewer may read. A pool shows its current value.
@@ -1129,6 +1178,11 @@
  * @typedef {object} Wording
  * @property {string | null} [display_name]
  * @property {string | null} [description]
+ */
+
+/**
+ * When to turn an order's `target` into the cheapest `path` there.
+ * @typedef {"now" | "next"} Way
  */
 
 export {};

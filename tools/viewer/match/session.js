@@ -5,7 +5,7 @@ import { Assets } from "./assets.js";
 import { Catalogue } from "./catalogue.js";
 import { Connection } from "./connection.js";
 
-/** @typedef {Messages & {changed: null, reset: null, gone: string | null}} Signals */
+/** @typedef {Messages & {changed: null, reset: null, gone: string | null, selected: string | null}} Signals */
 
 export class Session {
   /** @type {Hello | null} */
@@ -36,7 +36,7 @@ export class Session {
 
   /**
    * Besides the server's messages there are `changed`, after anything that panels show has;
-   * `reset`, when what was seen so far no longer holds; and `gone`, when the match has.
+   * `reset`, when what was seen so far no longer holds; `gone`, when the match has; and `selected`.
    * @template {keyof Signals} T
    * @param {T} type
    * @param {(message: Signals[T]) => void} handler
@@ -141,6 +141,7 @@ export class Session {
     this.selected = name;
     const allowed = this.seesAll || this.owns(this.unit);
     this.send({ type: "inspect", unit: allowed ? name : null });
+    this.#emit("selected", name);
     this.changed();
   }
 

@@ -4,6 +4,7 @@
 /** @import { Status } from "../match/protocol.js" */
 /** @import { Child } from "./dom.js" */
 import { request } from "../match/server.js";
+import { restart } from "./banner.js";
 import { button, h, select } from "./dom.js";
 import { openHelp } from "./help.js";
 import { preferences } from "./preferences.js";
@@ -23,7 +24,7 @@ export function heading(page) {
   if (!status) return null;
   const state = frame?.past ? "past" : status.state;
   const isOpen = session.isAdmin && !status.replay;
-  const ask = (/** @type {"reload" | "restart"} */ type) => () => session.send({ type });
+  const reload = () => session.send({ type: "reload" });
   return [
     h("h1.name", { title: status.scenario }, scenarioName(status.scenario)),
     h("span.state", { "data-state": state }, status.replay ? "replay" : state),
@@ -31,8 +32,8 @@ export function heading(page) {
     eyes(page),
     seating(page, status),
     isOpen && select("Mode", MODES, status.mode, (mode) => session.send({ type: "pace", mode })),
-    isOpen && button("Reload", ask("reload"), { title: "Load the packs again" }),
-    isOpen && button("Restart", ask("restart")),
+    isOpen && button("Reload", reload, { title: "Load the packs again" }),
+    isOpen && button("Restart", () => restart(page)),
     session.seesAll && button("Save replay", () => notices.attempt(() => download(status.match))),
     preferences(page),
     button("?", openHelp, { "aria-label": "Help", title: "Mouse and keys" }),
@@ -52,8 +53,9 @@ function eyes({ session, catalogue }) {
 /** @type {(page: Page, status: Status) => Child} */
 function seating({ session }, status) {
   const seat = session.hello?.seat;
-  if (seat && !session.isAdmin) return h("b", {}, `Playing ${seat}`);
-  if (seat) return button(`Leave ${seat}`, () => session.send({ type: "leave" }));
+  if (seat && !session.isAdmin) return h("b.seat", {}, `Playing ${seat}`);
+  if (seat)
+    return button(`Leave ${seat}`, () => session.send({ type: "leave" }), { class: "seat" });
   if (!session.isAdmin || status.state === "ended") return null;
   /** @type {[string, string][]} */
   const free = status.seats
@@ -63,7 +65,7 @@ function seating({ session }, status) {
       kind === "team" ? `All of ${name}` : `${name} (${team})`,
     ]);
   const sit = (/** @type {string} */ name) => session.send({ type: "sit", seat: name });
-  return h("span.primary", {}, select("Seat", [["", "Take a seat…"], ...free], "", sit));
+  return h("span.primary.seat", {}, select("Seat", [["", "Take a seat…"], ...free], "", sit));
 }
 
 /** @param {string} match */

@@ -7,12 +7,15 @@
 
 import { h } from "./dom.js";
 import { icon } from "./pieces.js";
+import { findingText } from "./play/refusals.js";
 import { blows, figure, percent, plainly, words } from "./words.js";
 
 /** @type {Panel} */
 export function outlook(page) {
   const { session, orders, previews } = page;
-  if (!orders.unit || !orders.hover) return null;
+  const { answer } = orders.book;
+  const objection = answer?.refused && h("span.objection", {}, findingText(page, answer));
+  if (!orders.unit || !orders.cursor.position) return objection || null;
   const { odds } = previews;
   // Of those that an area or another place might touch, only the ones that it does are listed.
   const isAboutOne = !orders.armed && odds.every(({ from }) => !from);
@@ -20,7 +23,7 @@ export function outlook(page) {
   const rows = listed.map((one) => oddsRow(page, one, !isAboutOne));
   const heading = isAboutOne && rows.length > 0 && h("b", {}, `Against ${odds[0].victim}`);
   const place = session.frame?.view.turn || previews.reach ? ground(page) : null;
-  return place || rows.length > 0 ? [heading, rows, place] : null;
+  return objection || place || rows.length > 0 ? [objection, heading, rows, place] : null;
 }
 
 /** @type {(order: OrderRequest) => string} The ability, and any arguments. */
@@ -47,7 +50,8 @@ export function oddsRow({ catalogue }, { order, victim, forecast }, namesVictim)
 }
 
 /** @type {Panel} */
-function ground({ session, catalogue, orders: { hover }, previews }) {
+function ground({ session, catalogue, orders, previews }) {
+  const hover = orders.cursor.position;
   const name = hover && session.terrainAt(hover);
   if (!name) return null;
   const { height, description } = catalogue.get("terrain", name);

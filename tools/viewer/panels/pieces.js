@@ -84,22 +84,31 @@ export const costs = (cost) => [cost?.pools, cost?.items, cost?.slots].flatMap(a
 export const changes = (modifiers) =>
   Object.entries(modifiers ?? {}).map(([stat, own]) => [words(own.of ?? stat), change(own)]);
 
+/** @type {(catalogue: Catalogue, written: any, stats?: {name: string, value: number}[]) => unknown} */
+function cooldownOf(catalogue, written, stats) {
+  const isStat = written?.stat && Object.keys(written).length === 1;
+  const ticks = isStat ? stats?.find(({ name }) => name === written.stat)?.value : written;
+  if (typeof ticks !== "number") return written?.turns || !written ? written : "it varies";
+  const seconds = figure(ticks / catalogue.content.ticks_per_second);
+  return `${figure(ticks)} tick${ticks === 1 ? "" : "s"} (${seconds} s)`;
+}
+
 /**
  * A tooltip that tells what content says of a definition.
  * @param {Catalogue} catalogue
  * @param {Kind} kind
  * @param {string} name
  * @param {Record<string, unknown>} present What is so at the moment, by its label.
+ * @param {{as?: string | null, stats?: {name: string, value: number}[]}} user What an order for an ability
+ *   would be routed to, whose facts are then told, and the stats that those may name.
  * @returns {Child}
  */
-export function card(catalogue, kind, name, present = {}) {
-  const { description, cadence, cost, requires, modifiers, adjust, data } = catalogue.get(
-    kind,
-    name,
-  );
+export function card(catalogue, kind, name, present = {}, { as, stats } = {}) {
+  const { description } = catalogue.get(kind, name);
+  const { cadence, cost, requires, modifiers, adjust, data } = catalogue.get(kind, as ?? name);
   const rows = [
     ...Object.entries(present),
-    ["cooldown", cadence?.cooldown?.stat ? words(cadence.cooldown.stat) : cadence?.cooldown],
+    ["cooldown", cooldownOf(catalogue, cadence?.cooldown, stats)],
     ["needs", plainly(requires?.stats ?? {})],
     ["costs", costs(cost)],
     ...changes(modifiers),

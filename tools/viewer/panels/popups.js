@@ -24,7 +24,8 @@ export function refreshTooltip() {
   render(tooltip, tip());
   const own = subject.getBoundingClientRect();
   const side = subject.closest("aside")?.getBoundingClientRect();
-  if (!side) moveTo(tooltip, own.left, own.top - tooltip.offsetHeight - GAP);
+  if (!side || side.width > innerWidth / 2)
+    moveTo(tooltip, own.left, own.top - tooltip.offsetHeight - GAP);
   else if (side.left < GAP) moveTo(tooltip, side.right + GAP, own.top);
   else moveTo(tooltip, side.left - tooltip.offsetWidth - GAP, own.top);
 }
@@ -54,6 +55,10 @@ function moveTo(element, left, top) {
 }
 
 addEventListener("pointerover", ({ target }) => pointAt(target));
-addEventListener("focusin", ({ target }) => pointAt(target));
+// A finger shows one for as long as it is down.
+addEventListener("pointerout", ({ pointerType }) => pointerType === "touch" && pointAt(null));
+addEventListener("focusin", ({ target }) => {
+  if (target instanceof Element && target.matches(":focus-visible")) pointAt(target);
+});
 addEventListener("dragstart", () => pointAt(null));
 addEventListener("click", closeMenu);

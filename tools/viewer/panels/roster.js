@@ -51,9 +51,9 @@ function teamStats({ session, catalogue }, team) {
 }
 
 /** @type {(page: Page, unit: Unit) => Child} */
-function row({ session, catalogue, stage }, unit) {
-  const choose = () => {
-    session.select(unit.name);
+function row({ session, catalogue, orders, stage }, unit) {
+  const choose = (/** @type {MouseEvent} */ { shiftKey }) => {
+    orders.selection.pick(unit, shiftKey || orders.modes.queue);
     stage.reveal(unit.name);
   };
   const content = [
@@ -70,7 +70,7 @@ function row({ session, catalogue, stage }, unit) {
     refilled.every((pool) => unit.stats[pool] <= 0);
   return button(content, choose, {
     class: ["unit", isSpent && "spent"],
-    "aria-pressed": unit.name === session.selected,
+    "aria-pressed": unit.name === session.selected || orders.selection.has(unit.name),
   });
 }
 

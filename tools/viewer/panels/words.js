@@ -2,6 +2,7 @@
 
 /** @import { Events, Forecast, GameEvent } from "../match/protocol.js" */
 import { isListed } from "../match/events.js";
+import { plainReason } from "./reasons.js";
 
 /** @type {(name: unknown) => string} A definition's name, without its pack or its underscores. */
 export const words = (name) => String(name).replace(/^.*:/, "").replaceAll("_", " ");
@@ -61,17 +62,27 @@ const who = (unit) => unit ?? "Somebody";
 /** @type {(word: string, value: unknown) => string} */
 const known = (word, value) => (value == null ? "" : ` ${word} ${plainly(value)}`);
 
+/** @type {(side: string) => string} It reads well whether the name is of one or of many. */
+export const victory = (side) => `Victory for ${side}`;
+
+const ENDINGS = {
+  last_team: "no other side is left",
+  time: "time is up",
+  script: "by the rules of the game",
+  limit: "the match grew past its limits",
+};
+
 /** @type {{[Name in keyof Events]?: (event: Events[Name]) => string}} */
 const SENTENCES = {
   used: (e) => `${e.unit} uses ${words(e.ability)}${e.target ? ` on ${e.target}` : ""}`,
-  refused: (e) => `${e.unit} cannot use ${words(e.ability)}: ${words(e.reason)}`,
+  refused: (e) => `${e.unit} cannot use ${words(e.ability)}: ${plainReason(e.reason)}`,
   moved: (e) => `${e.unit} moves${known("to", e.to)}${maybe("by", e.reason)}`,
   stopped: (e) => `${e.unit} is stopped by ${e.other ?? `a ${e.by}`}`,
   launched: (e) => `${who(e.source)} launches ${words(e.ability ?? "a shot")}`,
   missed: (e) =>
-    `${who(e.source)} misses${e.target ? ` ${e.target}` : ""}${maybe("with", e.ability)}: ` +
-    words(e.reason) +
-    (e.chance == null ? "" : ` at ${percent(e.chance)}`),
+    `${who(e.source)} misses${e.target ? ` ${e.target}` : ""}${maybe("with", e.ability)}` +
+    (e.reason === "roll" ? "" : `: ${plainReason(e.reason)}`) +
+    (e.chance == null ? "" : `, with a ${percent(e.chance)} chance to hit`),
   damage: (e) =>
     (e.source ? `${e.source} hits ${e.target}` : `${e.target} is hurt`) +
     known("for", e.amount) +
@@ -94,7 +105,7 @@ const SENTENCES = {
   admin: (e) => `An admin ${e.message}`,
   reload_failed: (e) => `Not reloaded: ${e.message.split("\n")[0]}`,
   reloaded: (e) => `Reloaded: ${e.changes?.join("; ") || "no changes"}`,
-  ended: (e) => `${e.winner ? `${e.winner} wins` : "A draw"}: ${words(e.reason)}`,
+  ended: (e) => `${e.winner ? victory(e.winner) : "A draw"}: ${ENDINGS[e.reason]}`,
 };
 
 /** @type {<Name extends keyof Events>(name: Name, event: Events[Name]) => string | undefined} */

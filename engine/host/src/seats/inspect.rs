@@ -7,7 +7,7 @@ use quarrel_sim::{UnitId, World, ability, perception};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Seat;
+use super::{RefusalDetail, Seat};
 use crate::{Match, Order};
 
 /// Everything about a unit.
@@ -81,6 +81,12 @@ struct OfferedAbility {
     ready_in_turns: Option<u32>,
     /// Why the unit cannot use it now, whatever the target.
     refusal: Option<String>,
+    /// The evidence for that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    refusal_detail: Option<RefusalDetail>,
+    /// The other ability that an order for it would be routed to now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    routed_to: Option<Name>,
     selected_by: Option<SelectedBy>,
 }
 
@@ -166,15 +172,16 @@ fn stat(world: &World, id: UnitId, stat: Id<Stat>) -> InspectedStat {
 
 fn ability(world: &World, id: UnitId, ordered: Id<Ability>) -> OfferedAbility {
     let (rules, routed) = (&world.rules, ability::route(world, id, ordered));
+    let hindrance = ability::hindrance(world, id, ordered).err();
     OfferedAbility {
         name: rules.name(ordered).clone(),
         aim: aiming(&rules[routed]),
         range: ability::range_of(world, id, ordered),
         ready_in: ability::shown_wait(world, id, routed),
         ready_in_turns: ability::ready_in_turns(world, id, routed),
-        refusal: ability::hindrance(world, id, ordered)
-            .err()
-            .map(|refusal| refusal.name().to_string()),
+        refusal: hindrance.map(|refusal| refusal.name().to_string()),
+        refusal_detail: hindrance.map(|it| RefusalDetail::of(world, (id, ordered), &it.into())),
+        routed_to: (routed != ordered).then(|| rules.name(routed).clone()),
         selected_by: selector(world, id, ordered).map(|by| SelectedBy {
             ability: rules.name(by.ability).clone(),
             param: by.param.clone(),

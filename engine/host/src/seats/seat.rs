@@ -179,10 +179,16 @@ impl Seat {
         game.events_for_seat(self.0, FinalUnits::None)
     }
 
-    /// A row of `1` (seen) and `0` for each row of a grid on which sight is limited.
+    /// Where sight is limited: a row of `1` (seen) and `0` for each row of a grid, or of a lattice that
+    /// covers the plane.
     pub fn fog(self, game: &Match) -> Option<Vec<String>> {
         let (world, ground) = (game.world(), &game.world().scenario.ground);
-        if ground.width.saturating_mul(ground.height) > FOG_CELLS {
+        if !world.space.has_whole_coordinates() {
+            let digits =
+                |row: Vec<bool>| row.iter().map(|&it| if it { '1' } else { '0' }).collect();
+            let rows = perception::survey(world, self.0.team(world))?;
+            return Some(rows.into_iter().map(digits).collect());
+        } else if ground.width.saturating_mul(ground.height) > FOG_CELLS {
             return None;
         }
         let seen = perception::seen_cells(world, self.0.team(world))?;

@@ -210,9 +210,8 @@ fn check_conditions(
             .unless(unit.extras().clocks.is_group_free(group, world.tick()))?;
     }
     if let Some(other) = unit.extras().winding_up() {
-        let winds_up = ability.windup.is_some() || ability.cadence.burst.is_some();
-        let is_rival = ability.group.is_some() && ability.group == world.rules[other].group;
-        Refusal::Busy(Busy::WindingUp(other)).unless(!winds_up && !is_rival)?;
+        Refusal::Busy(Busy::WindingUp(other))
+            .unless(!conditions::clashes_with_windup(world, ability, other))?;
     }
     if let Some(def) = &ability.channel {
         channel::check_speed(world, user, def)?;

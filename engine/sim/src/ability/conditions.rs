@@ -144,3 +144,9 @@ pub(crate) fn pick_style(
         Either::Long(from) => Ok(word(world, context, from)?.cloned()),
     }
 }
+
+/// Whether an ability cannot be used while its user winds up `other`.
+pub(super) fn clashes_with_windup(world: &World, ability: &Ability, other: Id<Ability>) -> bool {
+    let winds_up = ability.windup.is_some() || ability.cadence.burst.is_some();
+    winds_up || ability.group.is_some() && ability.group == world.rules[other].group
+}

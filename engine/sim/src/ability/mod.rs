@@ -11,6 +11,7 @@ pub(crate) mod conditions;
 mod context;
 pub(crate) mod cost;
 pub(crate) mod numbers;
+pub mod preview;
 pub(crate) mod reach;
 mod refusal;
 mod targeting;

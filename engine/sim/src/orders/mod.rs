@@ -11,6 +11,7 @@ pub mod journey;
 mod line;
 pub mod listing;
 mod order;
+pub mod outlook;
 mod queue;
 pub(crate) mod recall;
 pub(crate) mod refusals;

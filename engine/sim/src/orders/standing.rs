@@ -43,7 +43,7 @@ pub(super) fn end_replaced(world: &mut World, id: UnitId, new: Id<Ability>) {
 }
 
 /// An order replaces one for the same ability, one that walks with it, and one that it walks with.
-fn replaces(rules: &Rules, new: Id<Ability>, old: Id<Ability>) -> bool {
+pub(super) fn replaces(rules: &Rules, new: Id<Ability>, old: Id<Ability>) -> bool {
     old == new || rules[old].approach == Some(new) || rules[new].approach == Some(old)
 }
 

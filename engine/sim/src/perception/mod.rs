@@ -5,6 +5,7 @@ mod hazards;
 mod known;
 mod numbering;
 mod retelling;
+mod survey;
 #[cfg(test)]
 mod tests;
 
@@ -21,6 +22,7 @@ pub(crate) use self::known::places_of_known_enemies;
 pub use self::numbering::Numbering;
 pub use self::retelling::retell;
 pub(crate) use self::retelling::{Cast, Presence};
+pub use self::survey::survey;
 use crate::space::{Circle, Sides, nearby};
 use crate::teams::Seat;
 use crate::{ScriptValue, TeamId, UnitId, World, ability, teams};

@@ -13,6 +13,7 @@ pub(crate) mod fares;
 mod flight;
 pub(crate) mod footprints;
 pub(crate) mod formation;
+pub mod gathering;
 mod grid;
 mod moves;
 pub mod nearby;

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
+use super::planning::{PLANNING, Planning};
 use crate::{Mode, Problem};
 
 /// One message from a client.
@@ -28,6 +29,8 @@ pub enum Body {
     Preview(Value),
     /// A [`Viewport`], likewise.
     Viewport(Value),
+    /// A [`Planning`] message, likewise.
+    Planning(Value),
     /// It has no `type` that the server knows, so it is for the pack's dialect to read.
     Dialect(Value),
 }
@@ -63,6 +66,12 @@ pub enum Preview {
 }
 
 impl Preview {
+    pub fn parse(message: &Value) -> Result<Self, Problem> {
+        parse(message)
+    }
+}
+
+impl Planning {
     pub fn parse(message: &Value) -> Result<Self, Problem> {
         parse(message)
     }
@@ -136,6 +145,7 @@ impl ClientMessage {
             Some(kind) if REQUESTS.contains(&kind) => Body::Request(parse(&message)?),
             Some(kind) if COMMANDS.contains(&kind) => Body::Command(parse(&message)),
             Some(kind) if PREVIEWS.contains(&kind) => Body::Preview(message),
+            Some(kind) if PLANNING.contains(&kind) => Body::Planning(message),
             _ => Body::Dialect(message),
         };
         let Stamps { tick, timestamp } = stamps?;
@@ -201,6 +211,7 @@ mod tests {
         };
         assert_eq!(types(schemars::schema_for!(Request)), REQUESTS);
         assert_eq!(types(schemars::schema_for!(Preview)), PREVIEWS);
+        assert_eq!(types(schemars::schema_for!(Planning)), PLANNING);
         assert_eq!(types(schemars::schema_for!(Command)), COMMANDS);
     }
 

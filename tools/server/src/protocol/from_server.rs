@@ -1,7 +1,7 @@
 //! What the server sends over a socket.
 
 use axum::extract::ws::Utf8Bytes;
-use quarrel_host::internal::{Crowd, Description, Inspected, NamedEvent};
+use quarrel_host::internal::{Crowd, Description, Finding, Inspected, NamedEvent, PendingOrder};
 use quarrel_host::{Event, Forecast, Match, ReachableCell, View};
 use schemars::JsonSchema;
 use serde::Serialize;
@@ -40,6 +40,16 @@ pub enum ServerMessage<'a> {
         forecast: Option<Forecast>,
         /// What is wrong with the order, if anything is.
         problem: Option<Problem>,
+    },
+    Verdict {
+        id: Option<u32>,
+        findings: Vec<Finding>,
+    },
+    Pending {
+        orders: Vec<PendingOrder>,
+    },
+    Commanded {
+        unit: Option<Box<Inspected>>,
     },
     Why {
         tick: u32,
@@ -125,7 +135,7 @@ pub struct Frame<'a> {
     /// Only if a `viewport` has cut the view and the events down.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub crowd: Option<Box<Crowd>>,
-    /// A row of `1` (seen) and `0` for each row of a grid.
+    /// A row of `1` (seen) and `0` for each row of a grid, or of a lattice that covers the plane.
     pub fog: Option<Vec<String>>,
     pub inspected: Option<Box<Inspected>>,
     /// It answers `seek`.

@@ -6,7 +6,7 @@ use std::{env, fs};
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value};
 
-use super::{Command, OrderRequest, Preview, Request, ServerMessage};
+use super::{Command, OrderRequest, Planning, Preview, Request, ServerMessage};
 
 const FILE: &str = "tools/viewer/match/protocol.js";
 
@@ -19,7 +19,7 @@ const OPENING: &str = r#"// The messages of docs/protocol.md. There is no code h
 
 /** @typedef {{type: string} & Record<string, unknown>} Message */
 
-/** @typedef {Request | Preview | Command | ({type: "order"} & OrderRequest) | ({type: "viewport"} & Viewport)} ClientMessage */
+/** @typedef {Request | Preview | Planning | Command | ({type: "order"} & OrderRequest) | ({type: "viewport"} & Viewport)} ClientMessage */
 "#;
 
 fn generate() -> String {
@@ -28,6 +28,7 @@ fn generate() -> String {
     let mut received = SchemaSettings::default().for_deserialize().into_generator();
     received.subschema_for::<Request>();
     received.subschema_for::<Preview>();
+    received.subschema_for::<Planning>();
     received.subschema_for::<Command>();
     received.subschema_for::<OrderRequest>();
     received.subschema_for::<quarrel_host::internal::Viewport>();

@@ -7,6 +7,7 @@ mod from_server;
 #[cfg(test)]
 mod jsdoc;
 mod notices;
+mod planning;
 mod status;
 
 pub use self::from_client::{
@@ -14,6 +15,7 @@ pub use self::from_client::{
 };
 pub use self::from_server::{Frame, Hello, Mark, MarkKind, RoleName, ServerMessage};
 pub use self::notices::{FaultGroup, Notices};
+pub use self::planning::Planning;
 pub use self::status::{BundleStatus, MatchListing, ScenarioListing, SeatStatus, State, Status};
 
 pub const PROTOCOL: u32 = 1;

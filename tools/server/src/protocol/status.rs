@@ -27,6 +27,12 @@ pub struct Status {
     /// It is a replay that stops before its match had ended.
     pub unfinished: bool,
     pub seats: Vec<SeatStatus>,
+    /// Its players may ask for another match.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub offers_rematch: bool,
+    /// The seconds until another match takes its place, if one is about to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_match_in: Option<u32>,
     pub content_hash: String,
     pub bundles: Vec<BundleStatus>,
     /// Only those who may see everything are told of other teams' units.
@@ -67,6 +73,12 @@ pub struct SeatStatus {
     #[serde(flatten)]
     pub seat: SeatInfo,
     pub connected: bool,
+    /// An admin has taken it with `sit`.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub by_admin: bool,
+    /// Its player has asked for another match.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub wants_rematch: bool,
 }
 
 #[derive(Clone, PartialEq, Serialize, JsonSchema)]

@@ -7,6 +7,7 @@ use quarrel_host::internal::{DialectError, Interpreter, MessageStyle, Seat, View
 use serde_json::Value;
 
 use super::frames::Viewpoint;
+use super::planning::Briefing;
 use super::timeline::{Timeline, Visited};
 use crate::net::link::Outbox;
 use crate::protocol::ServerMessage;
@@ -35,6 +36,8 @@ pub struct Client {
     /// From the dialect, for its next observation.
     notes: Vec<Value>,
     timeline: Timeline,
+    /// Only once it has sent `command`.
+    briefing: Option<Briefing>,
 }
 
 impl Client {
@@ -52,6 +55,7 @@ impl Client {
             last_timestamp: None,
             notes: Vec::new(),
             timeline: Timeline::default(),
+            briefing: None,
         }
     }
 
@@ -111,6 +115,7 @@ impl Client {
     pub fn reset(&mut self) {
         (self.needs_frame, self.shut_out) = (true, false);
         self.timeline.reset();
+        self.briefing = None;
     }
 
     /// Drops what does not carry over to a new match.
@@ -119,7 +124,12 @@ impl Client {
         self.notes.clear();
     }
 
+    pub fn briefing(&mut self) -> &mut Option<Briefing> {
+        &mut self.briefing
+    }
+
     pub fn owe_frame(&mut self) {
+        self.briefing.iter_mut().for_each(Briefing::outdate);
         self.needs_frame = true;
     }
 

@@ -54,7 +54,9 @@ impl Room {
 
     /// Gives a seat to a client, from whoever has it.
     pub(super) fn take_seat(&mut self, name: &str, id: ClientId) -> Result<(), Problem> {
+        let by_admin = self.clients.get(id).is_some_and(|client| *client.role() == Role::Admin);
         if let Some(taken) = self.seats.get_mut(name) {
+            taken.set_by_admin(by_admin);
             if let Some(other) = taken.hand_to(id) {
                 self.unseat(
                     other,
@@ -70,6 +72,9 @@ impl Room {
             intervene(&mut self.game, Intervention::Hold { seat: name.into(), held: true })?;
         }
         self.seats.take(name, seat, id, party, &self.game);
+        if let Some(taken) = self.seats.get_mut(name) {
+            taken.set_by_admin(by_admin);
+        }
         Ok(())
     }
 

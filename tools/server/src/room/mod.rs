@@ -2,8 +2,8 @@
 //!
 //! A [`Room`] joins parts that each keep their own state. Its loop is here. Its other methods are in
 //! `connections` (coming, going and seats), `requests` (clients' messages), `admin` (commands),
-//! `reloading` and `editing` (changes of rules), `saving` (characters), `turns` (ending those), and
-//! `reports` and `notices` (what it sends unasked).
+//! `reloading` and `editing` (changes of rules), `saving` (characters), `turns` (ending those),
+//! `planning` (orders that it holds), `rematch` (the next match), and `reports` and `notices` (what it sends unasked).
 
 mod admin;
 mod change_queue;
@@ -20,6 +20,8 @@ mod marks;
 mod notices;
 mod opening;
 mod party;
+mod planning;
+mod rematch;
 mod reloading;
 mod reports;
 mod requests;
@@ -66,7 +68,6 @@ const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// However many jobs wait, a tick that is due comes after this many.
 const JOBS_AT_ONCE: usize = 256;
 const SAVE_INTERVAL: Duration = Duration::from_secs(5);
-const INTERMISSION_SECONDS: u32 = 5;
 /// A rotation of which nothing loads is tried again after this long.
 const RETRY: Duration = Duration::from_secs(5);
 /// A match that was started over HTTP is dropped this long after it has ended and been left.
@@ -101,6 +102,8 @@ pub struct Room {
     used: Instant,
     /// When the characters were last saved.
     saved: Instant,
+    /// When a restart that has been announced takes place.
+    restart_at: Option<Instant>,
     closing: bool,
 }
 
@@ -140,6 +143,7 @@ pub fn spawn(
         rotated: 0,
         used: now,
         saved: now,
+        restart_at: None,
         closing: false,
     };
     room.begin_round();
@@ -186,6 +190,10 @@ impl Room {
         self.reload_saved_files();
         let marks = self.marks.add_pending(pending_events(&self.game));
         self.announce_marks(&marks);
+        if self.game.awaits_orders() && !self.clock.is_paused() {
+            self.hand_over_orders();
+        }
+        self.restart_if_due();
         if self.due().is_some_and(|due| due <= Instant::now()) && !self.closing {
             self.tick();
         }
@@ -224,6 +232,7 @@ impl Room {
 
     fn tick(&mut self) {
         let started = Instant::now();
+        self.hand_over_orders();
         self.end_turn_if_done();
         if let Some(late) = self.clock.count_tick(started) {
             self.hub.metrics.lateness_seconds.observe(late.as_secs_f64());
@@ -259,6 +268,7 @@ impl Room {
         self.workbench.begin_round();
         (self.game, self.source) = (game, source);
         self.secrecy = Secrecy::of(&self.spec);
+        self.restart_at = None;
         self.clock.restart(Instant::now());
         self.begin_round();
         self.reseat_all();
@@ -312,13 +322,12 @@ impl Room {
         if !self.clients.is_empty() || !self.is_over() {
             self.used = Instant::now();
         }
-        let Some(ended) = self.round.ended() else { return };
-        let pause = self.spec.intermission_seconds.unwrap_or(INTERMISSION_SECONDS);
-        if self.spec.rotation.is_empty() || self.spec.once {
+        if !self.is_over() {
+            return;
+        }
+        if self.rotates_at().is_none() {
             self.closing |= !self.spec.stays && self.used.elapsed() > ABANDONED;
-        } else if self.changes.is_empty()
-            && ended + Duration::from_secs(pause.into()) <= Instant::now()
-        {
+        } else if self.changes.is_empty() && self.rotates_at() <= Some(Instant::now()) {
             self.change(Change::Next, |room, result| {
                 if result.is_err() {
                     room.round.end_at(Instant::now() + RETRY);

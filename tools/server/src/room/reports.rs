@@ -94,6 +94,7 @@ impl Room {
     }
 
     pub(super) fn send_frames(&mut self, events: Option<&[Event]>) {
+        self.send_briefings();
         self.clients.send_frames(&self.game, events, self.is_open_to_guests());
     }
 
@@ -178,6 +179,8 @@ impl Room {
             replay: self.round.is_replay(),
             unfinished: self.round.is_replay() && !self.game.is_over(),
             seats: self.seats.statuses(),
+            offers_rematch: self.offers_rematch(),
+            next_match_in: self.seconds_to_next_match(),
             content_hash: content.hash(),
             is_open_to_guests: self.is_open_to_guests(),
             hides_roster: internal::hides_roster(&self.game),

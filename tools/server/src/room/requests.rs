@@ -10,7 +10,7 @@ use super::seats::TakenSeat;
 use super::timeline::Visited;
 use crate::net::link::ClientId;
 use crate::protocol::{
-    Body, ClientMessage, OrderRequest, Preview, Request, ServerMessage, parse_viewport,
+    Body, ClientMessage, OrderRequest, Planning, Preview, Request, ServerMessage, parse_viewport,
 };
 use crate::recording::Recording;
 use crate::tokens::Role;
@@ -63,9 +63,13 @@ impl Room {
             Body::Viewport(fields) if self.dialect_seat(id).is_none() => {
                 parse_viewport(&fields).map(|viewport| self.set_viewport(id, viewport))
             }
-            Body::Preview(fields) | Body::Viewport(fields) | Body::Dialect(fields) => {
-                self.interpret(id, &fields, message.tick.is_some())
+            Body::Planning(fields) if self.dialect_seat(id).is_none() => {
+                self.plan(id, &role, Planning::parse(&fields)?)
             }
+            Body::Preview(fields)
+            | Body::Planning(fields)
+            | Body::Viewport(fields)
+            | Body::Dialect(fields) => self.interpret(id, &fields, message.tick.is_some()),
         }
     }
 
@@ -184,10 +188,10 @@ impl Room {
         Ok(seat.order(&mut self.game, order)?)
     }
 
-    fn seat_of(&mut self, id: ClientId) -> Result<&mut TakenSeat, Problem> {
+    pub(super) fn seat_of(&mut self, id: ClientId) -> Result<&mut TakenSeat, Problem> {
         let name = self.clients.get(id).and_then(Client::seat);
         let taken = name.and_then(|name| self.seats.get_mut(name));
-        taken.ok_or_else(|| Problem::forbidden("only a client with a seat may do that"))
+        taken.ok_or_else(no_seat)
     }
 
     /// Its words are the same whether or not there is such a unit.
@@ -227,4 +231,8 @@ impl Room {
         }
         self.visit_past(id);
     }
+}
+
+pub(super) fn no_seat() -> Problem {
+    Problem::forbidden("only a client with a seat may do that")
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use quarrel_host::internal::{self, Intervention, Seat, SeatInfo, intervene};
+use quarrel_host::internal::{self, HeldOrders, Intervention, Seat, SeatInfo, intervene};
 use quarrel_host::{Match, Order};
 
 use super::party::Party;
@@ -31,6 +31,9 @@ pub struct TakenSeat {
     party: Party,
     /// Of its orders for the next tick.
     order_bytes: usize,
+    held_orders: HeldOrders,
+    by_admin: bool,
+    wants_rematch: bool,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -73,6 +76,18 @@ impl TakenSeat {
         matches!(self.holder, Holder::LostAt(lost) if lost.elapsed() >= GRACE)
     }
 
+    pub fn held_orders(&mut self) -> &mut HeldOrders {
+        &mut self.held_orders
+    }
+
+    pub fn set_by_admin(&mut self, by_admin: bool) {
+        self.by_admin = by_admin;
+    }
+
+    pub fn ask_for_rematch(&mut self) {
+        self.wants_rematch = true;
+    }
+
     pub fn party(&mut self) -> &mut Party {
         &mut self.party
     }
@@ -106,6 +121,21 @@ impl Seats {
         self.taken.values_mut().map(TakenSeat::party)
     }
 
+    pub fn all_mut(&mut self) -> impl Iterator<Item = &mut TakenSeat> {
+        self.taken.values_mut()
+    }
+
+    /// Whether a rematch has been asked for, and by every connected seat that `has_say`.
+    pub fn agree_on_rematch(&self, has_say: impl Fn(&str) -> bool) -> bool {
+        let voters = self.taken.iter().filter(|(name, it)| it.client().is_some() && has_say(name));
+        let mut wishes = voters.map(|(_, taken)| taken.wants_rematch).peekable();
+        wishes.peek().is_some() && wishes.all(|wants| wants)
+    }
+
+    pub fn forget_rematch(&mut self) {
+        self.all_mut().for_each(|taken| taken.wants_rematch = false);
+    }
+
     pub fn get(&self, name: &str) -> Option<&TakenSeat> {
         self.taken.get(name)
     }
@@ -127,9 +157,17 @@ impl Seats {
 
     /// Notes that a client has a seat that [`find_free`](Self::find_free) gave.
     pub fn take(&mut self, name: &str, seat: Seat, id: ClientId, party: Party, game: &Match) {
-        let holder = Holder::Connected(id);
-        self.taken
-            .insert(name.into(), TakenSeat { seat, holder, ready: false, party, order_bytes: 0 });
+        let taken = TakenSeat {
+            seat,
+            holder: Holder::Connected(id),
+            ready: false,
+            party,
+            order_bytes: 0,
+            held_orders: HeldOrders::new(seat),
+            by_admin: false,
+            wants_rematch: false,
+        };
+        self.taken.insert(name.into(), taken);
         if !self.listed.iter().any(|listed| listed.name == name) {
             self.listed.push(seat.info(game));
         }
@@ -180,9 +218,13 @@ impl Seats {
             Mode::Turns => game.tick().is_multiple_of(game.content().ticks_per_turn()),
             Mode::Lockstep => true,
         };
+        let is_passed_over = |taken: &TakenSeat| match mode {
+            Mode::Turns => self.loses_turns(taken),
+            _ => taken.has_left(),
+        };
         let is_awaited = |taken: &TakenSeat| match by_sides {
             true => self.holds_up_turn(taken, game),
-            false => !taken.has_left() && !taken.ready && taken.seat.is_in_play(game),
+            false => !is_passed_over(taken) && !taken.ready && taken.seat.is_in_play(game),
         };
         let waited_for = self.taken.iter().filter(|(_, taken)| asks && is_awaited(taken));
         waited_for.map(|(name, _)| name).collect()
@@ -198,17 +240,24 @@ impl Seats {
         self.taken.values().any(|taken| self.holds_up_turn(taken, game))
     }
 
-    /// One that has left loses its turns only while somebody else would have to wait.
     fn holds_up_turn(&self, taken: &TakenSeat, game: &Match) -> bool {
-        let is_missed = || self.taken.values().any(|other| other.client().is_some());
-        !taken.ready && taken.seat.has_turn(game) && !(taken.has_left() && is_missed())
+        !taken.ready && taken.seat.has_turn(game) && !self.loses_turns(taken)
+    }
+
+    /// One that has left loses its turns only while somebody else would have to wait.
+    fn loses_turns(&self, taken: &TakenSeat) -> bool {
+        taken.has_left() && self.taken.values().any(|other| other.client().is_some())
     }
 
     pub fn statuses(&self) -> Vec<SeatStatus> {
         let status = |seat: &SeatInfo| {
             let taken = self.get(&seat.name);
-            let connected = taken.is_some_and(|taken| taken.client().is_some());
-            SeatStatus { seat: SeatInfo { held: taken.is_some(), ..seat.clone() }, connected }
+            SeatStatus {
+                seat: SeatInfo { held: taken.is_some(), ..seat.clone() },
+                connected: taken.is_some_and(|taken| taken.client().is_some()),
+                by_admin: taken.is_some_and(|taken| taken.by_admin),
+                wants_rematch: taken.is_some_and(|taken| taken.wants_rematch),
+            }
         };
         self.listed.iter().map(status).collect()
     }

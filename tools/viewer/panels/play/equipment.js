@@ -1,33 +1,33 @@
 // What the selected unit wears and carries, and the styles that this offers it.
 
-/** @import { Page, Panel } from "../main.js" */
-/** @import { Child, Props } from "./dom.js" */
-import { button, h, select } from "./dom.js";
-import { card, changes, icon, title } from "./pieces.js";
-import { words } from "./words.js";
+/** @import { Page, Panel } from "../../main.js" */
+/** @import { Child, Props } from "../dom.js" */
+import { button, h, select } from "../dom.js";
+import { card, changes, icon, title } from "../pieces.js";
+import { words } from "../words.js";
 
 /** @type {{item: string, isWorn: boolean} | null} */
 let dragged = null;
 
 /** @type {Panel} */
-export function styles({ session, catalogue, orders }) {
-  const { inspected } = session;
+export function styles({ catalogue, orders }) {
+  const inspected = orders.details;
   if (!inspected?.styles.length) return null;
   const choices = inspected.styles.map(({ name, style }) => {
-    const { description } = catalogue.get("style", style);
-    const text = h("span.who", {}, h("b", {}, words(name)), h("span.faint", {}, description));
+    const text = h("b.label", {}, words(name));
     return button([icon(catalogue, "style", style), text], () => orders.use("style", name), {
       class: "style",
       "aria-pressed": inspected.style === name,
       "aria-disabled": !orders.unit,
+      tip: () => card(catalogue, "style", style),
     });
   });
-  return [title("Style"), choices];
+  return [title("Style"), h("div.styles", {}, choices)];
 }
 
 /** @type {Panel} */
 export function equipment(page) {
-  const { inspected } = page.session;
+  const inspected = page.orders.details;
   if (!inspected) return null;
   const worn = Object.values(inspected.equipped);
   const carried = Object.keys(inspected.items).filter((item) => !worn.includes(item));
@@ -54,8 +54,8 @@ function slot(page, name, item) {
 }
 
 /** @type {(page: Page, item: string, isWorn: boolean) => Child} */
-function thing({ session, catalogue, orders }, item, isWorn) {
-  const count = session.inspected?.items[item] ?? 1;
+function thing({ catalogue, orders }, item, isWorn) {
+  const count = orders.details?.items[item] ?? 1;
   const { slot, modifiers } = catalogue.get("item", item);
   const [stat, amount] = changes(modifiers).find(([, text]) => /^[+-]/.test(text)) ?? [];
   const canMove = Boolean(orders.unit && slot);
