@@ -6,6 +6,7 @@
 import { Brush, newCanvas } from "../draw/brush.js";
 import { Camera } from "../draw/camera.js";
 import { WHITE, css } from "../draw/colour.js";
+import { paintCrowd } from "../draw/crowd.js";
 import { paintFog } from "../draw/fog.js";
 import { boxOf } from "../match/kit.js";
 
@@ -84,6 +85,7 @@ export class Minimap {
     const brush = new Brush(this.#canvas, camera, space);
     brush.ctx.drawImage(this.#ground, 0, 0, camera.width, camera.height);
     if (frame.fog) paintFog(brush, frame.fog);
+    if (frame.crowd) paintCrowd(brush, catalogue, frame.crowd);
     paintDots(brush, catalogue, frame, new Set(orders.selection.units.map(({ name }) => name)));
     const { width, height } = stage.camera;
     const corners = [stage.camera.place([0, 0]), stage.camera.place([width, height])];

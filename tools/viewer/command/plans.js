@@ -47,7 +47,7 @@ export function paintPlans(brush, scene, session, orders, reach) {
   const tasks = bodiesOf([...chosen, session.selected, ...planned]).map((it) => [it, tasksOf(it)]);
   paintTasks(brush, scene, tasks);
   for (const body of marked) {
-    const { rally } = /** @type {any} */ (body.unit);
+    const { rally } = body.unit;
     if (rally) paintRally(brush, body.place, rally);
   }
   paintSelection(brush, scene, marked, (name) => chosen.length === 0 || chosen.includes(name));

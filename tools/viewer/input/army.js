@@ -7,7 +7,7 @@ import { abilitiesOf, abilityFor, isAttack, moverOf, roleOf } from "../match/kit
 /** One unit does these for all. */
 const SINGLE = ["build", "produce"];
 /** These are always put at the end of the unit's queue. */
-const QUEUED = ["produce", "board"];
+const QUEUED = ["produce"];
 /** These are carried out at once, and leave the queue as it is. */
 const IMMEDIATE = ["", "stop", "rally", "build"];
 

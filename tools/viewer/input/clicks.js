@@ -83,7 +83,7 @@ function offerAttacks({ session, orders, previews }, event, other) {
     /** @type {[Child, () => void][]} */
     const entries = attacks.map((order) => {
       const odds = known.get(JSON.stringify(order));
-      const label = odds ? oddsRow({ catalogue }, odds, false) : orderName(order);
+      const label = odds ? oddsRow({ catalogue }, odds, false) : orderName(catalogue, order);
       return [label, () => orders.attack(order, event.shiftKey)];
     });
     openMenu(event, entries);

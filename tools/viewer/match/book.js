@@ -27,7 +27,7 @@ const ERRANDS = ["move", "attack_move", "attack", "hold", "stop"];
  */
 
 /** @type {(order: Order | OrderRequest) => string[]} */
-export const unitsOf = (order) => [order.unit || [], /** @type {any} */ (order).units ?? []].flat();
+export const unitsOf = (order) => [order.unit || [], order.units ?? []].flat();
 
 export class OrderBook {
   /** @type {PendingOrder[]} */
@@ -136,10 +136,9 @@ export class OrderBook {
     const pending = frame?.past ? [] : (this.#byUnit.get(unit.name) ?? []);
     const isErrand = (/** @type {Task} */ { use }) => ERRANDS.includes(roleOf(catalogue, use));
     const isRedirected = pending.some(
-      ({ order, held }) =>
-        held && !(/** @type {any} */ (order).queue) && !order.args && isErrand(order),
+      ({ order, held }) => held && !order.queue && !order.args && isErrand(order),
     );
-    const { orders = [] } = /** @type {any} */ (unit);
+    const { orders = [] } = unit;
     /** @type {Task[]} */
     const shown = orders.filter(
       (/** @type {Task} */ task) =>
@@ -172,7 +171,7 @@ export class OrderBook {
       this.#answer = this.#question.answer = findings[0] ?? null;
     } else if (id === null || this.#open.delete(id)) {
       // One that is only early is listed as waiting, and is no news.
-      this.#tell(findings.filter(({ refused, order }) => refused || order.repeat));
+      this.#tell(findings.filter(({ refused, order }) => refused || order.repeat || order.queue));
       if (this.#onRefusal?.id === id && findings.some((it) => it.refused)) this.#onRefusal.act();
     }
   }

@@ -5,7 +5,7 @@
 
 /** @type {(catalogue: Catalogue, ability: string | undefined) => {role?: string, unit?: string | null}} */
 function entry({ content }, ability) {
-  const roles = /** @type {any} */ (content).roles ?? {};
+  const roles = content.roles ?? {};
   return ability && Object.hasOwn(roles, ability) ? roles[ability] : {};
 }
 

@@ -157,6 +157,7 @@
  * @property {number} ticks_per_turn
  * @property {string[]} teams
  * @property {Definitions} definitions
+ * @property {Record<string, {role: string, unit?: string | null}>} roles
  * @property {Art} art
  * @property {"content"} type
  */
@@ -629,13 +630,15 @@
 /**
  * Tells a unit to use an ability. It serialises as a scenario's `[[order]]` does, without `tick`.
  * @typedef {object} Order
- * @property {string} unit
+ * @property {string} [unit]
  * @property {string} use
  * @property {Aim | null} [target]
  * @property {string | null} [dir]
  * @property {Point[] | null} [path]
  * @property {Record<string, any>} [args]
  * @property {boolean} [repeat]
+ * @property {boolean} [queue]
+ * @property {string[] | null} [units]
  */
 
 /**
@@ -648,6 +651,8 @@
  * @property {Point[] | null} [path]
  * @property {Record<string, any>} [args]
  * @property {boolean} [repeat]
+ * @property {boolean} [queue]
+ * @property {string[] | null} [units]
  */
 
 /**
@@ -1024,6 +1029,8 @@
  * @property {Record<string, number>} [cooldown_turns] For each ability whose wait counts turns, how many of those are left.
  * @property {Record<string, string>} [equipped] The item in each filled slot.
  * @property {Record<string, number>} [items] What it carries. Empty for the units of other teams.
+ * @property {{use: string, target?: string | Point | null, id?: number | null, starts?: number | null, ends?: number | null}[]} [orders]
+ * @property {Point | null} [rally]
  * @property {string[]} [passengers] The names of the units that it carries. Empty for the units of other teams.
  */
 

@@ -75,11 +75,7 @@ export function banner(page) {
 function result({ session: { status }, catalogue }) {
   const winner = status?.winner;
   const otherwise = status?.unfinished ? "Unfinished: the replay stops here" : "No winner";
-  return h(
-    "b.result",
-    { vars: teamVars(catalogue, winner) },
-    winner ? victory(winner) : otherwise,
-  );
+  return h("b.result", { vars: teamVars(catalogue, winner) }, winner ? victory(winner) : otherwise);
 }
 
 /** @type {Panel} An admin starts another match. Players get one when all of them have asked. */

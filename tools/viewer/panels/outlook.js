@@ -26,9 +26,11 @@ export function outlook(page) {
   return objection || place || rows.length > 0 ? [objection, heading, rows, place] : null;
 }
 
-/** @type {(order: OrderRequest) => string} The ability, and any arguments. */
-export const orderName = ({ use, args }) =>
-  [use, ...Object.values(args ?? {}).filter((value) => value != null)].map(words).join(" ");
+/** @type {(catalogue: Page["catalogue"], order: OrderRequest) => string} The ability, and any arguments. */
+export const orderName = (catalogue, { use, args }) => {
+  const values = Object.values(args ?? {}).filter((value) => value != null);
+  return [catalogue.name("ability", use), ...values.map(words)].join(" ");
+};
 
 /** @type {(page: Pick<Page, "catalogue">, odds: Odds, namesVictim: boolean) => Child} */
 export function oddsRow({ catalogue }, { order, victim, forecast }, namesVictim) {
@@ -41,7 +43,7 @@ export function oddsRow({ catalogue }, { order, victim, forecast }, namesVictim)
     "span.odds",
     {},
     icon(catalogue, "ability", order.use),
-    h("span", {}, orderName(order), namesVictim && ` on ${victim}`),
+    h("span", {}, orderName(catalogue, order), namesVictim && ` on ${victim}`),
     forecast
       ? [h("b", {}, percent(forecast.chance)), h("span", {}, blows(forecast))]
       : h("span.faint", {}, "out of reach, or not known"),

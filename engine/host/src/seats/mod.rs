@@ -8,16 +8,14 @@ mod inspect;
 mod intervention;
 mod refusal;
 mod seat;
-mod verdict;
 mod viewport;
 
 pub use self::character::{Character, FormerNames, Rename, SavedCharacter, Tracker};
 pub use self::describe::Description;
 pub use self::dialect::{DialectError, Interpretation, Interpreter, MessageStyle};
-pub use self::held::{HeldOrders, PendingOrder, Way};
+pub use self::held::{Finding, HeldOrders, PendingOrder, Way};
 pub use self::inspect::Inspected;
 pub use self::intervention::Intervention;
 pub use self::refusal::RefusalDetail;
 pub use self::seat::{Seat, SeatInfo, SeatKind, hides_roster, seats};
-pub use self::verdict::Finding;
 pub use self::viewport::{Crowd, Excerpt, Viewport};

@@ -66,6 +66,7 @@ pub fn check(
     if order.path.is_empty() {
         let is_aimed_later = order.target == Target::None
             && (ability.auto.is_some() || order.repeat)
+            || ability.goes_far()
             || journey::destination(world, (user, order.ability), order.target).is_some();
         return if is_aimed_later { Ok(()) } else { try_aim(start(), order.target) };
     }

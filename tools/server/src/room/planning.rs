@@ -41,7 +41,7 @@ impl Room {
                 let seat = self.seat_of(id)?.seat();
                 let order = order.into_order(|| seat.default_unit(&self.game));
                 let (held_orders, game) = self.held_orders_of(id)?;
-                let findings = Vec::from_iter(held_orders.check(game, &order)?);
+                let findings = held_orders.check(game, &order)?;
                 self.clients.send(id, &ServerMessage::Verdict { id: asked, findings });
                 return Ok(());
             }
@@ -75,7 +75,7 @@ impl Room {
             self.seat_of(id)?.count_order(order)?;
         }
         let (held_orders, game) = self.held_orders_of(id)?;
-        let findings = held_orders.add(game, orders, way)?;
+        let findings = held_orders.add(game, &orders, way)?;
         self.clients.send(id, &ServerMessage::Verdict { id: asked, findings });
         Ok(())
     }

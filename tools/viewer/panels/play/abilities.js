@@ -46,7 +46,7 @@ function tile(page, ability, index) {
   const queued = tasks.filter(({ use }) => use === name).length;
   const content = [
     icon(catalogue, "ability", name, details?.team),
-    h("span.label", {}, words(name)),
+    h("span.label", {}, catalogue.name("ability", name)),
     orders.unit && key && !isLocked && h("kbd", {}, key),
     isLocked
       ? h("span.lock", {}, plainly(requires?.stats ?? "locked"))
@@ -54,7 +54,7 @@ function tile(page, ability, index) {
     !isLocked &&
       !left &&
       price &&
-      h("span.count", { title: words(price[0]) }, plainValue(price[1], unit)),
+      h("span.count", { title: catalogue.name("stat", price[0]) }, plainValue(price[1], unit)),
     queued > 0 && h("span.queued", {}, queued),
   ];
   const oncontextmenu = (/** @type {MouseEvent} */ event) => {
@@ -65,7 +65,7 @@ function tile(page, ability, index) {
     ]);
   };
   const present = {
-    "now uses": routed && words(routed),
+    "now uses": routed && catalogue.name("ability", routed),
     range,
     "ready in": inTurns && left ? turns(left) : null,
     "not now": detail && reasonOf(page, detail),
@@ -76,7 +76,7 @@ function tile(page, ability, index) {
   return button(content, press, {
     class: ["tile", !PASSING.includes(refusal) && "barred", orders.armed?.name === name && "armed"],
     vars: { part: isLocked ? 0 : part },
-    "aria-label": words(name),
+    "aria-label": catalogue.name("ability", name),
     "aria-pressed": details?.selected === name,
     "aria-disabled": !orders.unit,
     oncontextmenu,
@@ -99,7 +99,7 @@ export function prompt({ catalogue, orders }) {
   return h(
     "div.prompt",
     { key: armed.name },
-    h("b", {}, words(armed.name)),
+    h("b", {}, catalogue.name("ability", armed.name)),
     fields,
     price && h("span", {}, `It costs ${price}.`),
     PROMPTS[aim] && h("span.faint", {}, PROMPTS[aim]),

@@ -6,7 +6,7 @@
 import { recall } from "../../input/keys.js";
 import { button, h } from "../dom.js";
 import { card, portrait } from "../pieces.js";
-import { figure, words } from "../words.js";
+import { figure } from "../words.js";
 
 const DIGITS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
 /** @type {[string, string, Point][]} */
@@ -62,8 +62,8 @@ function selected({ catalogue, orders }) {
     const label = units.length === 1 ? own[0].name : own.length;
     return button([portrait(catalogue, own[0]), label], narrow, {
       class: "chip kind",
-      title: words(type),
-      "aria-label": `Selected: ${own.length} ${words(type)}`,
+      title: catalogue.name("unit", type),
+      "aria-label": `Selected: ${own.length} ${catalogue.name("unit", type)}`,
     });
   });
 }
@@ -94,7 +94,7 @@ function privateStats({ catalogue, orders }) {
     return (
       value !== 0 &&
       isPrivate(name) &&
-      h("span.chip", { tip }, words(name), h("b", {}, figure(value)))
+      h("span.chip", { tip }, catalogue.name("stat", name), h("b", {}, figure(value)))
     );
   });
 }

@@ -43,7 +43,7 @@ function row(page, unit, task) {
   const group = unitsOf(task).length;
   const aim = path?.at(-1) ?? target ?? dir;
   const rounded = Array.isArray(aim) ? aim.map(Math.round) : aim;
-  const text = `${orderName(task)}${rounded ? ` → ${plainly(rounded)}` : ""}`;
+  const text = `${orderName(catalogue, task)}${rounded ? ` → ${plainly(rounded)}` : ""}`;
   const tick = session.frame?.tick ?? 0;
   const part = ends ? clamp((tick - (starts ?? 0)) / (ends - (starts ?? 0))) : 0;
   const drop = () => (held ? orders.book.withdraw(held) : orders.use("cancel", id ?? 0));

@@ -6,8 +6,11 @@ use quarrel_sim::{Refusal, UnitId, World, turns};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::RefusalDetail;
 use crate::Order;
+use crate::seats::RefusalDetail;
+
+/// A world, and the means to ask its hooks.
+pub(super) type Asker<'a> = (&'a World, &'a dyn CheckHooks);
 
 /// What keeps an order from being carried out at once.
 #[derive(Serialize, JsonSchema)]
@@ -25,12 +28,14 @@ pub(super) enum Verdict {
     Stands(RefusalDetail),
     /// It would be refused if it were given before this has passed.
     Early(RefusalDetail),
+    /// It is for one use, and its unit must first walk into reach.
+    Distant,
     Refused(RefusalDetail),
 }
 
 impl Verdict {
     pub fn of(
-        (world, hooks): (&World, &dyn CheckHooks),
+        (world, hooks): Asker<'_>,
         order: &quarrel_sim::Order,
         is_leaving: impl Fn(UnitId) -> bool,
     ) -> Self {
@@ -41,7 +46,7 @@ impl Verdict {
             return Self::Early(detail(Refusal::NotYourTurn.into()));
         }
         let wait = preview::wait(world, order.unit, order.ability);
-        let stands = outlook::stands(order);
+        let stands = outlook::stands(world, order);
         // While a person takes a turn, no tick passes.
         let is_endless = |wait: &Refusal| match wait {
             Refusal::NotReady(Wait::NotCharging) => true,
@@ -51,12 +56,20 @@ impl Verdict {
         if let Some(wait) = wait.filter(is_endless) {
             return Self::Refused(detail(wait.into()));
         }
+        let approaches = world.rules[order.ability].approach.is_some();
         match (preview::check(world, order, hooks, is_leaving), wait) {
-            (Err(grounds), _) if order.path.is_empty() && stands && is_about_reach(&grounds) => {
-                match world.rules[order.ability].approach {
-                    Some(_) => Self::Ready,
-                    None => Self::Stands(detail(grounds)),
+            (Err(grounds), _) if order.path.is_empty() && is_about_reach(&grounds) => {
+                match (stands, approaches) {
+                    (true, true) => Self::Ready,
+                    (false, true) => Self::Distant,
+                    (true, false) => Self::Stands(detail(grounds)),
+                    (false, false) => Self::Refused(detail(grounds)),
                 }
+            }
+            (Err(grounds @ Grounds::Check(Refusal::CannotPay(_) | Refusal::InvalidState)), _)
+                if order.queue =>
+            {
+                Self::Stands(detail(grounds))
             }
             (Err(grounds), _) => Self::Refused(detail(grounds)),
             (Ok(()), Some(wait)) if !stands => Self::Early(detail(wait.into())),
@@ -64,13 +77,13 @@ impl Verdict {
         }
     }
 
-    pub fn finding(self, order: &Order) -> Option<Finding> {
+    pub fn finding(self, world: &World, order: &quarrel_sim::Order) -> Option<Finding> {
         let (refused, why) = match self {
-            Self::Ready => return None,
+            Self::Ready | Self::Distant => return None,
             Self::Stands(why) | Self::Early(why) => (false, why),
             Self::Refused(why) => (true, why),
         };
-        Some(Finding { order: order.clone(), refused, why })
+        Some(Finding { order: Order::of(world, order), refused, why })
     }
 }
 
