@@ -6,8 +6,9 @@
 /** @import { Colour } from "./colour.js" */
 import { contextOf, newCanvas } from "./brush.js";
 import { INK, WHITE, css, parse, shade } from "./colour.js";
+import { paintObstacles } from "./obstacles.js";
 import { patchesOf } from "./patches.js";
-import { between, clamp, same, scatter } from "./space.js";
+import { clamp, same, scatter } from "./space.js";
 import { fillWithSprite, paintCellSprite, paintTiles, tilesOf } from "./sprites/ground.js";
 import { RAISED, TEXTURES } from "./textures.js";
 
@@ -241,41 +242,8 @@ export class Terrain {
     }
     brush.ctx.restore();
     const patches = patchesOf(this.#catalogue.content.map.obstacles, this.#changes);
-    for (const isRaised of [false, true]) {
-      for (const patch of patches.filter(({ terrain }) => terrain !== "floor")) {
-        const surface = this.#surface(patch.terrain);
-        if (surface.raised === isRaised) paintObstacle(brush, this.#catalogue, patch, surface);
-      }
-    }
+    paintObstacles(brush, this.#catalogue, patches, (name) => this.#surface(name));
   }
-}
-
-/**
- * @param {Brush} brush
- * @param {Catalogue} catalogue
- * @param {{corners: Point[], radius: number}} obstacle
- * @param {Surface} surface
- */
-function paintObstacle(brush, catalogue, { corners, radius }, { name, colour, raised }) {
-  const lift = LIFT * brush.space.grain;
-  const middle = corners.reduce((mean, corner, index) => between(mean, corner, 1 / (index + 1)));
-  /** @type {(right: number, down: number, size?: number) => Brush} */
-  const trace = (right, down, size = 1) => {
-    /** @type {Point[]} */
-    const moved = corners
-      .map((corner) => between(middle, corner, size))
-      .map(([x, y]) => [x + right * lift, y + down * lift]);
-    return radius > 0 ? brush.begin().arc(moved[0], radius * size) : brush.begin().polygon(moved);
-  };
-  if (!raised) {
-    fillWithSprite(trace(0, 0).fill(colour), catalogue, name, colour);
-    return void brush.stroke(shade(colour, 0.3), 1.5);
-  }
-  for (const reach of [0.7, 1.5]) trace(reach, reach).fill(INK, 0.22);
-  for (const down of [0.5, 0]) trace(0, down).fill(shade(colour, -0.5));
-  trace(0, -0.6).fill(colour).stroke(shade(colour, 0.3), 1.25);
-  if (fillWithSprite(brush, catalogue, name, colour)) return;
-  if (radius > 0 || corners.length === 4) trace(0, -0.6, 0.68).fill(shade(colour, 0.07));
 }
 
 /** @type {(x: number, y: number) => number} Soft patches from 0 to 1, a few cells across. */
