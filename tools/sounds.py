@@ -1,4 +1,4 @@
-"""Synthesises the sounds of the shipped packs.
+"""Synthesises the sounds of the shipped packs and the tutorial.
 
 python3 tools/sounds.py
 """
@@ -10,7 +10,7 @@ import wave
 from pathlib import Path
 
 RATE = 16_000
-CONTENT = Path(__file__).resolve().parent.parent / "content"
+ROOT = Path(__file__).resolve().parent.parent
 
 Samples = list[float]
 
@@ -62,15 +62,17 @@ SOUNDS = {
     "explosion": mix(noise(0.8, 1400, 60, fade=2.5), tone(0.5, 80, 30)),
     "ready": call(392, 523, 659),
     "clash": mix(noise(0.05, 7000, 3000), *(tone(0.25, it, it, fade=5) for it in (1870, 2790))),
+    "chime": mix(*(tone(0.3, it, it, fade=4) for it in (2093, 3136, 2637)), apart=0.03),
     "swish": noise(0.16, 700, 5000, fade=1),
     "bow": mix(tone(0.14, 240, 170, fade=3, harmonics=5), noise(0.12, 1500, 5000)),
     "spell": mix(*(tone(0.25, it, it * 2) for it in (440, 660, 880)), apart=0.04),
     "fall": mix(tone(0.3, 220, 80, harmonics=3), noise(0.2, 500, 100), apart=0.18),
 }
 
-PACKS = {
-    "hexwar": ["cannon", "impact", "explosion", "ready"],
-    "warband": ["clash", "swish", "bow", "spell", "fall", "ready"],
+FOLDERS = {
+    "docs": ["chime"],
+    "content/hexwar": ["cannon", "impact", "explosion", "ready"],
+    "content/warband": ["clash", "swish", "bow", "spell", "fall", "ready"],
 }
 
 
@@ -83,6 +85,6 @@ def write(path: Path, samples: Samples) -> None:
 
 
 if __name__ == "__main__":
-    for pack, names in PACKS.items():
+    for folder, names in FOLDERS.items():
         for name in names:
-            write(CONTENT / pack / "sounds" / f"{name}.wav", SOUNDS[name])
+            write(ROOT / folder / "sounds" / f"{name}.wav", SOUNDS[name])

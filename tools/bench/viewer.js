@@ -1,16 +1,34 @@
 // How smoothly the viewer draws a running match, beside the least that a canvas could do with as
 // many units: clear itself, and fill a moving circle for each.
+// The rows are 2,000 shapes, 2,000 animated sprites, and the melee of 200,000 from afar and close by.
 //
 //   npm ci --prefix tests/browser
-//   QUARREL=target/release/quarrel node tools/bench/viewer.js
+//   QUARREL=target/release/quarrel node tools/bench/viewer.js [SECONDS]
 
 /** @import { Page } from "playwright-core" */
-import { Viewer, launch, serve } from "../../tests/browser/harness.js";
+import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { Viewer, eventually, launch, serve } from "../../tests/browser/harness.js";
 
-const SCENARIO = "horde/melee-2k";
 /** Otherwise half of them would be dead by the end. */
 const TOUGH = ["--set", "unit.brawler.stats.hp=100"];
-const SECONDS = 5;
+const SECONDS = Number(process.argv[2] ?? 5);
+const SHEET = new URL("../../content/warband/art/spearman.svg", import.meta.url);
+const COSTUME = `
+[[patch]]
+target = "unit.brawler"
+[patch.set.look.sprite]
+file = "sheet.svg"
+grid = [80, 80]
+flips = true
+tint = true
+scale = 2
+animations.idle.frames = [0, 1]
+animations.moving.frames = [2, 3]
+animations.attacking.frames = [4, 5, 6]
+animations.hurt.frames = [7]
+animations.dying.frames = [8, 9]`;
 
 /**
  * Runs in the page.
@@ -64,26 +82,67 @@ async function measure(page) {
   };
 }
 
-const [browser, server] = await Promise.all([launch(), serve(SCENARIO, "--paused", ...TOUGH)]);
-try {
-  const viewer = await Viewer.open(browser, server.address);
-  const { page } = viewer;
-  const count = async () => {
-    const teams = await page.locator("#roster h2 .faint").allTextContents();
-    return teams.reduce((sum, text) => sum + Number(text), 0);
-  };
-  await viewer.isAt(0);
-  const [units, { width, height }] = [await count(), await page.locator("#stage").boundingBox()];
-  await viewer.button("Start").click();
-  const own = await measure(page);
-  const [left, clock] = [await count(), await page.locator(".clock").textContent()];
-  console.log(`${SCENARIO}: ${units} units at first, and ${left} at ${clock}`);
-  await viewer.close();
-  await server.stop();
+/** Runs in the page. */
+async function state() {
+  const { session, stage } = (await import("/main.js")).parts;
+  const { tick, view, crowd } = session.frame;
+  const { width, height } = stage.camera;
+  const units = crowd?.teams.reduce((sum, team) => sum + team.units, 0) ?? view.units.length;
+  return { tick, units, sent: view.units.length, isAnimated: stage.scene.isAnimated, width, height };
+}
 
-  const bare = await browser.newPage({ viewport: page.viewportSize() });
-  await bare.evaluate(drawCircles, { units, width, height });
-  console.table({ viewer: own, "bare circles": await measure(bare) });
+/** Runs in the page. */
+async function zoomIn() {
+  const { stage } = (await import("/main.js")).parts;
+  stage.zoom(16 / stage.camera.scale);
+}
+
+/**
+ * @param {string[]} args Of `quarrel serve`.
+ * @param {(page: Page) => Promise<void>} [prepare]
+ */
+async function watch(args, prepare) {
+  const server = await serve(...args, "--paused");
+  try {
+    const viewer = await Viewer.open(browser, server.address);
+    const { page } = viewer;
+    await viewer.isAt(0);
+    await prepare?.(page);
+    await viewer.button("Start").click();
+    await eventually(async () => (await page.evaluate(state)).tick > 0, true);
+    const before = await page.evaluate(state);
+    const figures = await measure(page);
+    const { tick, units, sent, width, height } = await page.evaluate(state);
+    await viewer.close();
+    picture ??= { units, width, height };
+    return { units, sent, "ticks a second": (tick - before.tick) / SECONDS, ...figures };
+  } finally {
+    await server.stop();
+  }
+}
+
+const [browser, mod] = [await launch(), mkdtempSync(join(tmpdir(), "sprites-"))];
+/** That of the first row, for the bare circles. */
+let picture;
+try {
+  writeFileSync(join(mod, "pack.toml"), 'name = "sprites"\nversion = "1.0.0"\ndepends = ["horde"]');
+  writeFileSync(join(mod, "looks.toml"), COSTUME);
+  copyFileSync(SHEET, join(mod, "sheet.svg"));
+  const rows = {
+    shapes: await watch(["horde/melee-2k", ...TOUGH]),
+    sprites: await watch(["horde/melee-2k", ...TOUGH, "--pack", mod], (page) =>
+      eventually(async () => (await page.evaluate(state)).isAnimated, true),
+    ),
+    "melee-200k, afar": await watch(["horde/melee-200k"]),
+    "melee-200k, close": await watch(["horde/melee-200k"], async (page) => {
+      await page.evaluate(zoomIn);
+      await eventually(async () => (await page.evaluate(state)).sent > 100, true);
+    }),
+  };
+  const bare = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+  await bare.evaluate(drawCircles, picture);
+  console.table({ ...rows, "bare circles": { units: picture.units, ...(await measure(bare)) } });
 } finally {
-  await Promise.all([browser.close(), server.stop()]);
+  await browser.close();
+  rmSync(mod, { recursive: true });
 }

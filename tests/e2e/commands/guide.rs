@@ -1,7 +1,7 @@
 //! The pages that teach, followed as a reader would.
 //!
-//! A `toml` or `lua` block that begins with a comment naming a file is saved. The commands of a
-//! `console` block are run, and must print what the page shows.
+//! A `toml`, `lua` or `xml` block that begins with a comment naming a file is saved, as is a sound that
+//! the page says to save. The commands of a `console` block are run, and must print what the page shows.
 
 use std::fs;
 use std::path::Path;
@@ -10,9 +10,21 @@ use crate::support::{ROOT, folder, quarrel, write};
 
 fn follow(page: &str, root: &Path) {
     let text = fs::read_to_string(Path::new(ROOT).join("docs").join(page)).unwrap();
-    for block in text.replace("\r\n", "\n").split("```").skip(1).step_by(2) {
+    let text = text.replace("\r\n", "\n");
+    let parts: Vec<_> = text.split("```").collect();
+    for [prose, block] in parts.as_chunks().0 {
+        if let Some((before, after)) = prose.split_once(") as `")
+            && let Some((_, link)) = before.rsplit_once("Save [this sound](")
+        {
+            let copy = root.join(after.split('`').next().unwrap());
+            fs::create_dir_all(copy.parent().unwrap()).unwrap();
+            fs::copy(Path::new(ROOT).join("docs").join(link), copy).unwrap();
+        }
         if let Some(file) = block.strip_prefix("toml\n# ").or(block.strip_prefix("lua\n-- ")) {
             write(root.join(file.lines().next().unwrap()), file.split_once('\n').unwrap().1);
+        } else if let Some(file) = block.strip_prefix("xml\n<!-- ") {
+            let (path, text) = file.split_once(" -->\n").unwrap();
+            write(root.join(path), text);
         } else if let Some(session) = block.strip_prefix("console\n$ quarrel ") {
             session.split("$ quarrel ").for_each(|command| run(command, root));
         }

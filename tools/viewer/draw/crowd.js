@@ -8,10 +8,13 @@
 /** @import { Space } from "./space.js" */
 import { MOST_UNITS } from "../match/server.js";
 import { contextOf, newCanvas } from "./brush.js";
+import { scatter } from "./space.js";
 
 const ASK_EVERY_MS = 150;
 /** How far past the edges of the screen it asks for, so that a small pan shows no gap. */
 const MARGIN = 0.1;
+/** The most dots along the side of a square. */
+const MOST_DOTS = 4;
 
 export class Viewport {
   #asked = "";
@@ -72,11 +75,11 @@ export function cornersOf({ counts, columns, origin, side }, space) {
   });
 }
 
-/** @type {WeakMap<Crowd, HTMLCanvasElement>} A pixel for each square. */
+/** @type {WeakMap<Crowd, HTMLCanvasElement>} A pixel for each dot. */
 const pictures = new WeakMap();
 
 /**
- * Each square has its teams' colours mixed, and is the stronger the more units it has.
+ * Each square is dotted with its teams' colours, the more densely the more units they have there.
  * @param {Brush} brush
  * @param {Catalogue} catalogue
  * @param {Crowd} crowd
@@ -86,30 +89,39 @@ export function paintCrowd({ ctx, camera, space, scale }, catalogue, crowd) {
   const picture = pictures.get(crowd) ?? pictureOf(catalogue, crowd);
   pictures.set(crowd, picture);
   const [width, height] = placeOf(space, [picture.width, picture.height]);
+  const pixels = (crowd.side / dotsOf(crowd)) * scale;
   const [left, top] = camera.screen(placeOf(space, crowd.origin));
   ctx.imageSmoothingEnabled = false;
-  ctx.drawImage(picture, left, top, width * crowd.side * scale, height * crowd.side * scale);
+  ctx.drawImage(picture, left, top, width * pixels, height * pixels);
   ctx.imageSmoothingEnabled = true;
 }
 
+/** @type {(crowd: Crowd) => number} */
+const dotsOf = ({ side }) => Math.min(MOST_DOTS, side);
+
 /** @type {(catalogue: Catalogue, crowd: Crowd) => HTMLCanvasElement} */
-function pictureOf(catalogue, { teams, counts, columns }) {
-  const colours = teams.map(({ name }) => catalogue.teamColour(name));
+function pictureOf(catalogue, crowd) {
+  const [{ teams, counts, columns }, dots] = [crowd, dotsOf(crowd)];
+  const colours = teams.map(({ name }) => [...catalogue.teamColour(name), 255]);
   let last = 0;
   for (let at = 0; at < counts.length; at += 3) last = Math.max(last, counts[at]);
-  const image = new ImageData(columns, Math.floor(last / columns) + 1);
-  const sums = new Float64Array(image.data.length);
-  let most = 1;
+  const sums = new Uint32Array(last + 1);
+  for (let at = 0; at < counts.length; at += 3) sums[counts[at]] += counts[at + 2];
+  const perDot = Math.max(1, sums.reduce((a, b) => Math.max(a, b)) / dots ** 2);
+  const image = new ImageData(columns * dots, (Math.floor(last / columns) + 1) * dots);
+  const taken = new Uint8Array(last + 1);
   for (let at = 0; at < counts.length; at += 3) {
-    const [pixel, colour, count] = [4 * counts[at], colours[counts[at + 1]], counts[at + 2]];
-    for (let channel = 0; channel < 3; channel++) sums[pixel + channel] += colour[channel] * count;
-    most = Math.max(most, (sums[pixel + 3] += count));
-  }
-  for (let pixel = 0; pixel < sums.length; pixel += 4) {
-    const count = sums[pixel + 3];
-    if (count === 0) continue;
-    for (let at = pixel; at < pixel + 3; at++) image.data[at] = sums[at] / count;
-    image.data[pixel + 3] = 255 * (0.25 + (0.75 * count) / most);
+    const [square, colour] = [counts[at], colours[counts[at + 1]]];
+    const [column, row] = [square % columns, Math.floor(square / columns)];
+    const [start, isAlone] = [scatter(column, row) * dots ** 2, counts[at + 2] === sums[square]];
+    const share = Math.floor(counts[at + 2] / perDot + scatter(column, row, counts[at + 1] + 1));
+    const end = Math.min(dots ** 2, taken[square] + Math.max(Number(isAlone), share));
+    for (; taken[square] < end; taken[square]++) {
+      // Steps of 7 visit every dot of a square, and spread each team over it.
+      const dot = (Math.floor(start) + 7 * taken[square]) % dots ** 2;
+      const [x, y] = [column * dots + (dot % dots), row * dots + Math.floor(dot / dots)];
+      image.data.set(colour, 4 * (y * image.width + x));
+    }
   }
   const picture = newCanvas(image.width, image.height);
   contextOf(picture).putImageData(image, 0, 0);
