@@ -68,7 +68,8 @@ const shows = (layer, cell, colour) =>
   eventually(() => viewer.paint(layer, cell), [...colour, 255]);
 
 /** @type {(body: (parts: object) => unknown) => Promise<any>} Runs it in the page. */
-const inPage = (body) => viewer.page.evaluate(`import("/main.js").then((it) => (${body})(it.parts))`);
+const inPage = (body) =>
+  viewer.page.evaluate(`import("/main.js").then((it) => (${body})(it.parts))`);
 
 before(async () => {
   for (const [path, text] of Object.entries(FILES)) save(path, text);
@@ -130,7 +131,11 @@ test("of many sounds at once only a few are played, and none from far away", asy
     const clip = catalogue.art("ability", "jab").sounds.damage;
     return [500, 2].map((x) => {
       const before = window.played;
-      const noises = Array.from({ length: 100 }, (_, at) => 1000 + 100 * at).map((delay) => ({ clip, place: [x, 0], delay }));
+      const noises = Array.from({ length: 100 }, (_, at) => 1000 + 100 * at).map((delay) => ({
+        clip,
+        place: [x, 0],
+        delay,
+      }));
       speaker.play(catalogue, noises);
       return window.played - before;
     });

@@ -88,7 +88,14 @@ async function state() {
   const { tick, view, crowd } = session.frame;
   const { width, height } = stage.camera;
   const units = crowd?.teams.reduce((sum, team) => sum + team.units, 0) ?? view.units.length;
-  return { tick, units, sent: view.units.length, isAnimated: stage.scene.isAnimated, width, height };
+  return {
+    tick,
+    units,
+    sent: view.units.length,
+    isAnimated: stage.scene.isAnimated,
+    width,
+    height,
+  };
 }
 
 /** Runs in the page. */

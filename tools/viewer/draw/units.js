@@ -6,13 +6,13 @@
 /** @import { Brush } from "./brush.js" */
 /** @import { Colour } from "./colour.js" */
 /** @import { Scene } from "./scene.js" */
-/** @import { Costume } from "./sprites/costumes.js" */
+/** @import { Costume, Extra } from "./sprites/costumes.js" */
 import { boxOf } from "../match/kit.js";
 import { paintBox } from "./boxes.js";
 import { GOLD, INK, WHITE, css, shade } from "./colour.js";
 import { TURRET, heldNamed, picture, shapeNamed } from "./shapes.js";
 import { clamp, polar } from "./space.js";
-import { costumeOf, paintCostume, paintTrappings } from "./sprites/costumes.js";
+import { costumeOf, paintCostume, paintExtras, paintTrappings } from "./sprites/costumes.js";
 
 /** A unit with fewer pixels of radius than this is only its shape. */
 const DETAIL_FROM = 7;
@@ -67,7 +67,7 @@ export function paintUnits(brush, scene, now, selected) {
   const specks = new Map();
   /** @type {[Body, number][]} */
   const detailed = [];
-  /** @type {[Body, number, Costume][]} The sprites of a crowd, which go without the trimmings. */
+  /** @type {Extra[]} The sprites of a crowd, which go without the trimmings. */
   const plain = [];
   for (const body of bodies.values()) {
     const { unit, place } = body;
@@ -100,7 +100,7 @@ export function paintUnits(brush, scene, now, selected) {
       (isPlain || pixels < DETAIL_FROM) &&
       bodies.size > CROWD
     ) {
-      plain.push([body, speck.radius, costume]);
+      plain.push({ body, costume, radius: speck.radius });
     } else if (pixels >= DETAIL_FROM || bodies.size <= CROWD || isBox) {
       detailed.push([body, speck.radius]);
     } else {
@@ -110,15 +110,8 @@ export function paintUnits(brush, scene, now, selected) {
       brush.ctx.drawImage(image, left, Math.round(pixel[1] - side / 2), side, side);
     }
   }
-  plain.sort(
-    ([a, , first], [b, , second]) => first.height - second.height || a.place[1] - b.place[1],
-  );
-  for (const [body, , costume] of plain) {
-    brush.ctx.globalAlpha = body.unit.concealed ? 0.7 : 1;
-    paintCostume(brush, scene, body, costume, now);
-  }
   brush.ctx.globalAlpha = 1;
-  paintThinBars(brush, plain);
+  paintExtras(brush, scene, plain, now);
 
   if (catalogue.content.art.files.length > 0) {
     const height = (/** @type {Body} */ body) => specks.get(body.sort)?.costume?.height ?? 0;
@@ -145,24 +138,6 @@ export function paintUnits(brush, scene, now, selected) {
       brush.text(body.unit.name, [x, y + radius * brush.scale * 1.25 + 9], 11, colour);
     }
   }
-}
-
-/**
- * The health of the hurt among a crowd's sprites, in two strokes for all.
- * @param {Brush} brush
- * @param {[Body, number, Costume][]} sprites
- */
-function paintThinBars({ ctx, camera, scale }, sprites) {
-  const [lost, left] = [new Path2D(), new Path2D()];
-  for (const [{ place, barHealth = 1 }, radius] of sprites) {
-    if (barHealth === 1 || radius * scale < DETAIL_FROM) continue;
-    const [[x, y], half] = [camera.screen(place), Math.round(radius * scale)];
-    const [start, top] = [Math.round(x - half), Math.round(y - half * 1.25 - 3)];
-    lost.rect(start, top, 2 * half, 2);
-    left.rect(start, top, Math.ceil(2 * half * barHealth), 2);
-  }
-  Object.assign(ctx, { fillStyle: css(INK, 0.85) }).fill(lost);
-  Object.assign(ctx, { fillStyle: css(GOLD) }).fill(left);
 }
 
 /** @typedef {(brush: Brush, scene: Scene, body: Body, radius: number, now: number) => void} Painter */

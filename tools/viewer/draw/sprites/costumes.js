@@ -7,13 +7,17 @@
 /** @import { Colour } from "../colour.js" */
 /** @import { Flourish } from "../flourishes.js" */
 /** @import { Scene } from "../scene.js" */
+import { GOLD, INK, css } from "../colour.js";
 import { clamp } from "../space.js";
 import { playing } from "./acting.js";
+import { Collage } from "./collage.js";
 import { idlePose, lengthOf, poseOf, reelOf, sideOf } from "./reels.js";
-import { paintPose, stampPose } from "./stamps.js";
+import { paintPose, stampOf } from "./stamps.js";
 
-/** In a crowd, a sprite of up to this many pixels is stamped. */
-const LARGEST_STAMP = 96;
+/** In a crowd, a sprite of up to this many of the screen's pixels goes into the collage. */
+const LARGEST_STAMP = 64;
+/** With fewer pixels of radius than this, it has no bar either. */
+const BARS_FROM = 7;
 const FADE_MS = 900;
 
 /**
@@ -29,6 +33,11 @@ const FADE_MS = 900;
 
 /** @type {WeakMap<Catalogue, Map<string, Costume>>} By the sort of body. */
 const known = new WeakMap();
+const collage = new Collage();
+
+/** @type {typeof paintPose} */
+const addToCollage = (_, catalogue, pose, x, y) =>
+  collage.add(stampOf(catalogue, pose, collage.density), x, y);
 
 /**
  * @param {Catalogue} catalogue
@@ -85,14 +94,21 @@ const angleOfLayer = (body, { name, sprite }) => (sprite.aims ? body.aimOf(name)
  * @param {Body} body
  * @param {Costume} costume
  * @param {(figure: Figure, angle: number) => [Reel | undefined, number] | null} choose Null leaves it out.
+ * @param {typeof paintPose} put
  */
-function paintFigures(brush, scene, body, { sprite, layers, size, colour }, choose) {
+function paintFigures(
+  brush,
+  scene,
+  body,
+  { sprite, layers, size, colour },
+  choose,
+  put = paintPose,
+) {
   const [x, y] = brush.camera.screen(body.place);
   const pixels = size * brush.scale;
-  const paint = scene.isCrowded && pixels * sprite.scale <= LARGEST_STAMP ? stampPose : paintPose;
   const [reel, ms] = choose(sprite, body.facing) ?? [undefined, 0];
   const base = poseOf(sprite, reel, ms, pixels / sideOf(sprite.still), body.facing, colour);
-  paint(brush.ctx, scene.catalogue, base, x, y);
+  put(brush.ctx, scene.catalogue, base, x, y);
   if (reel && reel.cels.length > 1) scene.isAnimated = true;
   for (const layer of layers) {
     const angle = angleOfLayer(body, layer);
@@ -102,7 +118,7 @@ function paintFigures(brush, scene, body, { sprite, layers, size, colour }, choo
     const [right, down] = [offset[0] * (base.isMirrored ? -1 : 1), offset[1]];
     const [cos, sin] = [Math.cos(base.angle) * base.zoom, Math.sin(base.angle) * base.zoom];
     const pose = poseOf(layer.sprite, chosen[0], chosen[1], base.zoom, angle, colour);
-    paint(
+    put(
       brush.ctx,
       scene.catalogue,
       pose,
@@ -118,6 +134,50 @@ export function paintCostume(brush, scene, body, costume, now) {
   paintFigures(brush, scene, body, costume, (figure, angle) =>
     playing(scene, body, figure, angle, now),
   );
+}
+
+/** @typedef {{body: Body, costume: Costume, radius: number}} Extra A unit that is only its sprite. */
+
+/** @type {(brush: Brush, scene: Scene, extras: Extra[], now: number) => void} */
+export function paintExtras(brush, scene, extras, now) {
+  if (extras.length === 0) return;
+  const { ctx, scale } = brush;
+  collage.fit(ctx.canvas);
+  extras.sort((a, b) => a.costume.height - b.costume.height || a.body.place[1] - b.body.place[1]);
+  for (const { body, costume } of extras) {
+    const isSmall = costume.size * costume.sprite.scale * scale * collage.density <= LARGEST_STAMP;
+    if (isSmall && !body.unit.concealed) {
+      paintFigures(
+        brush,
+        scene,
+        body,
+        costume,
+        (figure, angle) => playing(scene, body, figure, angle, now),
+        addToCollage,
+      );
+    } else {
+      ctx.globalAlpha = body.unit.concealed ? 0.7 : 1;
+      paintCostume(brush, scene, body, costume, now);
+    }
+  }
+  ctx.globalAlpha = 1;
+  collage.paint(ctx);
+  paintThinBars(brush, extras);
+}
+
+/** @type {(brush: Brush, extras: Extra[]) => void} The health of those that are hurt. */
+function paintThinBars({ ctx, camera, scale }, extras) {
+  const [lost, left] = [new Path2D(), new Path2D()];
+  for (const { body, radius } of extras) {
+    const health = body.barHealth ?? 1;
+    if (health === 1 || radius * scale < BARS_FROM) continue;
+    const [[x, y], half] = [camera.screen(body.place), Math.round(radius * scale)];
+    const [start, top] = [Math.round(x - half), Math.round(y - half * 1.25 - 3)];
+    lost.rect(start, top, 2 * half, 2);
+    left.rect(start, top, Math.ceil(2 * half * health), 2);
+  }
+  Object.assign(ctx, { fillStyle: css(INK, 0.85) }).fill(lost);
+  Object.assign(ctx, { fillStyle: css(GOLD) }).fill(left);
 }
 
 /**

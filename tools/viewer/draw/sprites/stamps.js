@@ -7,12 +7,15 @@
 /** When all the stamps come to this, they are made again as they are needed. */
 const MOST_PIXELS = 24_000_000;
 const LONGEST_SIDE = 1024;
-/** A small stamp is kept at each of this many angles, since copying is much faster than turning. */
+/** A stamp is kept at each of this many angles. */
 const ANGLES = 48;
 /** A pixel whose channels differ by this much has a colour of its own, and is not tinted. */
 const COLOURED = 20;
 
-/** @typedef {{image: ImageBitmap, left: number, top: number}} Stamp From its anchor, in pixels. */
+/**
+ * A small frame as the screen's own pixels. `left` and `top` are from its anchor.
+ * @typedef {{pixels: Int32Array, width: number, height: number, left: number, top: number}} Stamp
+ */
 
 /** @type {WeakMap<Cel, Map<number, ImageBitmap>>} By size and tint. */
 let cuts = new WeakMap();
@@ -20,9 +23,15 @@ let cuts = new WeakMap();
 let stamps = new WeakMap();
 let pixels = 0;
 
+/** @type {Map<Colour | null, number>} Colours are parsed once, so each is one object. */
+const tints = new Map();
+
 /** @type {(side: number, tint: Colour | null) => number} */
-const keyOf = (side, tint) =>
-  side * 2 ** 25 + (tint ? 1 + (tint[0] << 16) + (tint[1] << 8) + tint[2] : 0);
+function keyOf(side, tint) {
+  let number = tints.get(tint);
+  if (number === undefined) tints.set(tint, (number = tints.size));
+  return number * (LONGEST_SIDE + 1) + side;
+}
 
 /** @type {(width: number, height: number, reads?: boolean) => OffscreenCanvasRenderingContext2D} */
 function blank(width, height, reads = false) {
@@ -130,30 +139,21 @@ const cornerOf = ({ figure: { anchor }, cel: { inset, whole }, zoom }) => [
   (inset[1] - anchor[1] * whole[1]) * zoom,
 ];
 
-/**
- * As `paintPose`, to the nearest pixel and a few degrees, for the many small sprites of a crowd.
- * @type {(ctx: CanvasRenderingContext2D, catalogue: Catalogue, pose: Pose, x: number, y: number) => void}
- */
-export function stampPose(ctx, catalogue, pose, x, y) {
-  const density = devicePixelRatio;
+/** @type {(catalogue: Catalogue, pose: Pose, density: number) => Stamp} To the nearest pixel, and a few degrees. */
+export function stampOf(catalogue, pose, density) {
   const longest = Math.max(pose.cel.whole[0], pose.cel.whole[1]);
   const side = Math.max(1, Math.round(longest * pose.zoom * density));
   const turn = ((Math.round((pose.angle / (2 * Math.PI)) * ANGLES) % ANGLES) + ANGLES) % ANGLES;
-  const [known, key] = [own(stamps, pose.cel), keyOf(side, pose.tint)];
+  const known = own(stamps, pose.cel);
+  const key = keyOf(side, pose.tint);
   let turns = known.get(key);
   if (!turns) known.set(key, (turns = []));
-  const { image, left, top } = (turns[pose.isMirrored ? ANGLES + turn : turn] ??= newStamp(
-    catalogue,
-    { ...pose, zoom: side / longest, angle: (turn / ANGLES) * 2 * Math.PI },
-  ));
-  const [across, down] = [Math.round(x * density) + left, Math.round(y * density) + top];
-  ctx.drawImage(
-    image,
-    across / density,
-    down / density,
-    image.width / density,
-    image.height / density,
-  );
+  const slot = pose.isMirrored ? ANGLES + turn : turn;
+  return (turns[slot] ??= newStamp(catalogue, {
+    ...pose,
+    zoom: side / longest,
+    angle: (turn / ANGLES) * 2 * Math.PI,
+  }));
 }
 
 /** @type {(catalogue: Catalogue, pose: Pose) => Stamp} */
@@ -166,7 +166,26 @@ function newStamp(catalogue, pose) {
   const [xs, ys] = [corners.map(({ x }) => x), corners.map(({ y }) => y)];
   const [left, top] = [xs, ys].map((all) => Math.floor(Math.min(...all)));
   const [right, bottom] = [xs, ys].map((all) => Math.ceil(Math.max(...all)));
-  const ctx = blank(Math.min(LONGEST_SIDE, right - left), Math.min(LONGEST_SIDE, bottom - top));
+  const ctx = blank(
+    Math.min(LONGEST_SIDE, right - left),
+    Math.min(LONGEST_SIDE, bottom - top),
+    true,
+  );
   paintPose(ctx, catalogue, pose, -left, -top, 1);
-  return { image: ctx.canvas.transferToImageBitmap(), left, top };
+  const image = ctx.getImageData(0, 0, ctx.canvas.width, ctx.canvas.height);
+  const [first, last] = [
+    [image.width, image.height],
+    [0, 0],
+  ];
+  for (let at = 0; at < image.width * image.height; at++) {
+    if (image.data[4 * at + 3] === 0) continue;
+    [at % image.width, Math.floor(at / image.width)].forEach((along, axis) => {
+      first[axis] = Math.min(first[axis], along);
+      last[axis] = Math.max(last[axis], along);
+    });
+  }
+  // Its empty edges are trimmed.
+  const [across, down] = [0, 1].map((axis) => Math.max(1, last[axis] - first[axis] + 1));
+  const pixels = new Int32Array(ctx.getImageData(first[0], first[1], across, down).data.buffer);
+  return { pixels, width: across, height: down, left: left + first[0], top: top + first[1] };
 }
