@@ -72,6 +72,7 @@ SOUNDS = {
 FOLDERS = {
     "docs": ["chime"],
     "content/hexwar": ["cannon", "impact", "explosion", "ready"],
+    "content/frontline": ["cannon", "rifle", "rocket", "impact", "explosion", "ready"],
     "content/warband": ["clash", "swish", "bow", "spell", "fall", "ready"],
 }
 

@@ -117,8 +117,11 @@ export function paintUnits(brush, scene, now, selected) {
     const height = (/** @type {Body} */ body) => specks.get(body.sort)?.costume?.height ?? 0;
     detailed.sort(([a], [b]) => height(a) - height(b) || a.place[1] - b.place[1]);
   }
-  const isSolid = (/** @type {Body} */ { unit }) =>
-    catalogue.get("unit", unit.type).solid !== false;
+  const isSolid = (/** @type {Body} */ { unit }) => {
+    const { solid, body } = catalogue.get("unit", unit.type);
+    // What flies over others is no station.
+    return solid !== false || Boolean(body?.top_speed);
+  };
   const solid = detailed.filter(([body]) => isSolid(body));
   for (const [body, radius] of detailed) {
     if (isSolid(body)) paintEffort(brush, scene, body, radius, now);
@@ -215,6 +218,8 @@ function paintBody(brush, scene, body, radius, now) {
     brush.begin().arc(place, radius * 1.15);
     brush.fill(team, 0.18).stroke(team, 1.5, 0.8);
   }
+  // A status that would change a shape's colour makes a sprite glow with it.
+  if (costume && colour !== costume.colour) brush.glow(place, pixels * 2.6, colour, 0.7);
   paintRings(brush, catalogue, body, radius, now);
   if (costume) paintCostume(brush, scene, body, costume, now);
   else paintShape(brush, scene, body, radius, now);
