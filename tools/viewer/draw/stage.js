@@ -18,6 +18,7 @@ import { paintMarkers } from "./markers.js";
 import { paintCellsInReach, paintChances } from "./previews.js";
 import { Scene } from "./scene.js";
 import { distance } from "./space.js";
+import { readiness } from "./sprites/ground.js";
 import { Terrain } from "./terrain.js";
 import { paintUnits, radiusOf } from "./units.js";
 
@@ -40,6 +41,7 @@ export class Stage {
   #framedFor = "";
   #painted = { ground: -1, fog: "" };
   #assetsSeen = -1;
+  #groundPictures = 0;
   #viewport;
   #awakeUntil = 0;
   #isScheduled = false;
@@ -132,6 +134,7 @@ export class Stage {
     if (!catalogue) return;
     if (this.scene?.catalogue !== catalogue) {
       this.#terrain = new Terrain(catalogue);
+      this.#assetsSeen = -1;
       this.#painted.ground = -1;
     }
     if (this.#terrain?.change(frame.view.terrain ?? [])) this.#painted.ground = -1;
@@ -182,7 +185,9 @@ export class Stage {
     const { space, assets } = scene.catalogue;
     this.#viewport.follow();
     if (this.#assetsSeen !== assets.version) {
-      [this.#assetsSeen, this.#painted.ground] = [assets.version, -1];
+      const ready = readiness(scene.catalogue);
+      if (ready !== this.#groundPictures) this.#painted.ground = -1;
+      [this.#assetsSeen, this.#groundPictures] = [assets.version, ready];
       this.speaker.prepare(scene.catalogue);
     }
     if (this.#painted.ground !== camera.version) {

@@ -223,10 +223,10 @@ export class Terrain {
     const { width, height, grain } = brush.space;
     const { colour } = this.#surface("floor");
     brush.begin().rect([0, 0], [width, height]).fill(colour);
-    fillWithSprite(brush, this.#catalogue, "floor", colour);
+    const hasSprite = fillWithSprite(brush, this.#catalogue, "floor", colour);
     brush.ctx.save();
     brush.ctx.clip();
-    for (let patch = 0; patch < 500; patch++) {
+    for (let patch = 0; patch < 500 && !hasSprite; patch++) {
       /** @type {Point} */
       const at = [scatter(patch, 1) * width, scatter(patch, 2, 3) * height];
       const tone = shade(colour, patch % 2 ? 0.16 : -0.5);

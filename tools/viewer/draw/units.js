@@ -17,7 +17,7 @@ import { costumeOf, paintCostume, paintExtras, paintTrappings } from "./sprites/
 /** A unit with fewer pixels of radius than this is only its shape. */
 const DETAIL_FROM = 7;
 /** A sprite of fewer pixels than this could not be made out, so its shape is drawn. */
-const SPRITE_FROM = 7;
+const SPRITE_FROM = 10;
 /** Among more, only the selected unit is named. */
 const MOST_NAMED = 4;
 /** With more units than this, the unhurt have no bar. */
@@ -83,7 +83,7 @@ export function paintUnits(brush, scene, now, selected) {
         radius,
         image,
         side: image.width / devicePixelRatio,
-        costume: costumeOf(catalogue, body),
+        costume: shownCostume(brush, catalogue, body),
       };
       specks.set(body.sort, speck);
     }
@@ -94,12 +94,7 @@ export function paintUnits(brush, scene, now, selected) {
     if (!brush.camera.shows(pixel, Math.max(pixels * 3, spritePixels))) continue;
     const isPlain = scene.isCrowded && !unit.statuses && !unit.equipped && unit.name !== selected;
     const isBox = boxOf(catalogue, unit.type);
-    if (
-      costume &&
-      spritePixels >= SPRITE_FROM &&
-      (isPlain || pixels < DETAIL_FROM) &&
-      bodies.size > CROWD
-    ) {
+    if (costume && (isPlain || pixels < DETAIL_FROM) && bodies.size > CROWD) {
       plain.push({ body, costume, radius: speck.radius });
     } else if (pixels >= DETAIL_FROM || bodies.size <= CROWD || isBox) {
       detailed.push([body, speck.radius]);
@@ -143,6 +138,14 @@ export function paintUnits(brush, scene, now, selected) {
   }
 }
 
+/** @type {(brush: Brush, catalogue: Catalogue, body: Body) => Costume | undefined} */
+function shownCostume({ scale }, catalogue, body) {
+  const costume = costumeOf(catalogue, body);
+  return costume && costume.size * costume.sprite.scale * scale >= SPRITE_FROM
+    ? costume
+    : undefined;
+}
+
 /** @typedef {(brush: Brush, scene: Scene, body: Body, radius: number, now: number) => void} Painter */
 
 /** @type {Painter} What others walk over stands on a plate, and fades while it is not ready. */
@@ -162,7 +165,9 @@ function paintStation(brush, scene, body, radius, now) {
 }
 
 /** @type {Painter} The cells that it fills, the way that it faces on a grid, and its concealment. */
-function paintStance(brush, { catalogue }, { unit, place, facing }, radius) {
+function paintStance(brush, { catalogue }, body, radius) {
+  const { unit, place, facing } = body;
+  const hasSprite = Boolean(shownCostume(brush, catalogue, body));
   const { space } = brush;
   const colour = catalogue.colour(lookOf(catalogue, unit), unit.team);
   if (unit.concealed)
@@ -171,9 +176,9 @@ function paintStance(brush, { catalogue }, { unit, place, facing }, radius) {
       .arc(place, radius * 1.2)
       .stroke(WHITE, 1.5, 0.8, [3, 5]);
   const box = boxOf(catalogue, unit.type);
-  if (box) paintBox(brush, place, box, colour);
+  if (box && !hasSprite) paintBox(brush, place, box, colour);
   if (space.isPlane) return;
-  if (unit.footprint || unit.blocks_sight) {
+  if (!hasSprite && (unit.footprint || unit.blocks_sight)) {
     const cells = space.covered(unit.at, unit.footprint ?? [1, 1]);
     brush
       .begin()
@@ -207,7 +212,7 @@ function paintEffort(brush, scene, { effort, place }, radius, now) {
 function paintBody(brush, scene, body, radius, now) {
   const { catalogue, bodies } = scene;
   const { unit, place } = body;
-  const costume = costumeOf(catalogue, body);
+  const costume = shownCostume(brush, catalogue, body);
   const look = lookOf(catalogue, unit);
   const colour = catalogue.colour(look, unit.team);
   const pixels = radius * brush.scale;

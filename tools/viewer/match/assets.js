@@ -4,7 +4,7 @@
 /** @import { Session } from "./session.js" */
 import { Refusal, request } from "./server.js";
 
-const AT_ONCE = 4;
+const AT_ONCE = 6;
 
 /**
  * @typedef {object} Asset

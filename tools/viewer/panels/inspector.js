@@ -6,7 +6,7 @@
 import { numberField } from "../workbench/fields.js";
 import { button, h } from "./dom.js";
 import { card, icon, portrait, teamVars, title } from "./pieces.js";
-import { change, figure, plainly, turns, words } from "./words.js";
+import { change, figure, plainly, turns } from "./words.js";
 
 /** @typedef {Pick<Inspected, "name" | "type" | "team" | "stats" | "statuses">} Account */
 
@@ -49,7 +49,11 @@ export function inspector(page) {
         "span.who",
         {},
         h("b.name", {}, unit.name),
-        h("span.faint", {}, [words(unit.type), unit.team, where].filter(Boolean).join(" · ")),
+        h(
+          "span.faint",
+          {},
+          [catalogue.name("unit", unit.type), unit.team, where].filter(Boolean).join(" · "),
+        ),
       ),
     ),
     h("p.faint", {}, catalogue.get("unit", unit.type).description),
@@ -96,7 +100,7 @@ function statuses({ session, catalogue, bench }, unit) {
         onclick: () => bench.open("status", name),
       },
       icon(catalogue, "status", name, unit.team),
-      words(name),
+      catalogue.name("status", name),
       until !== null && h("span.faint", {}, until - (session.frame?.tick ?? 0)),
       left !== null && h("span.faint", {}, turns(left)),
     ),
@@ -110,7 +114,7 @@ function row({ session, catalogue, bench }, unit, { name, value, max, base, modi
   /** @type {(number: number, isEditable: boolean) => Child} */
   const amount = (number, isEditable) => {
     if (!isEditable || !session.canEdit) return h("span.amount", {}, figure(number));
-    return numberField(words(name), Number(figure(number)), (value) => {
+    return numberField(catalogue.name("stat", name), Number(figure(number)), (value) => {
       session.send({ type: "set", unit, stat: name, value });
     });
   };
@@ -121,7 +125,12 @@ function row({ session, catalogue, bench }, unit, { name, value, max, base, modi
         tip: () => card(catalogue, modifier.kind, modifier.from),
         onclick: () => bench.open(modifier.kind, modifier.from),
       },
-      h("span", {}, words(modifier.from), h("span.faint", {}, ` ${modifier.kind}`)),
+      h(
+        "span",
+        {},
+        catalogue.name(modifier.kind, modifier.from),
+        h("span.faint", {}, ` ${modifier.kind}`),
+      ),
       h("span.amount", {}, change(modifier)),
     ),
   );
@@ -131,7 +140,7 @@ function row({ session, catalogue, bench }, unit, { name, value, max, base, modi
     h(
       "div.total",
       {},
-      h("span", { tip: () => card(catalogue, "stat", name) }, words(name)),
+      h("span", { tip: () => card(catalogue, "stat", name) }, catalogue.name("stat", name)),
       amount(value, !editsBase),
       max !== null && h("span.faint", {}, `/ ${figure(max)}`),
     ),

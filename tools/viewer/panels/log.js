@@ -73,7 +73,7 @@ export class Log {
       !catalogue.hides("status", textOf(event, "status")) &&
       !catalogue.hides("stat", textOf(event, "stat")) &&
       !(is(event, "used") && catalogue.hides("ability", event.ability)) &&
-      (!search || `${event.event} ${sentence(event)}`.toLowerCase().includes(search));
+      (!search || `${event.event} ${sentence(event, catalogue)}`.toLowerCase().includes(search));
   }
 
   /** @type {(page: Page, after: number) => Row[]} What frames have told of the ticks after that one. */
@@ -187,12 +187,12 @@ export class Log {
 }
 
 /** @type {(page: Page, event: Row, all: Row[]) => Child} */
-function row({ playback, why }, event, all) {
+function row({ playback, why, catalogue }, event, all) {
   if (typeof event === "string") return h("p.gap", {}, event);
   const isExplained = why.explains(event);
   const content = [
     h("span.tick", {}, event.tick),
-    h("span", {}, sentence(event)),
+    h("span", {}, sentence(event, catalogue)),
     isExplained && h("span.ask", {}, "why?"),
   ];
   const act = () => {

@@ -68,7 +68,7 @@ function ground({ session, catalogue, orders, previews }) {
     h(
       "span.ground",
       {},
-      h("b", {}, words(name)),
+      h("b", {}, catalogue.name("terrain", name)),
       facts.map((fact) => (fact ? ` · ${fact}` : null)),
     ),
     description && h("span.faint", {}, description),

@@ -48,7 +48,7 @@ export function meter(catalogue, unit, pool) {
   const [value, most] = [unit.stats?.[pool], unit.max?.[pool]];
   if (value === undefined || !most) return null;
   const colour = css(catalogue.colour(catalogue.look("stat", pool), unit.team));
-  const label = `${words(pool)}: ${figure(value)} of ${figure(most)}`;
+  const label = `${catalogue.name("stat", pool)}: ${figure(value)} of ${figure(most)}`;
   return h("span.meter", { vars: { colour, part: clamp(value / most) }, title: label });
 }
 
@@ -56,7 +56,7 @@ export function meter(catalogue, unit, pool) {
 function dial(catalogue, unit, { name, left, part, inTurns }) {
   const colour = css(catalogue.colour(catalogue.look("ability", name), unit.team));
   const wait = inTurns && left ? turns(left) : `${left ?? "∞"} ticks`;
-  const label = `${words(name)}: ${left === 0 ? "ready" : `${wait} to wait`}`;
+  const label = `${catalogue.name("ability", name)}: ${left === 0 ? "ready" : `${wait} to wait`}`;
   const props = { class: left === 0 && "ready", vars: { colour, part }, title: label };
   return h("span.dial", props, catalogue.icon("ability", name));
 }
@@ -67,22 +67,31 @@ export function dials(catalogue, unit) {
   return h("span.dials", {}, own);
 }
 
-/** @type {(name: string, count: any) => string} A count as content writes it, and of what. */
-function amount(name, count) {
-  if (typeof count === "number") return `${figure(count)} ${words(name)}`;
-  if (count.stat === name && Object.keys(count).length === 1) return `all ${words(name)}`;
-  return `${words(name)} by ${words(count.from ?? count.stat ?? "a formula")}`;
+/** @type {(name: string, shown: string, count: any) => string} A count as content writes it, and of what. */
+function amount(name, shown, count) {
+  if (typeof count === "number") return `${figure(count)} ${shown}`;
+  if (count.stat === name && Object.keys(count).length === 1) return `all ${shown}`;
+  return `${shown} by ${words(count.from ?? count.stat ?? "a formula")}`;
 }
 
-/** @type {(table: object | undefined) => string[]} */
-const amounts = (table) => Object.entries(table ?? {}).map(([name, count]) => amount(name, count));
+/** @type {(catalogue: Catalogue, cost: Record<string, object> | undefined) => string} An ability's, in words. */
+export function costs(catalogue, cost) {
+  /** @type {(table: object | undefined, kind?: Kind) => string[]} */
+  const amounts = (table, kind) =>
+    Object.entries(table ?? {}).map(([name, count]) =>
+      amount(name, kind ? catalogue.name(kind, name) : words(name), count),
+    );
+  return [amounts(cost?.pools, "stat"), amounts(cost?.items, "item"), amounts(cost?.slots)]
+    .flat()
+    .join(", ");
+}
 
-/** @type {(cost: Record<string, object> | undefined) => string} An ability's, in words. */
-export const costs = (cost) => [cost?.pools, cost?.items, cost?.slots].flatMap(amounts).join(", ");
-
-/** @type {(modifiers: object | undefined) => [string, string][]} */
-export const changes = (modifiers) =>
-  Object.entries(modifiers ?? {}).map(([stat, own]) => [words(own.of ?? stat), change(own)]);
+/** @type {(catalogue: Catalogue, modifiers: object | undefined) => [string, string][]} */
+export const changes = (catalogue, modifiers) =>
+  Object.entries(modifiers ?? {}).map(([stat, own]) => [
+    catalogue.name("stat", own.of ?? stat),
+    change(own),
+  ]);
 
 /** @type {(catalogue: Catalogue, written: any, stats?: {name: string, value: number}[]) => unknown} */
 function cooldownOf(catalogue, written, stats) {
@@ -110,9 +119,9 @@ export function card(catalogue, kind, name, present = {}, { as, stats } = {}) {
     ...Object.entries(present),
     ["cooldown", cooldownOf(catalogue, cadence?.cooldown, stats)],
     ["needs", plainly(requires?.stats ?? {})],
-    ["costs", costs(cost)],
-    ...changes(modifiers),
-    ...changes(adjust),
+    ["costs", costs(catalogue, cost)],
+    ...changes(catalogue, modifiers),
+    ...changes(catalogue, adjust),
     ...Object.entries(data ?? {}).filter(([, value]) => typeof value !== "object"),
   ].filter(([, value]) => value != null && value !== "");
   const facts = rows.map(([label, value]) => [
@@ -120,7 +129,7 @@ export function card(catalogue, kind, name, present = {}, { as, stats } = {}) {
     h("dd", {}, plainly(value)),
   ]);
   return [
-    h("h3", {}, icon(catalogue, kind, name), words(name)),
+    h("h3", {}, icon(catalogue, kind, name), catalogue.name(kind, name)),
     description && h("p", {}, description),
     h("dl", {}, facts),
   ];

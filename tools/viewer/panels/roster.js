@@ -5,7 +5,7 @@
 /** @import { Child } from "./dom.js" */
 import { button, h } from "./dom.js";
 import { card, dials, meter, portrait, teamVars, title } from "./pieces.js";
-import { figure, words } from "./words.js";
+import { figure } from "./words.js";
 
 const MOST_LISTED = 10;
 const CORNERS = 4;
@@ -43,7 +43,7 @@ function teamStats({ session, catalogue }, team) {
       h(
         "span.chip",
         { "data-team-stat": name, tip: () => card(catalogue, "stat", name) },
-        `${words(name)} `,
+        `${catalogue.name("stat", name)} `,
         h("b", {}, figure(value)),
       ),
   );
@@ -88,7 +88,7 @@ export function corners({ session, catalogue }) {
       .filter((pool) => unit.max?.[pool])
       .toSorted((a, b) => Number(b === "hp") - Number(a === "hp"))
       .map((pool) => [
-        h("span.faint", {}, words(pool)),
+        h("span.faint", {}, catalogue.name("stat", pool)),
         meter(catalogue, unit, pool) ?? h("span"),
         h("span", {}, Math.round(unit.stats?.[pool] ?? 0)),
       ]);

@@ -76,7 +76,7 @@ export class Why {
     const close = button("×", () => this.close(), { class: "quiet", "aria-label": "Close" });
     return [
       title(`Why · tick ${this.#event.tick}`, close),
-      h("h3", {}, sentence(this.#event)),
+      h("h3", {}, this.#session.catalogue && sentence(this.#event, this.#session.catalogue)),
       steps?.length ? h("ol", {}, steps) : h("p.faint", {}, nothing),
     ];
   }

@@ -1,5 +1,6 @@
 // Names, numbers and events, as a person reads them.
 
+/** @import { Catalogue } from "../match/catalogue.js" */
 /** @import { Events, Forecast, GameEvent } from "../match/protocol.js" */
 import { isListed } from "../match/events.js";
 import { plainReason } from "./reasons.js";
@@ -56,6 +57,9 @@ export function change({ set, add, mul }) {
 /** @type {(word: string, name: unknown) => string} */
 const maybe = (word, name) => (name == null ? "" : ` ${word} ${words(name)}`);
 
+/** @type {(names: Catalogue, ability: string | null) => string} */
+const using = (names, ability) => (ability ? ` with ${names.name("ability", ability)}` : "");
+
 /** @type {(unit: string | null) => string} A unit that fog may have cut from an event. */
 const who = (unit) => unit ?? "Somebody";
 
@@ -72,31 +76,35 @@ const ENDINGS = {
   limit: "the match grew past its limits",
 };
 
-/** @type {{[Name in keyof Events]?: (event: Events[Name]) => string}} */
+/** @type {{[Name in keyof Events]?: (event: Events[Name], names: Catalogue) => string}} */
 const SENTENCES = {
-  used: (e) => `${e.unit} uses ${words(e.ability)}${e.target ? ` on ${e.target}` : ""}`,
-  refused: (e) => `${e.unit} cannot use ${words(e.ability)}: ${plainReason(e.reason)}`,
+  used: (e, names) =>
+    `${e.unit} uses ${names.name("ability", e.ability)}${e.target ? ` on ${e.target}` : ""}`,
+  refused: (e, names) =>
+    `${e.unit} cannot use ${names.name("ability", e.ability)}: ${plainReason(e.reason)}`,
   moved: (e) => `${e.unit} moves${known("to", e.to)}${maybe("by", e.reason)}`,
   stopped: (e) => `${e.unit} is stopped by ${e.other ?? `a ${e.by}`}`,
-  launched: (e) => `${who(e.source)} launches ${words(e.ability ?? "a shot")}`,
-  missed: (e) =>
-    `${who(e.source)} misses${e.target ? ` ${e.target}` : ""}${maybe("with", e.ability)}` +
+  launched: (e, names) =>
+    `${who(e.source)} launches ${names.name("ability", e.ability ?? "a shot")}`,
+  missed: (e, names) =>
+    `${who(e.source)} misses${e.target ? ` ${e.target}` : ""}${using(names, e.ability)}` +
     (e.reason === "roll" ? "" : `: ${plainReason(e.reason)}`) +
     (e.chance == null ? "" : `, with a ${percent(e.chance)} chance to hit`),
-  damage: (e) =>
+  damage: (e, names) =>
     (e.source ? `${e.source} hits ${e.target}` : `${e.target} is hurt`) +
     known("for", e.amount) +
-    maybe("with", e.ability),
+    using(names, e.ability),
   healed: (e) => `${e.target} is healed${known("for", e.amount)}`,
-  status_added: (e) => `${e.unit} gains ${words(e.status)}`,
-  status_ended: (e) => `${e.unit} loses ${words(e.status)}`,
-  equipped: (e) => `${e.unit} equips ${words(e.item)}`,
-  unequipped: (e) => `${e.unit} takes off ${words(e.item)}`,
+  status_added: (e, names) => `${e.unit} gains ${names.name("status", e.status)}`,
+  status_ended: (e, names) => `${e.unit} loses ${names.name("status", e.status)}`,
+  equipped: (e, names) => `${e.unit} equips ${names.name("item", e.item)}`,
+  unequipped: (e, names) => `${e.unit} takes off ${names.name("item", e.item)}`,
   spawned: (e) => `${e.unit} arrives${known("at", e.at)}`,
-  transformed: (e) => `${e.unit} becomes ${words(e.to)}`,
+  transformed: (e, names) => `${e.unit} becomes ${names.name("unit", e.to)}`,
   loaded: (e) => `${who(e.carrier)} takes up ${e.unit ?? "somebody"}`,
   unloaded: (e) => `${who(e.carrier)} sets down ${e.unit ?? "somebody"}`,
-  terrain_changed: (e) => `The ${words(e.from)} at ${plainly(e.at)} becomes ${words(e.to)}`,
+  terrain_changed: (e, names) =>
+    `The ${names.name("terrain", e.from)} at ${plainly(e.at)} becomes ${names.name("terrain", e.to)}`,
   turn_started: (e) => `Round ${e.round}: the turn of ${e.unit ?? e.team ?? "somebody"}`,
   turn_ended: (e) => `The turn of ${e.unit ?? e.team ?? "somebody"} ends`,
   died: (e) => `${e.unit} dies${e.source ? ` to ${e.source}` : ""}`,
@@ -108,15 +116,16 @@ const SENTENCES = {
   ended: (e) => `${e.winner ? victory(e.winner) : "A draw"}: ${ENDINGS[e.reason]}`,
 };
 
-/** @type {<Name extends keyof Events>(name: Name, event: Events[Name]) => string | undefined} */
-const ownSentence = (name, event) => SENTENCES[name]?.(event);
+/** @type {<Name extends keyof Events>(name: Name, event: Events[Name], names: Catalogue) => string | undefined} */
+const ownSentence = (name, event, names) => SENTENCES[name]?.(event, names);
 
-/** @type {WeakMap<GameEvent, string>} */
+/** @type {WeakMap<GameEvent, {wording: string, text: string}>} */
 const told = new WeakMap();
 
-/** @param {GameEvent} event */
-export function sentence(event) {
-  let text = told.get(event);
+/** @type {(event: GameEvent, catalogue: Catalogue) => string} */
+export function sentence(event, catalogue) {
+  const [before, wording] = [told.get(event), catalogue.language + catalogue.content.hash];
+  let text = before?.wording === wording ? before.text : undefined;
   if (text === undefined) {
     const fields = {
       ...event,
@@ -127,9 +136,9 @@ export function sentence(event) {
       cells: null,
       why: null,
     };
-    if (isListed(event, SENTENCES)) text = ownSentence(event.event, event);
+    if (isListed(event, SENTENCES)) text = ownSentence(event.event, event, catalogue);
     text ??= `${words(event.event)}: ${plainly(fields)}`;
-    told.set(event, text);
+    told.set(event, { wording, text });
   }
   return text;
 }

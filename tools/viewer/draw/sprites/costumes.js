@@ -7,6 +7,7 @@
 /** @import { Colour } from "../colour.js" */
 /** @import { Flourish } from "../flourishes.js" */
 /** @import { Scene } from "../scene.js" */
+/** @import { Pose } from "./stamps.js" */
 import { GOLD, INK, css } from "../colour.js";
 import { clamp } from "../space.js";
 import { playing } from "./acting.js";
@@ -35,7 +36,9 @@ const FADE_MS = 900;
 const known = new WeakMap();
 const collage = new Collage();
 
-/** @type {typeof paintPose} */
+/** @typedef {(ctx: CanvasRenderingContext2D, catalogue: Catalogue, pose: Pose, x: number, y: number) => void} Put */
+
+/** @type {Put} */
 const addToCollage = (_, catalogue, pose, x, y) =>
   collage.add(stampOf(catalogue, pose, collage.density), x, y);
 
@@ -94,7 +97,7 @@ const angleOfLayer = (body, { name, sprite }) => (sprite.aims ? body.aimOf(name)
  * @param {Body} body
  * @param {Costume} costume
  * @param {(figure: Figure, angle: number) => [Reel | undefined, number] | null} choose Null leaves it out.
- * @param {typeof paintPose} put
+ * @param {Put} put
  */
 function paintFigures(
   brush,

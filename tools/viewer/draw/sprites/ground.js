@@ -141,3 +141,10 @@ function turn(ctx, flags, isHex) {
   ctx.scale(flags & ACROSS ? -1 : 1, flags & DOWN ? -1 : 1);
   if (!isHex && flags & DIAGONAL) ctx.transform(0, 1, 1, 0, 0, 0);
 }
+
+/** @param {Catalogue} catalogue How many of the ground's pictures can be painted by now. */
+export function readiness(catalogue) {
+  const terrains = Object.keys(catalogue.content.art.looks.terrain ?? {});
+  const ready = terrains.filter((name) => catalogue.sprite("terrain", name));
+  return ready.length + Number(Boolean(tilesOf(catalogue)));
+}

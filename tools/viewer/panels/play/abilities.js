@@ -91,11 +91,11 @@ export function prompt({ catalogue, orders }) {
   const { params = {}, cost } = catalogue.get("ability", armed.name);
   const aim = aimOf(catalogue, armed);
   const fields = Object.entries(params).map(([name, param]) =>
-    h("label", {}, words(name), field(name, param, orders.args)),
+    h("label", {}, words(name), field(catalogue, name, param, orders.args)),
   );
   const repeats = (aim === "unit" || aim === "place") && !catalogue.takesTurns;
   const shifted = roleOf(catalogue, armed.name) ? "you can pick several" : "it keeps going";
-  const price = costs(cost);
+  const price = costs(catalogue, cost);
   return h(
     "div.prompt",
     { key: armed.name },
@@ -111,11 +111,14 @@ export function prompt({ catalogue, orders }) {
   );
 }
 
-/** @type {(name: string, param: Record<string, any>, args: Record<string, unknown>) => Child} */
-function field(name, { type, choices, min, max }, args) {
+/** @type {(catalogue: Page["catalogue"], name: string, param: Record<string, any>, args: Record<string, unknown>) => Child} */
+function field(catalogue, name, { type, choices, min, max }, args) {
   const value = String(args[name] ?? "");
   if (choices) {
-    const options = choices.map((/** @type {string} */ choice) => [choice, words(choice)]);
+    const options = choices.map((/** @type {string} */ choice) => [
+      choice,
+      catalogue.name("unit", choice),
+    ]);
     return select(words(name), options, value, (choice) => (args[name] = choice));
   }
   const oninput = (/** @type {{target: HTMLInputElement}} */ { target }) => {

@@ -14,7 +14,7 @@ export function styles({ catalogue, orders }) {
   const inspected = orders.details;
   if (!inspected?.styles.length) return null;
   const choices = inspected.styles.map(({ name, style }) => {
-    const text = h("b.label", {}, words(name));
+    const text = h("b.label", {}, catalogue.get("style", style).display_name ?? words(name));
     return button([icon(catalogue, "style", style), text], () => orders.use("style", name), {
       class: "style",
       "aria-pressed": inspected.style === name,
@@ -57,17 +57,17 @@ function slot(page, name, item) {
 function thing({ catalogue, orders }, item, isWorn) {
   const count = orders.details?.items[item] ?? 1;
   const { slot, modifiers } = catalogue.get("item", item);
-  const [stat, amount] = changes(modifiers).find(([, text]) => /^[+-]/.test(text)) ?? [];
+  const [stat, amount] = changes(catalogue, modifiers).find(([, text]) => /^[+-]/.test(text)) ?? [];
   const canMove = Boolean(orders.unit && slot);
   const content = [
     icon(catalogue, "item", item),
-    isWorn && h("span.label", {}, words(item)),
+    isWorn && h("span.label", {}, catalogue.name("item", item)),
     isWorn && amount && h("span.bonus", { title: stat }, amount),
     count !== 1 && h("span.count", {}, count),
   ];
   return button(content, () => canMove && orders.use(isWorn ? "unequip" : "equip", item), {
     class: "thing",
-    "aria-label": words(item),
+    "aria-label": catalogue.name("item", item),
     "aria-disabled": !canMove,
     draggable: canMove && "true",
     ondragstart: (/** @type {DragEvent} */ event) => {
@@ -102,7 +102,10 @@ function dropTarget({ orders }, effect, accepts) {
 function gifts({ session, catalogue }, unit) {
   if (!session.canEdit) return null;
   /** @type {[string, string][]} */
-  const items = Object.keys(catalogue.content.definitions.item).map((item) => [item, words(item)]);
+  const items = Object.keys(catalogue.content.definitions.item).map((item) => [
+    item,
+    catalogue.name("item", item),
+  ]);
   return select("Give an item", [["", "Give…"], ...items], "", (item) => {
     session.send({ type: "give", unit, item });
     session.changed();
