@@ -141,7 +141,9 @@ def main() -> None:
     for file, radius in itertools.product(sorted(Path(folder).glob("*.map")), RADII):
         lines = file.read_text().split("map\n")[1].split()
         rows = ["".join("." if it in ".GS" else "#" for it in line) for line in lines]
-        queries = [it.split()[-5:-1] for it in Path(f"{file}.scen").read_text().splitlines()[1:]]
+        queries = [
+            it.split()[-5:-1] for it in Path(f"{file}.scen").read_text().strip().split("\n")[1:]
+        ]
         ends = [[int(it) + 0.5 for it in query] for query in queries[:: len(queries) // QUERIES]]
         trips = [((x, y), (u, v)) for x, y, u, v in ends if (x, y) != (u, v)]
         oracle, (ways, arrivals) = Oracle(rows, radius), play(quarrel, rows, radius, trips)

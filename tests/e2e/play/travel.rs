@@ -168,3 +168,18 @@ fn a_journey_follows_a_reload() {
     assert!(arrival(&[rock]).is_some_and(|tick| (20 + 68..=20 + 72).contains(&tick)));
     assert_eq!(arrival(&[("move", "go")]), None);
 }
+
+#[test]
+fn an_enemy_is_not_told_where_a_stretch_began() {
+    let watcher = "{ name = 'eve', type = 'walker', team = 'blue', at = [15, 30] }";
+    let content =
+        content(&format!("unit = [{ADA}, {watcher}]"), &[("[rules]", "[rules]\nsight = 20")]);
+    let mut game = Match::new(&content, Options::default()).unwrap();
+    game.order(Order::new("ada", "move").at([20.0, 25.0])).unwrap();
+    until_arrived(&mut game, 1, |_| {});
+    let has_start = |team| {
+        let moved = game.events_for(team).unwrap().into_iter().find(|it| it.name() == "moved");
+        !moved.unwrap()["from"].is_null()
+    };
+    assert_eq!(["red", "blue"].map(has_start), [true, false]);
+}

@@ -168,7 +168,7 @@ impl Listener<'_> {
         fields
     }
 
-    /// The keys of the numbers that would tell it a stat which it may not read.
+    /// The keys of the numbers that would tell it a stat which it may not read, or a past that it did not see.
     fn secret_numbers(&self) -> &'static [&'static str] {
         match self.event.data {
             EventData::Damage { target, .. } | EventData::Healed { target, .. }
@@ -180,6 +180,13 @@ impl Listener<'_> {
                 if !source.into_iter().chain(target).all(|id| self.knows_all_of(id)) =>
             {
                 &["chance"]
+            }
+            // A stretch may have begun while the unit was hidden.
+            EventData::Moved { unit, reason: crate::events::MoveReason::Travel, .. }
+                if self.world.has_fog()
+                    && !self.world.teams.share_sight(self.world[unit].team, self.team) =>
+            {
+                &["from"]
             }
             EventData::Damage { hp, .. } if hp > Fixed::ZERO => &["hp"],
             // These amounts may be all that there was, or all that there was room for.

@@ -6,8 +6,9 @@ use quarrel_space::{Point, Vec2};
 
 use super::journey::Journey;
 use super::steering::{self, Limits};
+use crate::tick::resources::{self, Held};
 use crate::units::motion;
-use crate::{Tick, Unit, UnitId, World, ability, turns};
+use crate::{Cause, Tick, Unit, UnitId, World, ability, turns};
 
 /// A body that stands is pushed by at most so many metres a tick, and by no more than its radius.
 pub(super) const LONGEST_SHOVE: f64 = 0.5;
@@ -62,6 +63,11 @@ impl Mover {
     /// Turns a body's mounts, and takes its journey out. One that is driven also turns and changes speed.
     #[inline]
     pub fn prepare(tick: &mut Tick<'_>, id: UnitId) -> Option<Self> {
+        if let Some(journey) = super::journey(&tick.world[id]).filter(|it| !it.later.is_empty()) {
+            let cause =
+                Cause { source: Some(id), ability: Some(journey.ability), ..Cause::default() };
+            resources::hold(tick, Held::Order(journey.later.len()), &cause);
+        }
         let is_paused = match super::journey(&tick.world[id]) {
             Some(journey) if has_lapsed(tick.world, id, journey) => {
                 super::halt(tick.world, id);

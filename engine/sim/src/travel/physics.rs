@@ -5,7 +5,6 @@ use quarrel_space::Vec2;
 use quarrel_space::crowd::{Custom, Manner, Member, Outcome, Surroundings, Throng};
 
 use super::bodies::{self, Goals, LONGEST_SHOVE, Mover};
-use super::journey::Ending;
 use super::landmarks;
 use super::planning::{self, Planner};
 use super::progress::Headway;
@@ -77,9 +76,13 @@ pub(crate) fn run(tick: &mut Tick<'_>) {
         lists.ids.sort_by_key(|&id| !jostles(world, id));
         lists.movers.extend(lists.ids.iter().filter_map(|&id| Mover::prepare(tick, id)));
         let (weighed, (searched, pairs)) = (tick.world.weighed.take(), lists.work_out(tick.world));
-        let first = lists.movers.first().map(|it| it.id);
-        let cause =
-            first.map(|id| Cause::default().taken_over_by(tick.world, id)).unwrap_or_default();
+        let blamed =
+            lists.movers.first().map(|it| (it.id, it.journey.as_ref().map(|it| it.ability)));
+        let cause = Cause {
+            source: blamed.map(|it| it.0),
+            ability: blamed.and_then(|it| it.1),
+            ..Cause::default()
+        };
         let news = Vec::from_iter(lists.made.drain(..).filter_map(|made| {
             let mover = made.mover.map(|place| &mut lists.movers[place]);
             reports::make_move(tick.world, made, mover)
@@ -106,7 +109,17 @@ impl Lists {
         met.clear();
         met.resize(ids.len(), None);
         let mut scene = Scene { atlas: &mut atlas, ids, met };
-        let pairs = throng.steer(custom(world), &scene);
+        let Some(pairs) = throng.steer(custom(world), &scene) else {
+            // Nobody moves, and the work is enough to end the match.
+            let stays = |(place, it): (usize, &Mover)| Made {
+                id: it.id,
+                mover: Some(place),
+                to: world[it.id].at,
+                ..Made::default()
+            };
+            made.extend(movers.iter().enumerate().map(stays));
+            return (searched, u64::MAX / 2);
+        };
         let members = throng.members[..solid].iter_mut().chain(&mut *loners);
         for (mover, member) in
             movers.iter_mut().zip(members).filter(|(_, it)| it.manner == Manner::Travelling)
@@ -148,17 +161,11 @@ impl Lists {
             {
                 own.has_turned =
                     journey.way.as_mut().is_some_and(|way| way.pass(outcome.to, metres));
-                let was_held = met.is_some() || outcome.has_swerved;
+                journey.was_held = met.is_some() || outcome.has_swerved;
+                journey.yielding = (member.yielding * 255.0) as u8;
                 let headway = Headway { world, goals, id, at: outcome.to, met: met.flatten() };
-                (journey.was_held, journey.yielding) = (was_held, (member.yielding * 255.0) as u8);
-                let is_spent =
-                    |pool| world.stat(&world[id], pool).to_f64() <= metres * *cost + 1e-3;
-                own.ending = headway.follow(journey).or_else(|| {
-                    journey
-                        .fare(&world.rules)
-                        .filter(|&it| journey.is_under_way() && is_spent(it))
-                        .map(|_| Ending::Spent)
-                });
+                own.ending =
+                    headway.follow(journey).or_else(|| headway.run_dry(journey, metres * *cost));
             }
             made.push(own);
         }
@@ -173,13 +180,11 @@ impl Lists {
                 continue;
             }
             let (unit, build) = (&world[mover.id], world[mover.id].derived.build());
-            mover.cost = atlas.roads(None, build).map_or(1.0, |it| it.cost_at(unit.at.into()));
-            let (Some(journey), Some(roads)) =
-                (&mut mover.journey, atlas.roads(Some(unit.team), build))
-            else {
-                continue;
-            };
+            mover.cost = roads::cost_under(world, mover.id);
+            let Some(journey) = &mut mover.journey else { continue };
+            let Some(roads) = atlas.roads(Some(unit.team), build) else { continue };
             mover.limits = Limits::of(world, unit, mover.drive, mover.cost);
+            journey.is_paused |= mover.limits.is_stranded();
             if let Some(pool) = journey.fare(&world.rules) {
                 mover.limits.pace =
                     mover.limits.pace.min(world.stat(unit, pool).to_f64() / mover.cost);

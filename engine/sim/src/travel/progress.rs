@@ -62,6 +62,14 @@ impl Headway<'_> {
         Some(ending)
     }
 
+    /// Ends a journey that pays its way, if this tick's fare takes all that is left.
+    #[inline]
+    pub fn run_dry(self, journey: &Journey, fare: f64) -> Option<Ending> {
+        let pool = journey.fare(&self.world.rules).filter(|_| journey.is_under_way())?;
+        (self.world.stat(&self.world[self.id], pool).to_f64() <= fare + 1e-3)
+            .then_some(Ending::Spent)
+    }
+
     fn radius(self, id: UnitId) -> f64 {
         self.world[id].derived.build().radius
     }

@@ -15,12 +15,13 @@ use crate::tick::lineup;
 use crate::units::{self, motion, pools, refresh};
 use crate::{Cause, Refusal, Tick, UnitId, UseContext, World, perception};
 
-/// A stretch is told after so many seconds at the latest. A push that is over is told after the first.
+/// Every stretch is told once in so many seconds.
 const LONGEST_UNTOLD: f64 = 5.0;
+/// One that is over is told when it is so many seconds old, so that nudges add up.
 const SHORTEST_UNTOLD: f64 = 1.0;
 
 /// A move that has been worked out.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Made {
     pub id: UnitId,
     /// Its place among the movers, unless it was only pushed.
@@ -110,7 +111,8 @@ pub(super) fn make_move(world: &mut World, made: Made, mover: Option<&mut Mover>
         }
         let is_due = |&(began, on): &(Point, Ticks)| {
             let seconds = f64::from(now.saturating_sub(on) + 1) / rate;
-            seconds >= LONGEST_UNTOLD
+            // By the clock of the match, so that this does not tell when a stretch began.
+            now.is_multiple_of(((LONGEST_UNTOLD * rate) as Ticks).max(1))
                 || made.ending.is_some()
                 || made.has_turned && (Vec2::from(to) - began.into()).length() >= radius
                 || from == to && !is_under_way && seconds >= SHORTEST_UNTOLD

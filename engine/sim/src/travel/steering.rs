@@ -47,6 +47,12 @@ impl Limits {
         }
     }
 
+    /// Whether it can neither move nor begin to.
+    #[inline]
+    pub fn is_stranded(&self) -> bool {
+        self.pace.min(self.last_pace + self.change) <= 0.0
+    }
+
     /// The move along its way that a body would like to make, and about how far it has left to go.
     #[inline]
     pub fn wish(&self, journey: &Journey, at: Vec2, enough: f64) -> (Vec2, f64) {

@@ -1,7 +1,7 @@
 //! What bodies meet as they move, apart from each other.
 
 use quarrel_space::Vec2;
-use quarrel_space::crowd::{Member, Surroundings};
+use quarrel_space::crowd::{Manner, Member, Surroundings};
 
 use crate::space::{Build, Roads, roads};
 use crate::{TeamId, UnitId, World, perception};
@@ -26,18 +26,6 @@ impl<'a> Atlas<'a> {
             self.roads.push((team, Roads::new(self.world, team, build)?));
         }
         self.roads.get(place.unwrap_or(self.roads.len() - 1)).map(|(_, roads)| roads)
-    }
-
-    /// Where a move would leave a body if there were no others but buildings, and what it would meet.
-    #[inline]
-    pub fn slide(&mut self, id: UnitId, at: Vec2, by: Vec2) -> (Vec2, Option<Option<UnitId>>) {
-        let (world, build) = (self.world, self.world[id].derived.build());
-        // Most moves are in the open. The margin is more than a body keeps from what it meets.
-        if self.roads(None, build).is_some_and(|it| it.is_open(build.radius + 2e-3, at, at + by)) {
-            return ((at + by).point().into(), None);
-        }
-        let glide = roads::slide(world, &world.units.body(id), by);
-        (glide.to.into(), glide.met)
     }
 }
 
@@ -72,8 +60,16 @@ impl Surroundings for Scene<'_, '_> {
 
     #[inline]
     fn slide(&mut self, index: usize, member: &Member, by: Vec2) -> Vec2 {
-        let (to, met) = self.atlas.slide(self.ids[index], member.at, by);
-        self.met[index] = self.met[index].or(met);
-        to
+        let (world, id, Member { at, radius, .. }) = (self.atlas.world, self.ids[index], *member);
+        // Most moves are in the open. The margin is more than a body keeps from what it meets.
+        let is_open = |it: &Roads<'_>| it.is_open(radius + 2e-3, at, at + by);
+        if member.manner == Manner::Travelling
+            && self.atlas.roads(None, world[id].derived.build()).is_some_and(is_open)
+        {
+            return (at + by).point().into();
+        }
+        let glide = roads::slide(world, &world.units.body(id), by);
+        self.met[index] = self.met[index].or(glide.met);
+        glide.to.into()
     }
 }

@@ -19,6 +19,10 @@ use crate::Vec2;
 /// Bodies that meet stop about so many metres apart.
 const SKIN: f64 = 1.2e-3;
 
+/// Only bodies that move by many times their size in a tick come near so many others.
+const MOST_PAIRS: usize = 2_000_000;
+const PAIRS_PER_MEMBER: usize = 100;
+
 /// How a body gets about on this tick.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Manner {
@@ -111,15 +115,16 @@ pub struct Throng {
 }
 
 impl Throng {
-    /// Changes the wishes of those that travel, to go round or wait behind others. Returns how many pairs it has looked at.
-    pub fn steer(&mut self, custom: Custom, surroundings: &impl Surroundings) -> u64 {
+    /// Changes the wishes of those that travel, to go round or wait behind others. Returns how many
+    /// pairs it has looked at, or `None` if so many are near each other that it has given up.
+    pub fn steer(&mut self, custom: Custom, surroundings: &impl Surroundings) -> Option<u64> {
         let Self { members, pairs, swerves, .. } = self;
         let mut looked_at = 0;
         pairs.clear();
         swerves.clear();
         swerves.resize(members.len(), Swerve::default());
         let circles = members.iter().map(|it| (it.at, it.extent()));
-        self.finder.each_pair(circles, |a, b| {
+        self.finder.each_pair(circles, MOST_PAIRS + PAIRS_PER_MEMBER * members.len(), |a, b| {
             let (first, second) = (&members[a], &members[b]);
             looked_at += u64::from([first.manner, second.manner] != [Manner::Standing; 2]);
             let (line, touching) = (second.at - first.at, first.radius + second.radius);
@@ -144,9 +149,9 @@ impl Throng {
             if may_touch {
                 pairs.push(Pair { a: a as u32, b: b as u32, are_aware: a_knows && b_knows });
             }
-        });
+        })?;
         members.iter_mut().zip(&*swerves).for_each(|(member, swerve)| swerve.apply(member, custom));
-        looked_at
+        Some(looked_at)
     }
 
     /// Works out where each member ends, after [`Throng::steer`]. A wish may have been changed since, within

@@ -33,18 +33,22 @@ fn row_of(y: f64, extent: f64) -> i32 {
 }
 
 impl PairFinder {
-    /// Gives `visit` each pair of circles that overlap, once, by their indices.
+    /// Gives `visit` each pair of circles that overlap, once, by their indices. It gives up, with `None`,
+    /// once it has tried `most` pairs.
     #[inline]
     pub fn each_pair(
         &mut self,
         circles: impl Iterator<Item = (Vec2, f64)>,
+        mut most: usize,
         mut visit: impl FnMut(usize, usize),
-    ) {
+    ) -> Option<()> {
         let mut try_pair = |a: &Entry, b: &Entry| {
             let (line, reach) = (b.at - a.at, a.extent + b.extent);
             if line.dot(line) < reach * reach {
                 visit(a.index as usize, b.index as usize);
             }
+            most = most.checked_sub(1)?;
+            Some(())
         };
         self.unsorted.clear();
         self.unsorted.extend(circles.zip(0..).map(|((at, extent), index)| {
@@ -54,19 +58,22 @@ impl PairFinder {
         }));
         if self.unsorted.len() < WORTH_SORTING {
             for (place, a) in self.unsorted.iter().enumerate() {
-                self.unsorted[place + 1..].iter().for_each(|b| try_pair(a, b));
+                self.unsorted[place + 1..].iter().try_for_each(|b| try_pair(a, b))?;
             }
-            return;
+            return Some(());
         }
         self.sort();
         let classes =
             Vec::from_iter(self.entries.chunk_by(|a, b| a.class == b.class).zip(&self.classes));
         for (place, &(entries, &(_, widest))) in classes.iter().enumerate() {
-            within_class(entries, widest, &mut try_pair);
+            within_class(entries, widest, &mut try_pair)?;
             for &(smaller, &(_, their_widest)) in &classes[..place] {
-                entries.iter().for_each(|it| around(it, smaller, their_widest, &mut try_pair));
+                entries
+                    .iter()
+                    .try_for_each(|it| around(it, smaller, their_widest, &mut try_pair))?;
             }
         }
+        Some(())
     }
 
     fn sort(&mut self) {
@@ -94,7 +101,11 @@ impl PairFinder {
 
 /// Pairs each with those after it in its row, and with those in the next.
 #[inline]
-fn within_class(entries: &[Entry], widest: f64, try_pair: &mut impl FnMut(&Entry, &Entry)) {
+fn within_class(
+    entries: &[Entry],
+    widest: f64,
+    try_pair: &mut impl FnMut(&Entry, &Entry) -> Option<()>,
+) -> Option<()> {
     let mut below = 0;
     for (place, own) in entries.iter().enumerate() {
         let (left, right) = (own.at.x - own.extent - widest, own.at.x + own.extent + widest);
@@ -102,10 +113,12 @@ fn within_class(entries: &[Entry], widest: f64, try_pair: &mut impl FnMut(&Entry
             below += 1;
         }
         for (first, row) in [(place + 1, own.row), (below, own.row + 1)] {
-            let near = entries[first..].iter().take_while(|it| it.row == row && it.at.x <= right);
-            near.for_each(|other| try_pair(own, other));
+            let mut near =
+                entries[first..].iter().take_while(|it| it.row == row && it.at.x <= right);
+            near.try_for_each(|other| try_pair(own, other))?;
         }
     }
+    Some(())
 }
 
 /// Pairs one with those of a smaller class.
@@ -113,16 +126,16 @@ fn around(
     own: &Entry,
     mut entries: &[Entry],
     widest: f64,
-    try_pair: &mut impl FnMut(&Entry, &Entry),
-) {
+    try_pair: &mut impl FnMut(&Entry, &Entry) -> Option<()>,
+) -> Option<()> {
     let reach = own.extent + widest;
     let (left, right) = (own.at.x - reach, own.at.x + reach);
     let (mut row, last) = (row_of(own.at.y - reach, widest), row_of(own.at.y + reach, widest));
     loop {
         entries = &entries[entries.partition_point(|it| (it.row, it.at.x) < (row, left))..];
-        let Some(first) = entries.first().filter(|it| it.row <= last) else { return };
-        let near = entries.iter().take_while(|it| it.row == row && it.at.x <= right);
-        near.for_each(|other| try_pair(own, other));
+        let Some(first) = entries.first().filter(|it| it.row <= last) else { return Some(()) };
+        let mut near = entries.iter().take_while(|it| it.row == row && it.at.x <= right);
+        near.try_for_each(|other| try_pair(own, other))?;
         row = first.row.max(row + 1);
     }
 }

@@ -105,7 +105,7 @@ fn every_overlapping_pair_is_found_once_whatever_the_sizes() {
     );
     let mut found = Vec::new();
     PairFinder::default()
-        .each_pair(circles.iter().copied(), |a, b| found.push((a.min(b), a.max(b))));
+        .each_pair(circles.iter().copied(), usize::MAX, |a, b| found.push((a.min(b), a.max(b))));
     found.sort_unstable();
     let overlap = |&(a, b): &(usize, usize)| {
         let ((own, near), (other, far)): ((Vec2, f64), (Vec2, f64)) = (circles[a], circles[b]);
@@ -115,4 +115,22 @@ fn every_overlapping_pair_is_found_once_whatever_the_sizes() {
         found,
         Vec::from_iter((0..400).flat_map(|a| (a + 1..400).map(move |b| (a, b))).filter(overlap))
     );
+}
+
+#[test]
+fn thousands_that_could_all_meet_in_one_tick_are_refused() {
+    let rush = |n: u32| {
+        member(
+            f64::from(n % 60) * 2.0,
+            f64::from(n / 60) * 2.0,
+            Manner::Driving,
+            Vec2::new(900.0, 0.0),
+            None,
+        )
+    };
+    let steer = |count| {
+        Throng { members: (0..count).map(rush).collect(), ..Throng::default() }
+            .steer(Custom::from_bits(0), &Open)
+    };
+    assert_eq!([steer(100), steer(3000)], [Some(100 * 99 / 2), None]);
 }

@@ -93,6 +93,22 @@ impl Sketch {
     }
 }
 
+/// Puts the edges on one side of their middle first, and returns how many those are. It is written out,
+/// since another version of the library's selection could order equals differently.
+fn split(edges: &mut [Edge], is_across: bool) -> usize {
+    let key = |it: &Edge| if is_across { it.a.x + it.b.x } else { it.a.y + it.b.y };
+    let middle = edges.iter().map(key).sum::<f64>() / edges.len() as f64;
+    let mut count = 0;
+    for place in 0..edges.len() {
+        if key(&edges[place]) < middle {
+            edges.swap(count, place);
+            count += 1;
+        }
+    }
+    // However they lie, the tree stays shallow.
+    count.clamp(edges.len().div_ceil(8), edges.len() - edges.len().div_ceil(8))
+}
+
 impl Node {
     #[inline]
     pub fn distance_to(&self, at: Vec2) -> f64 {
@@ -125,11 +141,9 @@ impl Outlines {
         let own_end = if leaf { end } else { first };
         self.nodes.push(Node { centre, half, first: first as u32, end: own_end as u32, after: 0 });
         if !leaf {
-            // A stable sort, since another version of an unstable one could order equals differently.
-            let key = |it: &Edge| if half.x > half.y { it.a.x + it.b.x } else { it.a.y + it.b.y };
-            self.edges[first..end].sort_by(|a, b| key(a).total_cmp(&key(b)));
-            self.divide(first, first.midpoint(end));
-            self.divide(first.midpoint(end), end);
+            let middle = first + split(&mut self.edges[first..end], half.x > half.y);
+            self.divide(first, middle);
+            self.divide(middle, end);
         }
         self.nodes[place].after = self.nodes.len() as u32;
     }

@@ -19,6 +19,13 @@ pub(crate) struct Roads<'a> {
     buildings: Arc<Outlines>,
 }
 
+/// How many times longer than usual it takes a unit to cross the ground under it.
+#[inline]
+pub(crate) fn cost_under(world: &World, id: UnitId) -> f64 {
+    let cost = |plane: &Plane| plane.cost_at(world[id].at.into(), world[id].derived.build().layer);
+    world.chart(None).plane().map_or(1, cost).into()
+}
+
 /// The outline of a body.
 pub(crate) fn shape_of(at: Point, build: Build) -> Shape {
     match build.half {
@@ -50,12 +57,6 @@ impl<'a> Roads<'a> {
     #[inline]
     pub fn is_open(&self, radius: f64, from: Vec2, to: Vec2) -> bool {
         Navigator::new(&[&self.terrain, &self.buildings], radius, true, 0).is_open(from, to)
-    }
-
-    /// How many times longer than usual it takes to cross a place.
-    #[inline]
-    pub fn cost_at(&self, at: Vec2) -> f64 {
-        self.plane.cost_at(at, self.build.layer).into()
     }
 
     /// Whether the shortest way is always the quickest.
