@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { after, before, test } from "node:test";
 import { Viewer, eventually, launch, says, serve } from "./harness.js";
+import { Player, SCREENS } from "./player.js";
 
 const COLOURS = { idle: [0, 255, 0], raised: [0, 0, 255], striking: [255, 255, 0] };
 const TILE = [255, 0, 255];
@@ -76,7 +77,7 @@ before(async () => {
   copyFileSync(new URL("../../docs/sounds/chime.wav", import.meta.url), join(pack, "thud.WAV"));
   browser = await launch();
   server = await serve(join(pack, "scenarios/bout.toml"), "--paused");
-  viewer = await Viewer.open(browser, server.address);
+  viewer = await Player.open(browser, server.address, SCREENS["at a desk"]);
   await viewer.isAt(0);
 });
 
@@ -149,6 +150,17 @@ test("a display name is text, and follows the chosen language", async () => {
   await says(label, "<b>Jab</b>");
   await viewer.page.getByLabel("Language").selectOption("de");
   await says(label, "Stoß");
+});
+
+test("a phone has the pictures too, and stays muted when the page is opened again", async () => {
+  const phone = await Player.open(browser, server.address, SCREENS["on a phone"]);
+  await eventually(() => phone.paint("ground", [2, 0]), [...TILE, 255]);
+  await phone.press(phone.page.locator("#more"));
+  await phone.press("Mute");
+  await phone.page.reload();
+  await phone.press(phone.page.locator("#more"));
+  await phone.button("Unmute").waitFor();
+  await phone.close();
 });
 
 test("an SVG runs no script when its address is opened", async () => {

@@ -135,7 +135,7 @@ fn the_hash_follows_the_text_and_not_how_or_where_it_was_saved() {
     clean.pack("p", "p", "").write("p/a.toml", "[rules]\n# é\n");
     messy.pack("q", "p", "").write("q/a.toml", "\u{feff}[rules]\r\n# é\r\n");
     for junk in
-        ["q/.a.toml", "q/a.toml~", "q/#a.toml#", "q/a.toml.bak", "q/.git/x.toml", "q/art.png"]
+        ["q/.a.toml", "q/a.toml~", "q/#a.toml#", "q/a.toml.bak", "q/.git/x.toml", "q/art.psd"]
     {
         messy.write(junk, [0xff]);
     }
