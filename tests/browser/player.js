@@ -35,7 +35,6 @@ export class Player extends Viewer {
       if (match) setTimeout(() => request("DELETE", ["matches", match]), 200);
     };
     await this.page.evaluate(start, { scenario, paused: true, seed: 1, ...keys });
-    await this.page.locator("#heading h1", { hasText: scenario }).waitFor();
     await this.sit(seat);
   }
 

@@ -117,12 +117,12 @@ for (const [where, screen] of Object.entries(SCREENS)) {
       await refusal(
         "red_knight waits to use attack: the target is out of range, 17 away where it reaches 1.",
       );
-      await player.click([3, 5]);
+      await player.click([1, 6]);
       await player.step();
-      await isAt("red_knight", [3, 5]);
+      await isAt("red_knight", [1, 6]);
       await says(
         page.locator(".task .faint").last(),
-        /^Waits: the target is out of range, 16 away/,
+        /^Waits: the target is out of range, 18 away/,
       );
     });
 
@@ -147,7 +147,24 @@ for (const [where, screen] of Object.entries(SCREENS)) {
       await player.checkFit();
     });
 
-    test("a restart is confirmed and counted down", async () => {
+    test("a spell that is used once is walked into range and cast next, and the attack goes on", async () => {
+      await player.join("runes/hunt", "mage", { speed: 16 });
+      await player.press("fire strike");
+      await player.step();
+      await player.click((await player.unit("hill_giant")).at);
+      await player.step();
+      await player.press("Once");
+      await player.press("wind bolt");
+      await player.click((await player.unit("demon")).at);
+      await tasks("attack → hill_giant mage", "wind bolt → demon mage");
+      await player.step(8);
+      await tasks("attack → hill_giant mage");
+      // Bolts take a chaos rune, and strikes a mind rune. It is too soon for a second cast.
+      const { chaos_rune: chaos, mind_rune: mind } = (await player.unit("mage")).items;
+      assert.deepEqual([chaos, mind], [15 - 1, 60]);
+    });
+
+    test("the page fits, and a restart is confirmed and counted down", async () => {
       await player.join("runes/hunt", "mage");
       await player.checkFit();
       await player.step();

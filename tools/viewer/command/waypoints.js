@@ -7,14 +7,15 @@
 /** @import { Task } from "../match/book.js" */
 /** @import { Point } from "../match/protocol.js" */
 import { GOLD, INK, shade } from "../draw/colour.js";
+import { between, distance } from "../draw/space.js";
 import { radiusOf } from "../draw/units.js";
 import { hasEffect, productOf, roleOf } from "../match/kit.js";
 import { GREEN, RED, paintBrackets, paintFlag, paintGhost, paintPath } from "./marks.js";
 
-/** With more units than this, their lines are fainter, so that the battle shows through. */
+/** With more units than this, those that go the same way share a line, so that the battle shows through. */
 const FEW = 8;
 
-/** @typedef {[Point, Point]} Leg */
+/** @typedef {{from: Point, to: Point, step: number}} Leg `step` is its place among its unit's orders. */
 
 /**
  * @param {Brush} brush
@@ -31,7 +32,7 @@ export function paintTasks(brush, scene, units) {
   for (const [{ unit, place }, tasks] of units) {
     const own = shade(catalogue.teamColour(unit.team), 0.4);
     let from = place;
-    for (const task of tasks) {
+    for (const [step, task] of tasks.entries()) {
       const { use, target, path } = task;
       if (path?.length) {
         paintPath(brush, from, path, own);
@@ -45,13 +46,13 @@ export function paintTasks(brush, scene, units) {
       const harms = role.startsWith("attack") || catalogue.harms(use);
       const colour = goes ? GREEN : harms ? RED : GOLD;
       const product = productOf(catalogue, task);
-      legs.get(colour)?.push([from, to]);
+      legs.get(colour)?.push({ from, to, step });
       if (quarry) targets.set(quarry, colour);
       else if (product && Array.isArray(target)) paintGhost(brush, catalogue, product, target, own);
       if (goes || role.startsWith("attack")) from = to;
     }
   }
-  for (const [colour, own] of legs) paintLegs(brush, own, colour, units.length > FEW ? 0.3 : 0.8);
+  for (const [colour, own] of legs) paintLegs(brush, own, colour, own.length > FEW);
   for (const [{ unit, place }, colour] of targets) {
     const radius = Math.max(radiusOf(catalogue, unit, brush.scale) * 1.5, 8 / brush.scale);
     paintBrackets(brush, place, radius, colour);
@@ -61,16 +62,33 @@ export function paintTasks(brush, scene, units) {
 /** @type {(brush: Brush, from: Point, rally: Point) => void} */
 export function paintRally(brush, from, rally) {
   const to = brush.space.place(rally);
-  paintLegs(brush, [[from, to]], GOLD, 0.7);
+  paintLegs(brush, [{ from, to, step: 0 }], GOLD, false);
   paintFlag(brush, to, GOLD);
 }
 
-/** @type {(brush: Brush, legs: Leg[], colour: Colour, alpha: number) => void} */
-function paintLegs(brush, legs, colour, alpha) {
+/** @type {(brush: Brush, legs: Leg[], colour: Colour, areMany: boolean) => void} */
+function paintLegs(brush, legs, colour, areMany) {
   if (legs.length === 0) return;
   brush.begin();
-  for (const leg of legs) brush.line(leg);
-  brush.stroke(colour, 1.5, alpha, alpha < 0.5 ? [] : [4, 5]).begin();
-  for (const [, end] of legs) brush.arc(end, 3 / brush.scale);
-  brush.stroke(INK, 2.5, 0.6).fill(colour);
+  for (const { from, to } of areMany ? bundled(legs, brush.space.width / 6) : legs) brush.line([from, to]);
+  brush.stroke(INK, 3.5, 0.35, [4, 5]).stroke(colour, 1.5, 0.9, [4, 5]).begin();
+  for (const { to } of legs) brush.arc(to, (areMany ? 1.5 : 3) / brush.scale);
+  brush.stroke(INK, 2, 0.5).fill(colour, 0.9);
+}
+
+/** @type {(legs: Leg[], near: number) => Leg[]} The mean of each set whose ends are near one another. */
+function bundled(legs, near) {
+  /** @type {(Leg & {count: number})[]} */
+  const bundles = [];
+  for (const leg of legs) {
+    const own = bundles.find(({ to, step }) => step === leg.step && distance(to, leg.to) < near);
+    if (!own) {
+      bundles.push({ ...leg, count: 1 });
+      continue;
+    }
+    own.count += 1;
+    own.from = between(own.from, leg.from, 1 / own.count);
+    own.to = between(own.to, leg.to, 1 / own.count);
+  }
+  return bundles;
 }

@@ -2,14 +2,14 @@
 
 /** @import { Catalogue } from "../match/catalogue.js" */
 /** @import { OrderRequest, Point, Unit } from "../match/protocol.js" */
-import { abilitiesOf, abilityFor, isAttack, moverOf, roleOf } from "../match/kit.js";
+import { abilitiesOf, abilityFor, isAttack, moverOf, roleFor, roleOf } from "../match/kit.js";
 
 /** One unit does these for all. */
 const SINGLE = ["build", "produce"];
 /** These are always put at the end of the unit's queue. */
 const QUEUED = ["produce"];
 /** These are carried out at once, and leave the queue as it is. */
-const IMMEDIATE = ["", "stop", "rally", "build"];
+const IMMEDIATE = ["", "stop", "rally"];
 
 /** @typedef {Omit<OrderRequest, "unit" | "use">} Aim */
 
@@ -43,12 +43,12 @@ function shared(catalogue, units, abilityOf, aim, isQueued) {
  * @type {(catalogue: Catalogue, units: Unit[], ability: string, aim: Aim, isQueued: boolean) => OrderRequest[]}
  */
 export function useAll(catalogue, units, ability, aim, isQueued) {
-  const role = roleOf(catalogue, ability);
+  const role = roleFor(catalogue, units[0], ability);
   const abilityOf = (/** @type {Unit} */ unit) => {
     if (abilitiesOf(catalogue, unit).includes(ability)) return ability;
     return role && !SINGLE.includes(role) ? abilityFor(catalogue, unit, role) : undefined;
   };
-  return shared(catalogue, units, abilityOf, aim, isQueued);
+  return shared(catalogue, units, abilityOf, aim, isQueued && role !== "");
 }
 
 /** @type {(catalogue: Catalogue, units: Unit[], role: string, aim: Aim, isQueued: boolean) => OrderRequest[]} */

@@ -1,11 +1,12 @@
 // What a seated person asks of their units, as orders. Whether one is allowed is the server's call.
 
+/** @import { Task } from "../match/book.js" */
 /** @import { Catalogue } from "../match/catalogue.js" */
 /** @import { Offered, OrderRequest, Point, Unit } from "../match/protocol.js" */
 /** @import { Session } from "../match/session.js" */
 /** @import { Aim } from "./army.js" */
 import { OrderBook } from "../match/book.js";
-import { abilityFor, hasEffect, isAttack, moverOf, roleOf } from "../match/kit.js";
+import { abilityFor, hasEffect, isAttack, moverOf, roleFor, roleOf } from "../match/kit.js";
 import { aimAt, aimOf, defaultArgs } from "./aiming.js";
 import { attackAll, byRole, moveAll, useAll } from "./army.js";
 import { Cursor } from "./cursor.js";
@@ -169,7 +170,7 @@ export class Orders {
   fire(aim = {}, isShifted = false) {
     const { armed, args, unit } = this;
     if (!armed || !unit) return;
-    const role = roleOf(this.#catalogue, armed.name);
+    const role = roleFor(this.#catalogue, unit, armed.name);
     const isAimed = Boolean(aim.target ?? aim.dir);
     const repeats = role ? role === "attack" && !this.#catalogue.takesTurns : isShifted && isAimed;
     const whole = { args, ...aim, repeat: repeats };
@@ -187,13 +188,31 @@ export class Orders {
 
   /**
    * Uses whichever of the leader's abilities has an effect of that type.
-   * @param {"equip" | "unequip" | "style" | "cancel"} type
-   * @param {string | number} value Its one argument.
+   * @param {"equip" | "unequip" | "style"} type
+   * @param {string} value Its one argument.
    */
   use(type, value) {
     const ability = this.#abilities.find(({ name }) => hasEffect(this.#catalogue, name, type));
     const [param] = Object.keys(this.#catalogue.get("ability", ability?.name).params ?? {});
     if (ability) this.give({ use: ability.name, args: param ? { [param]: value } : {} });
+  }
+
+  /**
+   * Takes an order out of a unit's queue. The selected units that are sent along with it lose theirs too.
+   * @type {(unit: Unit, task: Task) => void}
+   */
+  cancel(unit, task) {
+    const stop = abilityFor(this.#catalogue, unit, "stop");
+    const [param] = Object.keys(this.#catalogue.get("ability", stop).params ?? {});
+    const queueOf = (/** @type {Unit} */ own) => (own.orders ?? []).filter(({ id }) => id != null);
+    // Some may be further along than others, so it is counted from the end.
+    const place = queueOf(unit).findIndex(({ id }) => id === task.id) - queueOf(unit).length;
+    const isShared = this.selection.has(unit.name) && roleOf(this.#catalogue, task.use) !== "produce";
+    const orders = (isShared && task.target ? this.selection.units : [unit]).flatMap((own) => {
+      const twin = own === unit ? task : queueOf(own).at(place);
+      return stop && twin?.use === task.use ? { unit: own.name, use: stop, args: { [param]: twin.id } } : [];
+    });
+    this.#send(orders);
   }
 
   /** Cancels all that the selected units are doing. */

@@ -63,3 +63,13 @@ export function productOf(catalogue, { use, args }) {
 /** @type {(catalogue: Catalogue, type: string) => Point | undefined} A building's width and height. */
 export const boxOf = (catalogue, type) =>
   catalogue.space.isPlane ? catalogue.get("unit", type).body?.box : undefined;
+
+/**
+ * An ability's role, unless the unit has an earlier one for attacking. A spell beside a sword is then
+ * an ability like any other, which is used once.
+ * @type {(catalogue: Catalogue, unit: Unit, ability: string) => string}
+ */
+export function roleFor(catalogue, unit, ability) {
+  const role = roleOf(catalogue, ability);
+  return role === "attack" && abilityFor(catalogue, unit, role) !== ability ? "" : role;
+}

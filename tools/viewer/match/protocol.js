@@ -716,7 +716,7 @@
  * @property {string} reason As in a `refused` event.
  * @property {string | null} [case] Which case of that reason it is.
  * @property {string | null} [unit] The unit that it is about.
- * @property {string | null} [name] The stat, item, slot, tag or ability that it is about.
+ * @property {string | null} [name] The stat, item, slot, status, tag or ability that it is about.
  * @property {number | null} [has] The amount, the distance or the wait as it is.
  * @property {number | null} [needs] What it would have to be.
  * @property {Point | null} [at] The place that is in the way.

@@ -20,7 +20,7 @@ pub struct RefusalDetail {
     /// The unit that it is about.
     #[serde(skip_serializing_if = "Option::is_none")]
     unit: Option<String>,
-    /// The stat, item, slot, tag or ability that it is about.
+    /// The stat, item, slot, status, tag or ability that it is about.
     #[serde(skip_serializing_if = "Option::is_none")]
     name: Option<String>,
     /// The amount, the distance or the wait as it is.
@@ -56,6 +56,15 @@ impl RefusalDetail {
             Refusal::NotReady(Wait::Turns(turns)) => case("turns").with(turns.into(), None),
             Refusal::NotReady(Wait::NotCharging) => case("never"),
             Refusal::NotReady(Wait::NoPhase) => case("phase"),
+            Refusal::InvalidState => {
+                let tags = &rules[ability::route(world, user, ordered)].about.tags;
+                let borne = world[user].extras().statuses.iter().filter(|it| it.active);
+                let blocker = borne.map(|it| it.status).find(|&status| {
+                    let grants = &rules[status].grants;
+                    grants.blocks.has_any(tags) && !grants.about.look.hidden
+                });
+                blocker.map_or(bare.clone(), |status| named("status", rules.name(status)))
+            }
             Refusal::Busy(Busy::WindingUp(other)) => named("winding_up", rules.name(other)),
             Refusal::Requirement(Unmet::LacksTag(it)) => tag("lacks_tag", it),
             Refusal::Requirement(Unmet::HasTag(it)) => tag("has_tag", it),

@@ -5,15 +5,17 @@
 /** @import { Child } from "../dom.js" */
 import { aimOf } from "../../input/aiming.js";
 import { plainValue } from "../../match/catalogue.js";
-import { roleOf } from "../../match/kit.js";
+import { productOf, roleFor, roleOf } from "../../match/kit.js";
 import { button, h, select } from "../dom.js";
-import { card, costs, icon } from "../pieces.js";
+import { card, costs, icon, portrait } from "../pieces.js";
 import { openMenu } from "../popups.js";
 import { plainly, turns, words } from "../words.js";
 import { reasonOf } from "./refusals.js";
 
 /** These pass by themselves, so they do not grey an ability out. */
 const PASSING = [null, "not_ready", "busy"];
+/** With no picture of their own, these show what they make. */
+const SPAWNS = ["build", "produce"];
 const PROMPTS = {
   none: "",
   unit: "Pick a unit.",
@@ -44,8 +46,11 @@ function tile(page, ability, index) {
   const key = LETTERS[role] ?? (isDigitFree && index + 1);
   const tasks = unit && role === "produce" ? orders.book.tasksOf(unit) : [];
   const queued = tasks.filter(({ use }) => use === name).length;
+  const team = details?.team;
+  const hasPicture = catalogue.look("ability", name).icon || catalogue.art("ability", name)?.portrait;
+  const product = !hasPicture && SPAWNS.includes(role) && productOf(catalogue, { use: name });
   const content = [
-    icon(catalogue, "ability", name, details?.team),
+    product ? portrait(catalogue, { type: product, team }) : icon(catalogue, "ability", name, team),
     h("span.label", {}, catalogue.name("ability", name)),
     orders.unit && key && !isLocked && h("kbd", {}, key),
     isLocked
@@ -86,15 +91,15 @@ function tile(page, ability, index) {
 
 /** @type {Panel} The armed ability's arguments, and what to do next. */
 export function prompt({ catalogue, orders }) {
-  const { armed } = orders;
-  if (!armed) return null;
+  const { armed, unit } = orders;
+  if (!armed || !unit) return null;
   const { params = {}, cost } = catalogue.get("ability", armed.name);
   const aim = aimOf(catalogue, armed);
   const fields = Object.entries(params).map(([name, param]) =>
     h("label", {}, words(name), field(catalogue, name, param, orders.args)),
   );
   const repeats = (aim === "unit" || aim === "place") && !catalogue.takesTurns;
-  const shifted = roleOf(catalogue, armed.name) ? "you can pick several" : "it keeps going";
+  const shifted = roleFor(catalogue, unit, armed.name) ? "you can pick several" : "it keeps going";
   const price = costs(catalogue, cost);
   return h(
     "div.prompt",

@@ -6,7 +6,6 @@
 import { recall } from "../../input/keys.js";
 import { button, h } from "../dom.js";
 import { card, portrait } from "../pieces.js";
-import { figure } from "../words.js";
 
 const DIGITS = [1, 2, 3, 4, 5, 6, 7, 8, 9];
 /** @type {[string, string, Point][]} */
@@ -31,6 +30,7 @@ export function commands(page) {
       class: classes,
     });
   return [
+    funds(page),
     h("div.chips.selection", {}, selected(page), hasMany && groups(page), privateStats(page)),
     h(
       "div.chips.modes",
@@ -48,6 +48,15 @@ export function commands(page) {
       button("Stop", () => orders.stop(), { title: "Key: X" }),
     ),
   ];
+}
+
+/** @type {Panel} The team's pools, such as its money, which the tiles' prices are in. */
+function funds({ session, catalogue }) {
+  const { stats = {} } = session.frame?.view.teams?.[session.hello?.team ?? ""] ?? {};
+  const pools = Object.entries(stats).filter(([name]) => catalogue.get("stat", name).pool);
+  return pools.map(([name, value]) =>
+    h("span.chip.funds", {}, catalogue.name("stat", name), h("b", {}, Math.floor(value))),
+  );
 }
 
 /** @type {Panel} One chip for each type. A click keeps only that type, and with Shift drops it. */
@@ -94,7 +103,7 @@ function privateStats({ catalogue, orders }) {
     return (
       value !== 0 &&
       isPrivate(name) &&
-      h("span.chip", { tip }, catalogue.name("stat", name), h("b", {}, figure(value)))
+      h("span.chip", { tip }, catalogue.name("stat", name), h("b", {}, Math.floor(value)))
     );
   });
 }

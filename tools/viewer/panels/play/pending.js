@@ -46,7 +46,7 @@ function row(page, unit, task) {
   const text = `${orderName(catalogue, task)}${rounded ? ` → ${plainly(rounded)}` : ""}`;
   const tick = session.frame?.tick ?? 0;
   const part = ends ? clamp((tick - (starts ?? 0)) / (ends - (starts ?? 0))) : 0;
-  const drop = () => (held ? orders.book.withdraw(held) : orders.use("cancel", id ?? 0));
+  const drop = () => (held ? orders.book.withdraw(held) : orders.cancel(unit, task));
   return h(
     "div.task",
     { vars: { part }, class: held && "held" },
