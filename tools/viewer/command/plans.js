@@ -33,7 +33,7 @@ export function paintPlans(brush, scene, session, orders, reach) {
   const { book, selection, armed, cursor, unit } = orders;
   const bodiesOf = (/** @type {(string | null)[]} */ names) =>
     [...new Set(names)].flatMap((name) => scene.bodies.get(name ?? "") ?? []);
-  const chosen = selection.units.map(({ name }) => name);
+  const chosen = new Set(selection.units.map(({ name }) => name));
   const marked = bodiesOf([...chosen, session.selected]);
   // Where each unit is given a plan of its own, all of them are on show at once.
   const planned = book.orders
@@ -50,7 +50,7 @@ export function paintPlans(brush, scene, session, orders, reach) {
     const { rally } = body.unit;
     if (rally) paintRally(brush, body.place, rally);
   }
-  paintSelection(brush, scene, marked, (name) => chosen.length === 0 || chosen.includes(name));
+  paintSelection(brush, scene, marked, (name) => chosen.size === 0 || chosen.has(name));
 
   const leader = scene.bodies.get(unit?.name ?? "");
   if (!leader) return;

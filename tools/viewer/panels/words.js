@@ -69,6 +69,16 @@ const known = (word, value) => (value == null ? "" : ` ${word} ${plainly(value)}
 /** @type {(side: string) => string} It reads well whether the name is of one or of many. */
 export const victory = (side) => `Victory for ${side}`;
 
+/** @type {(names: Catalogue, event: Events["refused"]) => string | undefined} What it may be short of. */
+function lack(names, { reason, ability }) {
+  const { pools = {}, items = {} } = names.get("ability", ability).cost ?? {};
+  const all = [
+    ...Object.keys(pools).map((name) => names.name("stat", name)),
+    ...Object.keys(items).map((name) => names.name("item", name)),
+  ];
+  return reason === "cannot_pay" && all.length > 0 ? `it is short of ${all.join(" or ")}` : undefined;
+}
+
 const ENDINGS = {
   last_team: "no other side is left",
   time: "time is up",
@@ -81,7 +91,7 @@ const SENTENCES = {
   used: (e, names) =>
     `${e.unit} uses ${names.name("ability", e.ability)}${e.target ? ` on ${e.target}` : ""}`,
   refused: (e, names) =>
-    `${e.unit} cannot use ${names.name("ability", e.ability)}: ${plainReason(e.reason)}`,
+    `${e.unit} cannot use ${names.name("ability", e.ability)}: ${lack(names, e) ?? plainReason(e.reason)}`,
   moved: (e) => `${e.unit} moves${known("to", e.to)}${maybe("by", e.reason)}`,
   stopped: (e) => `${e.unit} is stopped by ${e.other ?? `a ${e.by}`}`,
   launched: (e, names) =>
