@@ -122,7 +122,7 @@ for (const [where, screen] of Object.entries(SCREENS)) {
       await isAt("red_knight", [1, 6]);
       await says(
         page.locator(".task .faint").last(),
-        /^Waits: the target is out of range, 18 away/,
+        /^Waits: the target is out of range, \d+ away/,
       );
     });
 

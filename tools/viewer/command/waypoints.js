@@ -70,7 +70,8 @@ export function paintRally(brush, from, rally) {
 function paintLegs(brush, legs, colour, areMany) {
   if (legs.length === 0) return;
   brush.begin();
-  for (const { from, to } of areMany ? bundled(legs, brush.space.width / 6) : legs) brush.line([from, to]);
+  for (const { from, to } of areMany ? bundled(legs, brush.space.width / 6) : legs)
+    brush.line([from, to]);
   brush.stroke(INK, 3.5, 0.35, [4, 5]).stroke(colour, 1.5, 0.9, [4, 5]).begin();
   for (const { to } of legs) brush.arc(to, (areMany ? 1.5 : 3) / brush.scale);
   brush.stroke(INK, 2, 0.5).fill(colour, 0.9);

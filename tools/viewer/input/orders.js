@@ -207,10 +207,13 @@ export class Orders {
     const queueOf = (/** @type {Unit} */ own) => (own.orders ?? []).filter(({ id }) => id != null);
     // Some may be further along than others, so it is counted from the end.
     const place = queueOf(unit).findIndex(({ id }) => id === task.id) - queueOf(unit).length;
-    const isShared = this.selection.has(unit.name) && roleOf(this.#catalogue, task.use) !== "produce";
+    const isShared =
+      this.selection.has(unit.name) && roleOf(this.#catalogue, task.use) !== "produce";
     const orders = (isShared && task.target ? this.selection.units : [unit]).flatMap((own) => {
       const twin = own === unit ? task : queueOf(own).at(place);
-      return stop && twin?.use === task.use ? { unit: own.name, use: stop, args: { [param]: twin.id } } : [];
+      return stop && twin?.use === task.use
+        ? { unit: own.name, use: stop, args: { [param]: twin.id } }
+        : [];
     });
     this.#send(orders);
   }

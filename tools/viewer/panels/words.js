@@ -76,7 +76,9 @@ function lack(names, { reason, ability }) {
     ...Object.keys(pools).map((name) => names.name("stat", name)),
     ...Object.keys(items).map((name) => names.name("item", name)),
   ];
-  return reason === "cannot_pay" && all.length > 0 ? `it is short of ${all.join(" or ")}` : undefined;
+  return reason === "cannot_pay" && all.length > 0
+    ? `it is short of ${all.join(" or ")}`
+    : undefined;
 }
 
 const ENDINGS = {

@@ -47,7 +47,8 @@ function tile(page, ability, index) {
   const tasks = unit && role === "produce" ? orders.book.tasksOf(unit) : [];
   const queued = tasks.filter(({ use }) => use === name).length;
   const team = details?.team;
-  const hasPicture = catalogue.look("ability", name).icon || catalogue.art("ability", name)?.portrait;
+  const hasPicture =
+    catalogue.look("ability", name).icon || catalogue.art("ability", name)?.portrait;
   const product = !hasPicture && SPAWNS.includes(role) && productOf(catalogue, { use: name });
   const content = [
     product ? portrait(catalogue, { type: product, team }) : icon(catalogue, "ability", name, team),

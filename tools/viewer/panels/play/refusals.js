@@ -10,7 +10,8 @@ import { figure, turns, words } from "../words.js";
 /** @type {Map<string, Kind>} What a refusal's `name` is the name of, by its `case`. */
 const KINDS = new Map([
   ["stat", "stat"],
-  ["item", "item"], ["status", "status"],
+  ["item", "item"],
+  ["status", "status"],
   ["winding_up", "ability"],
 ]);
 
