@@ -150,7 +150,8 @@ export class Log {
   panel(page) {
     const { session, playback } = page;
     if (!this.#isHeld || !playback.running) {
-      const isThroughFog = !session.seesAll || session.hello?.seat || session.watching;
+      const isPlaying = session.hello?.seat && session.status?.state !== "ended";
+      const isThroughFog = !session.seesAll || isPlaying || session.watching;
       this.#rows = isThroughFog
         ? this.#seen(page, session.status?.first_tick ?? 0)
         : this.#recorded(page);
