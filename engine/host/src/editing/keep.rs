@@ -84,6 +84,7 @@ pub fn keep(
         places.push(format!("{}:{line}", file.shown));
         sources = edited;
     }
+    places.dedup();
     // What is left may inherit from what was kept, which is no change behind the designer's back.
     let now = load(&sources, &[])?;
     for tuning in &mut rest {

@@ -169,7 +169,7 @@ impl Stretch<'_> {
         let plainly = |pattern: &Value| plain_name(&toml_text::value(pattern));
         let repeated = played.iter().map(|event| plainly(&pattern(event, skipped)));
         let is_exact = repeated.eq(self.recorded.iter().map(plainly));
-        let mut expected = expectations(&played);
+        let mut expected = expectations(&played, self.ticks.start() - skipped);
         expected.extend(ended.iter().flat_map(|ended| final_state(ended, &played)));
         expected.push(json!({ "event": "fault", "count": faults }));
         keys.insert("expect".into(), expected.into());
@@ -185,15 +185,14 @@ fn pattern(event: &Event, later: u32) -> Value {
     pattern
 }
 
-/// The first events, and how many there are in all. Moves show in where units end.
-fn expectations(played: &[Event]) -> Vec<Value> {
+/// The first events, and how many there are from the `first` tick on. Moves show in where units end.
+fn expectations(played: &[Event], first: u32) -> Vec<Value> {
     let mut expected = Vec::new();
     for pattern in played.iter().filter(|it| it.name() != "moved").map(|it| pattern(it, 0)) {
         if expected.len() < MOST_EXPECTED && !expected.contains(&pattern) {
             expected.push(pattern);
         }
     }
-    let Some(first) = played.first().map(Event::tick) else { return expected };
     for kind in ["damage", "died"].into_iter().filter(|_| played.len() <= MOST_EVENTS) {
         let count = played.iter().filter(|event| event.name() == kind).count();
         expected.push(json!({ "event": kind, "tick": { "min": first }, "count": count }));
