@@ -17,15 +17,12 @@ for (const isPhone of [false, true]) {
     const { page } = studio;
     const rules = await studio.read("rules.toml");
     const row = page.locator('[data-path="item.wand.modifiers.power.add"]');
-    await studio.press("Tune");
-    await studio.press(page.getByTitle("item.wand"));
+    await studio.press(page.locator("#equipment .thing"));
     await says(row.locator(".origin"), /yard\/rules\.toml:18$/);
     // With ada's own 2, one zap now takes all 50 hp.
     await studio.type("modifiers.power.add", "48");
     await says(row.locator("[data-team=red]"), "red0%100%better");
     assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth));
-    if (process.env.SHOTS)
-      await page.screenshot({ path: `${process.env.SHOTS}/tune-${isPhone}.png` });
 
     await page.reload();
     await says(row.locator(".was"), "was 5");
@@ -60,8 +57,6 @@ for (const isPhone of [false, true]) {
     await says(page.locator("#workbench h2").first(), "guard_1");
     await page.getByLabel("Slot hand").selectOption("wand");
     await says(outcome, "gave wand to guard_1");
-    if (process.env.SHOTS)
-      await page.screenshot({ path: `${process.env.SHOTS}/board-${isPhone}.png` });
     await studio.type("Name of the scenario", "walled");
     await says(outcome, /^saved/);
     const saved = await studio.read("scenarios/walled.toml");

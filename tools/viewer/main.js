@@ -44,7 +44,7 @@ const previews = new Previews(session, orders);
 const journal = new Journal(session);
 const stage = new Stage(byId("stage"), session, playback, orders, previews);
 const steering = new Steering(session, orders, stage);
-const notices = new Notices(byId("notices"), session);
+const notices = new Notices(byId("notices"), session, () => bench.isEditing);
 const why = new Why(session, journal);
 const log = new Log(session, journal);
 const bench = new Bench(session, stage);

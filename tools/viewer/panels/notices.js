@@ -42,8 +42,9 @@ export class Notices {
   /**
    * @param {HTMLElement} element
    * @param {Session} session
+   * @param {() => boolean} isOwnReload Such a one needs no notice.
    */
-  constructor(element, session) {
+  constructor(element, session, isOwnReload) {
     this.#element = element;
     this.#session = session;
     session.on("error", ({ code, message }) => {
@@ -56,11 +57,7 @@ export class Notices {
       const reload = marks.findLast(({ event }) => event === "reloaded");
       if (!reload || session.frame === null) return;
       this.#dismiss("broken");
-      // The workbench tells of its own changes, and has the room for them.
-      const isTuning =
-        session.isAdmin &&
-        marks.some(({ message }) => /^(set|kept|undid|discarded)\b/.test(message ?? ""));
-      if (!isTuning) this.#show("reload", noticeOf(reload), false);
+      if (!isOwnReload()) this.#show("reload", noticeOf(reload), false);
     });
   }
 

@@ -5,9 +5,12 @@
 /** @import { Session } from "../match/session.js" */
 /** @import { Overview, Tunable } from "./types.js" */
 import { Refusal, ask } from "../match/server.js";
+import { byId } from "../panels/dom.js";
 import { Tools } from "./tools.js";
 
 const PROGRESS_MS = 400;
+/** The socket may tell of a change this long after its request has been answered. */
+const ECHO_MS = 500;
 const STORED = "quarrel workbench";
 
 /** @typedef {"inspect" | "tune" | "board" | "test"} Tab */
@@ -30,6 +33,7 @@ export class Bench {
   /** Requests go one at a time, so that the last answer is the newest. */
   #queue = Promise.resolve();
   #isRefreshDue = false;
+  #editedAt = -Infinity;
   #timer = 0;
   /** @type {string | null} The unit that the subject last followed. */
   #followed = null;
@@ -79,7 +83,15 @@ export class Bench {
 
   /** @type {(kind: Kind, name: string) => void} Shows a definition's numbers, to an admin. */
   open(kind, name) {
-    if (this.overview) this.show("tune", `${kind}.${name}`);
+    if (!this.overview) return;
+    this.show("tune", `${kind}.${name}`);
+    // On a narrow screen it is further down.
+    byId("design").scrollIntoView({ block: "start" });
+  }
+
+  /** Whether a reload that is heard of now is this page's own doing, which `outcome` tells of. */
+  get isEditing() {
+    return this.waiting > 0 || performance.now() < this.#editedAt + ECHO_MS;
   }
 
   /** @type {(path: string, value: string) => Promise<void>} */
@@ -115,6 +127,7 @@ export class Bench {
       return false;
     } finally {
       this.waiting -= 1;
+      this.#editedAt = performance.now();
       this.#refresh();
     }
   }

@@ -78,13 +78,15 @@ function tile(page, ability, index) {
     used: auto && "by itself",
   };
   const press = (/** @type {MouseEvent} */ { shiftKey }) =>
-    orders.press(ability, shiftKey || orders.modes.queue);
+    orders.unit
+      ? orders.press(ability, shiftKey || orders.modes.queue)
+      : page.bench.open("ability", routed ?? name);
   return button(content, press, {
     class: ["tile", !PASSING.includes(refusal) && "barred", orders.armed?.name === name && "armed"],
     vars: { part: isLocked ? 0 : part },
     "aria-label": catalogue.name("ability", name),
     "aria-pressed": details?.selected === name,
-    "aria-disabled": !orders.unit,
+    "aria-disabled": !orders.unit && page.bench.overview ? null : !orders.unit,
     oncontextmenu,
     tip: () => card(catalogue, "ability", name, present, { as: routed, stats: details?.stats }),
   });

@@ -54,7 +54,7 @@ function slot(page, name, item) {
 }
 
 /** @type {(page: Page, item: string, isWorn: boolean) => Child} */
-function thing({ catalogue, orders }, item, isWorn) {
+function thing({ catalogue, orders, bench }, item, isWorn) {
   const count = orders.details?.items[item] ?? 1;
   const { slot, modifiers } = catalogue.get("item", item);
   const [stat, amount] = changes(catalogue, modifiers).find(([, text]) => /^[+-]/.test(text)) ?? [];
@@ -65,10 +65,14 @@ function thing({ catalogue, orders }, item, isWorn) {
     isWorn && amount && h("span.bonus", { title: stat }, amount),
     count !== 1 && h("span.count", {}, count),
   ];
-  return button(content, () => canMove && orders.use(isWorn ? "unequip" : "equip", item), {
+  const press = () =>
+    orders.unit
+      ? canMove && orders.use(isWorn ? "unequip" : "equip", item)
+      : bench.open("item", item);
+  return button(content, press, {
     class: "thing",
     "aria-label": catalogue.name("item", item),
-    "aria-disabled": !canMove,
+    "aria-disabled": !orders.unit && bench.overview ? null : !canMove,
     draggable: canMove && "true",
     ondragstart: (/** @type {DragEvent} */ event) => {
       event.dataTransfer?.setData("text/plain", item);
