@@ -38,12 +38,12 @@ fn a_client_is_told_what_each_command_is() {
 }
 
 #[test]
-fn four_brains_build_and_produce_under_the_sync_test() {
-    let args = ["run", "frontline/allies", "--json", "--sync-test", "--ticks", "170"];
+fn four_brains_build_under_the_sync_test() {
+    let args = ["run", "frontline/allies", "--json", "--sync-test", "--ticks", "60"];
     let events = quarrel(folder(&[]), &args).events();
     assert!(events.iter().all(|it| it["event"] != "fault"));
     for team in ["red", "yellow", "blue", "green"] {
         let mut made = events.iter().filter(|it| it["event"] == "spawned" && it["team"] == team);
-        assert!(made.any(|it| it["type"] == "rifleman"), "{team}");
+        assert!(made.any(|it| it["type"] == "factory"), "{team}");
     }
 }

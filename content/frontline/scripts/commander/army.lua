@@ -1,7 +1,7 @@
 -- Scouting, remembering what was found, and sending the army there.
 local army = {}
 
-local WAVE = 8 -- the units that it gathers before it attacks
+local FEWEST, MOST = 5, 22 -- the units that it gathers for an attack
 local GUARDED = 35 -- enemies within so many metres of home are fought at once
 local MARGIN = 10
 
@@ -63,6 +63,18 @@ local function unexplored(ctx, searcher)
   return { x = ctx:random(MARGIN, map.width - MARGIN), y = ctx:random(MARGIN, map.height - MARGIN) }
 end
 
+---Whether some of its army is at an enemy building, so that all who are ready should join them.
+---@param ctx Context
+---@return boolean
+local function is_besieging(ctx)
+  for _, at in pairs(ctx.state.buildings) do
+    if #ctx:units({ team = ctx.team, tag = "army", within = GUARDED, of = at }) > 0 then
+      return true
+    end
+  end
+  return false
+end
+
 ---@param ctx Context
 function army.think(ctx)
   local enemies, seen = ctx:enemies(), {}
@@ -79,12 +91,14 @@ function army.think(ctx)
     return
   end
   local intruder, distance = nearest(ctx, seen, home)
-  local has_base = #ctx:units({ team = ctx.team, tag = "building" }) > 0 or ctx.tick == 1 and #ready < WAVE
+  local has_base = #ctx:units({ team = ctx.team, tag = "building" }) > 0
+  ctx.state.wave = ctx.state.wave or ctx:random(FEWEST, MOST)
   if intruder and distance <= GUARDED then
     ctx:order(ready, "attack_move", { target = intruder })
-  elseif #ready >= WAVE or not has_base then
+  elseif #ready >= ctx.state.wave or not has_base or is_besieging(ctx) then
     local target = nearest(ctx, ctx.state.buildings, home) or intruder or unexplored(ctx, "has_marched")
     ctx:order(ready, "attack_move", { target = target })
+    ctx.state.wave = nil
   end
 end
 
