@@ -96,7 +96,9 @@ function army.think(ctx)
   if intruder and distance <= GUARDED then
     ctx:order(ready, "attack_move", { target = intruder })
   elseif #ready >= ctx.state.wave or not has_base or is_besieging(ctx) then
-    local target = nearest(ctx, ctx.state.buildings, home) or intruder or unexplored(ctx, "has_marched")
+    local target = nearest(ctx, ctx.state.buildings, home)
+      or intruder
+      or unexplored(ctx, "has_marched")
     ctx:order(ready, "attack_move", { target = target })
     ctx.state.wave = nil
   end

@@ -4,7 +4,17 @@ local base = {}
 -- It places the first of these that it lacks. A type that is listed twice is wanted twice.
 local BUILDINGS = { "refinery", "factory", "refinery", "refinery", "tower", "factory" }
 -- It picks among these by chance.
-local UNITS = { "tank", "rifleman", "rifleman", "rocketeer", "tank", "artillery", "rifleman", "gunship", "stealth_tank" }
+local UNITS = {
+  "tank",
+  "rifleman",
+  "rifleman",
+  "rocketeer",
+  "tank",
+  "artillery",
+  "rifleman",
+  "gunship",
+  "stealth_tank",
+}
 local TRIES = 8
 
 ---@param ctx Context
@@ -65,7 +75,11 @@ local function produce(ctx, factory)
   end
   state.made = (state.made or 0) + 1
   local needs_scout = state.made % 8 == 1 and #own(ctx, "scout") == 0
-  ctx:order(factory, "train_" .. (needs_scout and "scout" or UNITS[ctx:random(1, #UNITS)]), { queue = true })
+  ctx:order(
+    factory,
+    "train_" .. (needs_scout and "scout" or UNITS[ctx:random(1, #UNITS)]),
+    { queue = true }
+  )
 end
 
 ---@param ctx Context

@@ -27,6 +27,8 @@ enum Next {
     Step,
     /// With how often it has now waited.
     Wait(u8),
+    /// Its own group stands between it and its place, so it stays at the edge of that.
+    Settle,
     GiveUp,
 }
 
@@ -68,12 +70,21 @@ pub(super) fn next_cell(tick: &mut Tick<'_>, id: UnitId, place: usize) -> Option
     let mut searched = 0;
     let next = inquire(tick, &cause, |world, hooks| {
         let fares = || Fares::new(world, (id, Some(walk)), world[id].team, hooks);
-        decide(world, &mut order, goal, &fares, &mut searched)
+        match decide(world, &mut order, goal, &fares, &mut searched) {
+            Next::GiveUp
+                if order.party.is_some()
+                    && is_crowded_out(world, id, fares(), goal, &mut searched) =>
+            {
+                Next::Settle
+            }
+            next => next,
+        }
     });
     resources::work(tick, Work::Search(searched), &cause);
     let cell = order.path.front().copied().filter(|_| matches!(next, Next::Step));
     match next {
-        Next::GiveUp => give_up(tick, &order, goal),
+        Next::GiveUp => give_up(tick, id, ordered),
+        Next::Settle => arrive(tick, id, ordered),
         Next::Step => {}
         Next::Wait(waits) => order.set_pursuit(Pursuit { waits, ..order.pursuit() }),
     }
@@ -161,24 +172,27 @@ fn way_toward(
     way.unwrap_or_default()
 }
 
-/// One of a group has arrived if it is about as near to the group's aim as its own place is.
-fn give_up(tick: &mut Tick<'_>, order: &Order, goal: Point) {
-    let (world, id) = (&*tick.world, order.unit);
-    let is_among_its_group = |aim: Point| {
-        let gap = |from| world.space.distance(Metric::Chebyshev, from, aim);
-        gap(world[id].at) <= gap(goal) + Fixed::ONE
-            && world.chart(Some(world[id].team)).clear_of_terrain(
-                world[id].at,
-                goal,
-                quarrel_space::Blocks::Shots,
-            )
-    };
-    if order.party.is_some_and(is_among_its_group) {
-        return arrive(tick, id, order.ability);
-    }
-    let context = UseContext::new(world, id, ability::route(world, id, order.ability), None);
-    tick.world.units.retain_standing(id, |it| it.ability != order.ability);
-    refusals::report(tick, order.ability, &context, Refusal::NoPath.into());
+/// Whether a unit is next to its goal, or its own team's units stand on at least half of the way there.
+fn is_crowded_out(
+    world: &World,
+    id: UnitId,
+    fares: Fares<'_>,
+    goal: Point,
+    searched: &mut u64,
+) -> bool {
+    let (unit, mut left) = (&world[id], MOST_CELLS);
+    let way = Pathfinder::new(fares, |_| false).to_cell(goal, &mut left);
+    *searched += MOST_CELLS - left;
+    let is_own = |other| other != id && world[other].team == unit.team;
+    let is_taken =
+        |&&cell: &&Point| world.space.in_the_way(unit.derived.build(), cell, is_own).is_some();
+    way.is_some_and(|way| way.len() == 1 || 2 * way.iter().filter(is_taken).count() >= way.len())
+}
+
+fn give_up(tick: &mut Tick<'_>, id: UnitId, ordered: Id<Ability>) {
+    let context = UseContext::new(tick.world, id, ability::route(tick.world, id, ordered), None);
+    tick.world.units.retain_standing(id, |it| it.ability != ordered);
+    refusals::report(tick, ordered, &context, Refusal::NoPath.into());
 }
 
 /// Ends a unit's walk if the step that it has just taken was the last.

@@ -7,9 +7,9 @@ use quarrel_rules::Fixed;
 use quarrel_space::{Metric, Point, Vec2};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Build, Circle, paths};
+use super::{Build, Circle, Roads};
 use crate::tick::toss::{Toss, occasion};
-use crate::{TeamId, UnitId, World};
+use crate::{TeamId, UnitId, World, travel};
 
 /// How far from an aim with no room to look for the middle of the formation.
 const NEAR_THE_AIM: Fixed = Fixed::whole(12);
@@ -129,25 +129,38 @@ impl Site<'_> {
         let (world, mut found) = (self.world, Vec::new());
         let around =
             Circle { centre: self.aim, range: Some(NEAR_THE_AIM), metric: Metric::Euclidean };
-        let middle = world.space.nearest_where(around, self.toss, |at| self.is_open(build, at));
-        if let Some(middle) = middle {
-            self.flood(build, middle, count, &mut found);
+        let roads = Roads::new(world, Some(self.team), build);
+        let remembered =
+            Vec::from_iter(travel::unseen_buildings(world, self.team).map(|it| it.bounds()));
+        let is_building = |id: UnitId| world[id].derived.build().half.is_some() && (self.stays)(id);
+        let is_open = |at: Point| {
+            let place = Vec2::from(at);
+            let is_built_on = |(min, max): &(Vec2, Vec2)| {
+                build.solid
+                    && (min.x..max.x).contains(&place.x)
+                    && (min.y..max.y).contains(&place.y)
+            };
+            world.chart(Some(self.team)).passable(build, at)
+                && world.space.in_the_way(build, at, is_building).is_none()
+                && !remembered.iter().any(is_built_on)
+                && roads.as_ref().is_none_or(|roads| roads.is_open(build.radius, place, place))
+        };
+        if let Some(middle) = world.space.nearest_where(around, self.toss, is_open) {
+            self.flood(build, roads.as_ref(), middle, count, &mut found);
         }
         found.resize(count, self.aim);
         found
     }
 
-    fn is_open(&self, build: Build, at: Point) -> bool {
-        let world = self.world;
-        let is_building = |id: UnitId| world[id].derived.build().half.is_some() && (self.stays)(id);
-        world.chart(Some(self.team)).passable(build, at)
-            && world.space.in_the_way(build, at, is_building).is_none()
-            && (world.space.cells().is_some()
-                || paths::has_open_way(world, self.team, build, at, at))
-    }
-
     /// Goes outward by the shortest walks. A node is a cell, or on the plane a rank and a file.
-    fn flood(&mut self, build: Build, middle: Point, count: usize, found: &mut Vec<Point>) {
+    fn flood(
+        &mut self,
+        build: Build,
+        roads: Option<&Roads<'_>>,
+        middle: Point,
+        count: usize,
+        found: &mut Vec<Point>,
+    ) {
         let (world, pitch) = (self.world, 2.0 * room_for(build));
         let (has_cells, forward, right) =
             (world.space.cells().is_some(), self.forward, self.right());
@@ -167,10 +180,10 @@ impl Site<'_> {
         {
             let at = place(node);
             let is_linked = || {
-                has_cells
-                    || node == before
-                    || chart.passable(build, at)
-                        && paths::has_open_way(world, self.team, build, place(before), at)
+                roads.filter(|_| node != before).is_none_or(|roads| {
+                    chart.passable(build, at)
+                        && roads.is_open(build.radius, place(before).into(), at.into())
+                })
             };
             if reached.contains(&node) || !is_linked() {
                 continue;

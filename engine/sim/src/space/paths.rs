@@ -1,7 +1,7 @@
 //! The cheapest ways across the map. On the plane, a way lists the places at which it turns.
 
 use super::plane::Wayfinder;
-use super::{Build, Fares, Roads};
+use super::{Fares, Roads};
 use quarrel_rules::{Ability, Fixed, Id};
 use quarrel_space::{Coin, Metric, Point, Walker};
 use rustc_hash::FxHashMap;
@@ -63,13 +63,6 @@ pub fn into_reach(
             && ability::can_reach_from(world, (id, ability), target, cell, asker).is_ok()
     };
     Some(Goal { near, slack, accepts })
-}
-
-/// Whether a body on the plane could go straight between two places, by the terrain and the buildings
-/// that a team knows. On a grid it never can.
-pub fn has_open_way(world: &World, team: TeamId, build: Build, a: Point, b: Point) -> bool {
-    Roads::new(world, Some(team), build)
-        .is_some_and(|it| it.is_open(build.radius, a.into(), b.into()))
 }
 
 /// On the plane, the nearest place from which a unit reaches a target at `centre`, of those that are
