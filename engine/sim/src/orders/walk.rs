@@ -2,22 +2,26 @@
 //!
 //! The order's target is where it is going, and its path is the way that it has found so far.
 
+use std::collections::BTreeSet;
+
 use quarrel_rules::{Ability, Fixed, Id};
-use quarrel_space::{Metric, Point};
+use quarrel_space::{Blocks, Metric, Point};
+use rustc_hash::FxHashSet;
 
 use super::approach::MOST_CELLS;
 use super::{Pursuit, agenda, journey, refusals};
 use crate::ability::{self, Unseen, cadence};
 use crate::events::emit;
 use crate::scripts::inquiry::inquire;
-use crate::space::Fares;
 use crate::space::paths::{Goal, Pathfinder};
+use crate::space::{Cover, Fares};
 use crate::tick::resources::{self, Work};
 use crate::tick::toss::{Toss, occasion};
 use crate::{Cause, Order, Refusal, Target, Tick, UnitId, UseContext, World, perception};
 
 /// A walker gives up when it has waited this often behind others that are getting nowhere either.
 const PATIENCE: u8 = 16;
+const RETHINK_EVERY: u8 = 4;
 /// To pass another walker, it rejoins its way within so many cells, by a search of so many.
 const REJOIN_WITHIN: usize = 6;
 const DETOUR_CELLS: u64 = 40;
@@ -72,8 +76,7 @@ pub(super) fn next_cell(tick: &mut Tick<'_>, id: UnitId, place: usize) -> Option
         let fares = || Fares::new(world, (id, Some(walk)), world[id].team, hooks);
         match decide(world, &mut order, goal, &fares, &mut searched) {
             Next::GiveUp
-                if order.party.is_some()
-                    && is_crowded_out(world, id, fares(), goal, &mut searched) =>
+                if order.party.is_some() && is_crowded_out(world, id, goal, &mut searched) =>
             {
                 Next::Settle
             }
@@ -115,21 +118,28 @@ fn decide<'a>(
             && world.space.in_the_way(build, next, stays).is_none()
     };
     if !order.path.front().is_some_and(leads_on) {
-        order.path = way_toward(world, id, &Pathfinder::new(fares(), stays), goal, searched).into();
+        order.path = way_toward(world, id, (fares, &stays), goal, searched).into();
     }
     let Some(&next) = order.path.front() else { return Next::GiveUp };
     let waits = order.pursuit().waits;
     let toss = Toss::new(world, occasion::WAIT).by(world.units.lot(id));
     let Some(other) = world.space.in_the_way(build, next, is_known) else {
-        // Two that step at once may want the same cell for ever, unless one of them waits.
-        let was_stopped = order.pursuit().left == Some(unit.at);
-        if was_stopped && toss.below(2) == 0 {
-            return Next::Wait(waits);
+        if order.pursuit().left == Some(unit.at) && gives_way(world, id, next) {
+            return Next::Wait(0);
         }
-        order.set_pursuit(Pursuit { left: Some(unit.at), ..order.pursuit() });
+        order.set_pursuit(Pursuit { left: Some(unit.at), waits: 0, ..order.pursuit() });
         return Next::Step;
     };
-    if waits > 0 && toss.below(2) == 0 {
+    if waits > 0 && waits.is_multiple_of(RETHINK_EVERY) {
+        // Ways that have been patched can lock walkers together, so it finds a whole new one.
+        let mut left = MOST_CELLS;
+        order.path =
+            Pathfinder::new(fares(), is_known).to_cell(goal, &mut left).unwrap_or_default().into();
+        *searched += MOST_CELLS - left;
+        if !order.path.is_empty() {
+            return Next::Step;
+        }
+    } else if waits > 0 && toss.below(2) == 0 {
         let is_free = |&cell: &Point| world.space.in_the_way(build, cell, is_known).is_none();
         let mut left = DETOUR_CELLS;
         let rejoined = order.path.iter().take(REJOIN_WITHIN).position(is_free);
@@ -149,44 +159,87 @@ fn decide<'a>(
     }
 }
 
-/// The cheapest way to a cell, or else to the nearest that the unit can get to.
-fn way_toward(
-    world: &World,
+/// Those that step at once may want one cell for ever. So after a step that has failed, only one of a
+/// team tries, and that one waits on a third of its tries in case the other is of another team.
+fn gives_way(world: &World, id: UnitId, cell: Point) -> bool {
+    let toss = Toss::new(world, occasion::WAIT);
+    let rank = |id: UnitId| toss.of_unit(world.units.lot(id));
+    let goes_first = |other: UnitId| {
+        world[other].team == world[id].team
+            && rank(other) < rank(id)
+            && world[other].extras().standing.iter().any(|it| it.path.front() == Some(&cell))
+    };
+    world.space.neighbours(cell).filter_map(|it| world.space.occupant(it)).any(goes_first)
+        || toss.by(world.units.lot(id)).below(3) == 0
+}
+
+/// The cheapest way to a cell, round the units that `stays` accepts. If those bar every way, it ends as far
+/// along the way through them as it can, or nearer still on the same side of walls. If terrain does,
+/// it ends as near to the cell as it can.
+fn way_toward<'a>(
+    world: &'a World,
     id: UnitId,
-    finder: &Pathfinder<'_, impl Fn(UnitId) -> bool>,
+    (fares, stays): (&dyn Fn() -> Fares<'a>, &dyn Fn(UnitId) -> bool),
     goal: Point,
     searched: &mut u64,
 ) -> Vec<Point> {
-    let gap = |cell| world.space.distance(Metric::Euclidean, cell, goal);
-    let (mut nearest, mut left) = (world[id].at, MOST_CELLS);
-    let accepts = |cell| {
-        if gap(cell) < gap(nearest) {
-            nearest = cell;
-        }
-        cell == goal
+    let mut search = |find: &mut dyn FnMut(&mut u64) -> Option<Vec<Point>>| {
+        let mut left = MOST_CELLS;
+        let way = find(&mut left);
+        *searched += MOST_CELLS - left;
+        way
     };
-    let whole = finder.to_goal(Goal { near: goal, slack: Fixed::ZERO, accepts }, &mut left);
-    *searched += MOST_CELLS - std::mem::replace(&mut left, MOST_CELLS);
-    let way = whole.or_else(|| finder.to_cell(nearest, &mut left));
-    *searched += MOST_CELLS - left;
-    way.unwrap_or_default()
+    let gap = |cell| world.space.distance(Metric::Euclidean, cell, goal);
+    let (finder, here) = (Pathfinder::new(fares(), stays), world[id].at);
+    let (mut reached, mut nearest, mut in_view) = (FxHashSet::default(), here, here);
+    let chart = world.chart(Some(world[id].team));
+    let whole = search(&mut |left| {
+        let accepts = |cell| {
+            reached.insert(cell);
+            if gap(cell) < gap(nearest) {
+                nearest = cell;
+            }
+            if gap(cell) < gap(in_view) && chart.clear_of_terrain(cell, goal, Blocks::Shots) {
+                in_view = cell;
+            }
+            cell == goal
+        };
+        finder.to_goal(Goal { near: goal, slack: Fixed::ZERO, accepts }, left)
+    });
+    if let Some(way) = whole {
+        return way;
+    }
+    let end = match search(&mut |left| Pathfinder::new(fares(), |_| false).to_cell(goal, left)) {
+        Some(way) => {
+            let furthest = way.into_iter().rfind(|cell| reached.contains(cell)).unwrap_or(here);
+            if in_view != here && gap(in_view) < gap(furthest) { in_view } else { furthest }
+        }
+        None => nearest,
+    };
+    search(&mut |left| finder.to_cell(end, left)).unwrap_or_default()
 }
 
-/// Whether a unit is next to its goal, or its own team's units stand on at least half of the way there.
-fn is_crowded_out(
-    world: &World,
-    id: UnitId,
-    fares: Fares<'_>,
-    goal: Point,
-    searched: &mut u64,
-) -> bool {
-    let (unit, mut left) = (&world[id], MOST_CELLS);
-    let way = Pathfinder::new(fares, |_| false).to_cell(goal, &mut left);
-    *searched += MOST_CELLS - left;
-    let is_own = |other| other != id && world[other].team == unit.team;
-    let is_taken =
-        |&&cell: &&Point| world.space.in_the_way(unit.derived.build(), cell, is_own).is_some();
-    way.is_some_and(|way| way.len() == 1 || 2 * way.iter().filter(is_taken).count() >= way.len())
+/// Whether a unit is next to its goal, or touches a crowd of its own team that stands round that.
+fn is_crowded_out(world: &World, id: UnitId, goal: Point, searched: &mut u64) -> bool {
+    let unit = &world[id];
+    if !world.chart(Some(unit.team)).passable(unit.derived.build(), goal) {
+        return false;
+    }
+    let (mut next, mut crowd) = (vec![goal], BTreeSet::new());
+    while let Some(cell) = next.pop() {
+        *searched += 8;
+        for other in world.space.neighbours(cell).filter_map(|it| world.space.occupant(it)) {
+            if other == id {
+                return true;
+            } else if world[other].team == unit.team
+                && !agenda::is_going(world, other)
+                && crowd.insert(other)
+            {
+                next.extend(Cover::of(world, other).cells(&world.space));
+            }
+        }
+    }
+    false
 }
 
 fn give_up(tick: &mut Tick<'_>, id: UnitId, ordered: Id<Ability>) {
