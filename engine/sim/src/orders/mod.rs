@@ -5,6 +5,7 @@ pub mod agenda;
 mod approach;
 mod batch;
 mod chase;
+mod convoy;
 mod group;
 pub(crate) mod intake;
 pub mod journey;
@@ -50,6 +51,7 @@ pub(crate) struct Orders {
     recalled: BTreeSet<UnitId>,
     /// The mounts that have been given a target on this tick, by the stat that aims each.
     aimed: BTreeSet<(UnitId, Id<Stat>)>,
+    shared_ways: convoy::SharedWays,
     /// A phase of this tick has begun.
     has_begun: bool,
     /// These are kept for their memory.
@@ -77,6 +79,7 @@ impl Orders {
             args: Vec::new(),
             recalled: BTreeSet::new(),
             aimed: BTreeSet::new(),
+            shared_ways: BTreeMap::new(),
             has_begun: false,
             busy_units: Vec::new(),
             from_scripts: Batch::default(),
@@ -111,6 +114,7 @@ impl Orders {
     pub fn close_tick(&mut self) {
         self.aimed.clear();
         self.args.clear();
+        self.shared_ways.clear();
         self.has_begun = false;
     }
 

@@ -9,6 +9,7 @@ use quarrel_space::{Blocks, Metric, Point};
 use rustc_hash::FxHashSet;
 
 use super::approach::MOST_CELLS;
+use super::convoy::{self, Convoy};
 use super::{Pursuit, agenda, journey, refusals};
 use crate::ability::{self, Unseen, cadence};
 use crate::events::emit;
@@ -71,7 +72,7 @@ pub(super) fn next_cell(tick: &mut Tick<'_>, id: UnitId, place: usize) -> Option
         return None;
     }
     let cause = Cause { source: Some(id), ability: Some(ordered), ..Cause::default() };
-    let mut searched = 0;
+    let (mut searched, convoy) = (0, Convoy::of(tick.world, &order));
     let next = inquire(tick, &cause, |world, hooks| {
         let fares = || Fares::new(world, (id, Some(walk)), world[id].team, hooks);
         match decide(world, &mut order, goal, &fares, &mut searched) {
@@ -83,6 +84,9 @@ pub(super) fn next_cell(tick: &mut Tick<'_>, id: UnitId, place: usize) -> Option
             next => next,
         }
     });
+    if let Some(convoy) = convoy {
+        convoy.offer(tick.world, &order.path, searched);
+    }
     resources::work(tick, Work::Search(searched), &cause);
     let cell = order.path.front().copied().filter(|_| matches!(next, Next::Step));
     match next {
@@ -118,7 +122,9 @@ fn decide<'a>(
             && world.space.in_the_way(build, next, stays).is_none()
     };
     if !order.path.front().is_some_and(leads_on) {
-        order.path = way_toward(world, id, (fares, &stays), goal, searched).into();
+        let shared = convoy::join(world, order, &Pathfinder::new(fares(), stays), goal, searched);
+        order.path =
+            shared.unwrap_or_else(|| way_toward(world, id, (fares, &stays), goal, searched)).into();
     }
     let Some(&next) = order.path.front() else { return Next::GiveUp };
     let waits = order.pursuit().waits;

@@ -48,6 +48,11 @@ impl Headway<'_> {
         let left = way.length(self.at, if journey.was_held { f64::MAX } else { THERE });
         let ending = match way.ending {
             Ending::Blocked if left <= THERE => self.wait(journey),
+            // What barred its way may have gone since it set out.
+            Ending::NoPath if left <= THERE && way.planned_on != self.world.tick() => {
+                journey.way = None;
+                None
+            }
             ending if left <= THERE => Some(ending),
             _ if journey.was_held => self.struggle(journey, left),
             _ => None,
@@ -110,7 +115,7 @@ impl Headway<'_> {
             (self, journey.way.as_ref()?, journey.struggle.stalls);
         let (is_walled, is_blocked) = (way.ending == Ending::NoPath, way.ending == Ending::Blocked);
         let end = if is_walled { *way.places.first()? } else { journey.to };
-        if (is_walled || is_blocked || stalls > 1) && self.is_crowded(journey, end) {
+        if (is_blocked || stalls > 1) && self.is_crowded(journey, end) {
             return Some(if is_walled { Ending::NoPath } else { Ending::Arrived });
         } else if stalls >= MOST_STALLS[usize::from(!is_blocked)] {
             return Some(if is_walled { Ending::NoPath } else { Ending::Blocked });
@@ -134,7 +139,7 @@ impl Headway<'_> {
         let stalled_at = Some(at.point());
         journey.struggle =
             Struggle { ticks: 0, stalls: stalls + 1, stalled_at, wants_detour, ..journey.struggle };
-        if wants_detour {
+        if wants_detour || is_walled {
             journey.way = None;
         }
         None
