@@ -65,7 +65,7 @@
 ---@field units? boolean
 ---A unit that it passes through, such as the one that it starts in.
 ---@field ignore? Unit
----It meets terrain that blocks shots, rather than sight.
+---It meets what blocks shots, rather than sight.
 ---@field shot? boolean
 
 ---What a ray has met.
@@ -74,7 +74,7 @@
 ---@field distance number
 ---Where the ray met it.
 ---@field at Position
----The unit, or nil for a wall or an obstacle.
+---The unit, or nil for terrain or smoke.
 ---@field unit? Unit
 
 ---A cell that a shot crosses.
@@ -140,12 +140,12 @@
 ---@class Push
 ---Where the unit would stop.
 ---@field at Position
----`done`, or what would stop it: `wall` or `unit`.
+---`done`, or what would stop it: `wall` or `unit`. For a box, `failed`.
 ---@field outcome string
 ---The unit in the way.
 ---@field other? Unit
----The cells that it would travel.
----@field amount integer
+---The cells or metres that it would travel.
+---@field amount number
 
 ---A shot in flight.
 ---@class Projectile
@@ -263,6 +263,8 @@
 ---@field args? table<string, number|string>
 ---The order stands until it is replaced.
 ---@field standing? boolean
+---It waits until the unit's earlier orders are over, and then until it can be carried out.
+---@field queue? boolean
 
 ---More about a use.
 ---@class UseOptions
@@ -272,6 +274,17 @@
 ---@field from? Place
 ---Values for the ability's `params`.
 ---@field args? table<string, number|string>
+
+---An order that is under way, or waits in a unit's queue.
+---@class ListedOrder
+---Its ability.
+---@field ability string
+---The unit that it is aimed at.
+---@field target? Unit
+---The place that it is aimed at.
+---@field at? Position
+---What `cancel` takes as its argument `order`, if it was queued.
+---@field id? integer
 
 ---Who gets a published value.
 ---@class PublishOptions
@@ -329,6 +342,11 @@
 ---@field abilities string[]
 ---The cells that its standing path has still to enter. A brain gets this for its own team only.
 ---@field path Position[]
+---Its [orders](orders.md#seeing-orders) that travel, hold or were queued, in the order of doing. A
+---brain gets this for its own team only.
+---@field orders ListedOrder[]
+---Where the units that it spawns are sent. A brain gets this for its own team only.
+---@field rally? Position
 ---The brain that plays it, unless a player does. A brain gets this for its own team only.
 ---@field brain? string
 ---The ability that it is winding up.
@@ -339,8 +357,10 @@
 ---@field heading number
 ---Metres or cells a second, as of its last tick. Below 0 in reverse.
 ---@field speed number
----On the plane, the radius of its body.
+---On the plane, the radius of its body. For a box, that of the circle round it.
 ---@field radius number
+---If its body is a box, the width and height of that.
+---@field box? { x: number, y: number }
 ---On the plane, the bearing of each of its mounts.
 ---@field mounts table<string, number>
 ---Whether the effects of others pass it by.
@@ -478,7 +498,7 @@ function Context:teams() end
 ---@return Unit?
 function Context:unit_named(name) end
 
----The living unit in a cell. A solid one comes before any other.
+---The living unit in a cell, or whose body covers a place. A solid one comes before any other.
 ---@param place Place
 ---@return Unit?
 function Context:unit_at(place) end
@@ -539,7 +559,8 @@ function Context:direction(from, to) end
 ---@return Position?
 function Context:step_from(place, dir) end
 
----The cells of the map that touch a place, clockwise from the top, walls included.
+---The cells of the map that touch a place, clockwise from the top, walls included. Here and below,
+---a cell of the plane is the middle of a square metre.
 ---@param place Place
 ---@return Position[]
 function Context:neighbours(place) end
@@ -557,13 +578,13 @@ function Context:cells_within(place, range, metric) end
 ---@return string?
 function Context:terrain_at(place) end
 
----The `height` of a cell's terrain. It is 0 off the map, and on the plane.
+---The `height` of a cell's terrain. It is 0 off the map.
 ---@param place Place
 ---@return number
 function Context:height_at(place) end
 
----Changes a cell's terrain. It fails off the map, on the plane, and where the new terrain would
----block a unit that stands there.
+---Changes a cell's terrain, or on the plane that of a square metre or an obstacle. It fails off the
+---map, and where the new terrain would block a unit that stands there.
 ---Not for brains.
 ---@param at Place
 ---@param terrain string
@@ -613,7 +634,8 @@ function Context:sees(unit, place) end
 ---@return number
 function Context:bearing(from, to) end
 
----The first wall, obstacle or unit along a bearing. Nil if there is none in range.
+---The first thing along a bearing that blocks sight: terrain, higher ground, a door or smoke. Nil
+---if there is none in range.
 ---@param from Place
 ---@param bearing number
 ---@param range number
@@ -717,8 +739,8 @@ function Context:can_step(unit, to) end
 
 ---Where a push would leave a unit, if no hook changed it.
 ---@param unit Unit
----@param dir Direction
----@param distance integer
+---@param dir Direction|number|Place
+---@param distance number
 ---@return Push?
 function Context:preview_push(unit, dir, distance) end
 
@@ -728,7 +750,8 @@ function Context:preview_push(unit, dir, distance) end
 ---@return Position[]?
 function Context:cells_of(unit, at) end
 
----How far apart two units or places are, between their nearest cells. Nil for an unseen unit.
+---How far apart two units or places are, as range is measured: between their nearest cells, or from
+---the edges that count on the plane. Nil for an unseen unit.
 ---@param a Place
 ---@param b Place
 ---@param metric? Metric
@@ -856,18 +879,21 @@ function Context:cleanse(unit, status) end
 ---@param wait number|{ turns: number }
 function Context:cooldown(unit, ability, wait) end
 
----Walks a unit in a direction until something is in the way: one cell, unless more are given.
+---Walks a unit until something is in the way: one cell or metre, unless a distance is given. It
+---goes in a direction, along a bearing, or toward a place and no further. A grid has only its
+---directions, and takes the nearest.
 ---Not for brains.
 ---@param unit Unit
----@param dir Direction
----@param distance? integer
+---@param dir Direction|number|Place
+---@param distance? number
 function Context:step(unit, dir, distance) end
 
----Forces a unit along until something is in the way.
+---Forces a unit along until something is in the way. Its direction is given as that of a step, but
+---it goes on past a place.
 ---Not for brains.
 ---@param unit Unit
----@param dir Direction
----@param distance integer
+---@param dir Direction|number|Place
+---@param distance number
 ---@param options? NextOptions
 function Context:push(unit, dir, distance, options) end
 
@@ -913,8 +939,9 @@ function Context:unload(carrier, at, options) end
 function Context:remove(unit) end
 
 ---Gives an order, as a player would. A brain's is for this tick, and only for its own team's units.
----Any other script's is for the next time that orders are taken. An empty `path` orders nothing.
----@param unit Unit
+---Any other script's is for the next time that orders are taken. An empty `path` orders nothing. A
+---list of units is a [group](orders.md#groups).
+---@param unit Unit|Unit[]
 ---@param ability string
 ---@param options? OrderOptions
 function Context:order(unit, ability, options) end
@@ -927,10 +954,11 @@ function Context:order(unit, ability, options) end
 ---@param options? UseOptions
 function Context:use(unit, ability, target, options) end
 
----Ends a unit's standing orders and its wind-up.
+---Ends a unit's standing and queued orders and its wind-up, or only the queued order with an `id`.
 ---Not for brains.
 ---@param unit Unit
-function Context:cancel(unit) end
+---@param id? integer
+function Context:cancel(unit, id) end
 
 ---Calls a `module.function` later, with the same source, target, state and `data`, and with a copy
 ---of the payload as `ctx.payload`.

@@ -10,6 +10,13 @@
 /** @typedef {Request | Preview | Planning | Command | ({type: "order"} & OrderRequest) | ({type: "viewport"} & Viewport)} ClientMessage */
 
 /**
+ * What an ability is to a player who commands an army.
+ * @typedef {object} AbilityRole
+ * @property {"move" | "attack_move" | "attack" | "stop" | "hold" | "build" | "produce" | "rally" | "deploy" | "board" | "unload"} role What an ability is to a player who commands an army.
+ * @property {string | null} [unit] The type of unit that it builds, produces or deploys as.
+ */
+
+/**
  * An admin of a [server](server.md) stepped in.
  * @typedef {object} AdminEvent
  * @property {number} tick
@@ -25,6 +32,16 @@
 /**
  * What an order for an ability is aimed at.
  * @typedef {"none" | "unit" | "place" | "step"} Aiming
+ */
+
+/**
+ * Frames that are shown in turn.
+ * @typedef {object} Animation
+ * @property {(number | string)[]} frames Each is the number of a frame of the sheet, or the path of a picture.
+ * @property {string | null} tag In place of `frames`: a tag from Aseprite.
+ * @property {number | null} fps Frames a second. Without it, the durations from Aseprite, or else 10.
+ * @property {number | null} hit In `attacking`: the place in this animation, from 0, of the frame on which the blow lands. Without it, the middle one.
+ * @property {Facing[]} rows The facing of each row of a grid. `frames` are those of the first, and each of the others has the frames one row further down.
  */
 
 /**
@@ -86,6 +103,32 @@
  */
 
 /**
+ * A unit has got to where it was travelling to.
+ * @typedef {object} ArrivedEvent
+ * @property {number} tick
+ * @property {"arrived"} event
+ * @property {string} unit The unit.
+ * @property {string} ability The ability that it travelled with.
+ * @property {Point} at Where it stands.
+ */
+
+/**
+ * The pictures, sounds and translations of some content.
+ * @typedef {object} Art
+ * @property {ArtFile[]} files The rest name a file by its place here.
+ * @property {Record<string, Record<string, DefinitionArt>>} looks By kind and name.
+ * @property {Record<string, Clip>} sounds Those of the rules, by event.
+ * @property {TileMap | null} tiles The picture of a map from Tiled.
+ * @property {Record<string, Record<string, Record<string, Wording>>>} translations By language, kind and name.
+ */
+
+/**
+ * @typedef {object} ArtFile
+ * @property {string} hash
+ * @property {Point | null} size A picture's width and height. A sound has none.
+ */
+
+/**
  * A projectile bounces off a wall, or an area turns it away.
  * @typedef {object} BouncedEvent
  * @property {number} tick
@@ -100,6 +143,17 @@
  * @typedef {object} BundleStatus
  * @property {string} name
  * @property {string} version
+ */
+
+/**
+ * One frame.
+ * @typedef {object} Cel
+ * @property {number} file
+ * @property {Point} at The top left of its part of the file, in pixels.
+ * @property {Point} size The width and height of that part.
+ * @property {Point} inset Where that part lies in the whole frame, whose empty edges may have been trimmed.
+ * @property {Point} whole The width and height of the whole frame.
+ * @property {number} ms How long it is shown.
  */
 
 /**
@@ -119,6 +173,13 @@
  * @property {string | null} ability What it was using.
  * @property {string | null} target The unit that it was aimed at.
  * @property {string} reason It is `finished`, `cancelled` or `replaced` by another, or breaks for `equipment` or with a [refusal](#refusals) such as `moving`, `out_of_range` or `cannot_pay`.
+ */
+
+/**
+ * A sound: one of these files.
+ * @typedef {object} Clip
+ * @property {number[]} files
+ * @property {number} volume
  */
 
 /**
@@ -157,9 +218,20 @@
  * @property {number} ticks_per_turn
  * @property {string[]} teams
  * @property {Definitions} definitions
- * @property {Record<string, {role: string, unit?: string | null}>} roles
  * @property {Art} art
+ * @property {Record<string, AbilityRole>} roles What each ability is to a player who commands an army, for those that have a role.
  * @property {"content"} type
+ */
+
+/**
+ * All the units that a client knows of, counted.
+ * @typedef {object} Crowd
+ * @property {boolean} is_dense The area has too many units to list. The squares then cover the area, and otherwise the map.
+ * @property {Headcount[]} teams
+ * @property {Point} origin The position of the top left of the first square.
+ * @property {number} side The width of a square.
+ * @property {number} columns
+ * @property {number[]} counts In threes: a square's number, row by row, a place in `teams`, and how many it has there.
  */
 
 /**
@@ -180,7 +252,17 @@
 
 /**
  * A definition as its TOML reads. docs/reference.md lists the other keys.
- * @typedef {{look?: Look, description?: string} & Record<string, any>} Definition
+ * @typedef {{look?: Look, display_name?: string, description?: string} & Record<string, any>} Definition
+ */
+
+/**
+ * The art of one definition.
+ * @typedef {object} DefinitionArt
+ * @property {Figure | null} sprite
+ * @property {Layer[]} layers
+ * @property {Figure | null} impact
+ * @property {Figure | null} portrait
+ * @property {Record<string, Clip>} sounds By event.
  */
 
 /**
@@ -277,7 +359,13 @@
  * @property {TurnStartedEvent} turn_started
  * @property {TurnEndedEvent} turn_ended
  * @property {TerrainChangedEvent} terrain_changed
+ * @property {ArrivedEvent} arrived
  * @property {AdminEvent} admin
+ */
+
+/**
+ * A way that a picture points. `N` is up.
+ * @typedef {"N" | "NE" | "E" | "SE" | "S" | "SW" | "W" | "NW"} Facing
  */
 
 /**
@@ -301,6 +389,21 @@
  * @property {number} count
  * @property {number} first_tick
  * @property {number} last_tick
+ */
+
+/**
+ * A sprite, cut into its frames.
+ * @typedef {object} Figure
+ * @property {Cel} still What is shown when no animation plays.
+ * @property {Record<string, Reel[]>} reels By state.
+ * @property {number | null} faces The compass bearing that the picture points to.
+ * @property {boolean} flips
+ * @property {boolean} aims
+ * @property {number} scale
+ * @property {Point} anchor
+ * @property {Point} offset
+ * @property {boolean} tint
+ * @property {boolean} pixelated
  */
 
 /**
@@ -340,7 +443,7 @@
  * @property {number} tick
  * @property {View} view
  * @property {GameEvent[]} events
- * @property {Crowd | null} [crowd]
+ * @property {Crowd | null} [crowd] Only if a `viewport` has cut the view and the events down.
  * @property {string[] | null} fog A row of `1` (seen) and `0` for each row of a grid, or of a lattice that covers the plane.
  * @property {Inspected | null} inspected
  * @property {boolean} past It answers `seek`.
@@ -386,6 +489,7 @@
  *   | TurnStartedEvent
  *   | TurnEndedEvent
  *   | TerrainChangedEvent
+ *   | ArrivedEvent
  *   | AdminEvent
  *   | OtherEvent
  * )} GameEvent
@@ -396,9 +500,15 @@
  * @typedef {object} Ground
  * @property {"square" | "hex" | "plane"} space `square`, `hex` with odd rows shifted right, or `plane`.
  * @property {Point} size Its width and height, in cells or metres.
- * @property {Obstacle[]} obstacles The fixed shapes of the plane.
+ * @property {Obstacle[]} obstacles On the plane: rectangles of all terrain but floor, and then the scenario's obstacles.
  * @property {string[]} rows Terrain symbols, from the top. The plane has none.
  * @property {Record<string, string>} legend The name of the terrain that each symbol stands for.
+ */
+
+/**
+ * @typedef {object} Headcount
+ * @property {string | null} name
+ * @property {number} units
  */
 
 /**
@@ -491,6 +601,22 @@
  */
 
 /**
+ * @typedef {object} Layer
+ * @property {string} name
+ * @property {Figure} sprite
+ */
+
+/**
+ * An order that is under way, or waits in a unit's queue.
+ * @typedef {object} ListedOrder
+ * @property {string} use The name of its ability.
+ * @property {string | Point | null} [target] What it is aimed at. For one of a group, a position is the unit's own.
+ * @property {number | null} [id] What `cancel` takes as its argument `order`, if it was queued.
+ * @property {number | null} [starts] If it is winding up, the tick on which it began to.
+ * @property {number | null} [ends] The tick on which that wind-up is due.
+ */
+
+/**
  * A unit leaves the map as a passenger.
  * @typedef {object} LoadedEvent
  * @property {number} tick
@@ -516,7 +642,10 @@
  * @property {number} [size] Its width, in cells.
  * @property {number} [glow] How strongly it glows, from 0 to 1.
  * @property {string} [icon] A character that stands for it in panels and on maps drawn as text.
- * @property {unknown} [sprite]
+ * @property {string | Sprite | null} [sprite] A picture or a sheet, which is drawn in place of its shape. An ability's is that of its shots and areas. A status's or an item's is drawn over the unit that has it.
+ * @property {Record<string, string | Sprite>} [layers] On a unit with a sprite: more of them, such as a turret, drawn over it in this order.
+ * @property {string | Sprite | null} [impact] On an ability: played once where it hits or bursts. On a unit: where it dies.
+ * @property {string | Sprite | null} [portrait] What stands for it in panels. Without one, its sprite does.
  * @property {string} [art] The name of a picture, for clients that have their own.
  * @property {boolean} [hidden] On a status, a stat or an ability: it is for bookkeeping, so views and the terminal's accounts leave it out. Scripts and events still have it.
  */
@@ -586,7 +715,7 @@
 
 /**
  * How a unit came to move.
- * @typedef {"step" | "push" | "teleport" | "drive"} MoveReason
+ * @typedef {"step" | "push" | "teleport" | "drive" | "travel"} MoveReason
  */
 
 /**
@@ -597,7 +726,7 @@
  * @property {string} unit The unit.
  * @property {Point} from Where it was.
  * @property {Point} to Where it is now.
- * @property {MoveReason} reason A `step`, a `push` or a `teleport`, or its body's `drive` on the [plane](plane.md).
+ * @property {MoveReason} reason A `step`, a `push` or a `teleport`, or its body's `drive` on the [plane](plane.md). A `travel` is a [whole stretch](travel.md#events) of a way, or of being pushed by other bodies.
  */
 
 /**
@@ -631,6 +760,7 @@
  * Tells a unit to use an ability. It serialises as a scenario's `[[order]]` does, without `tick`.
  * @typedef {object} Order
  * @property {string} [unit]
+ * @property {string[] | null} [units]
  * @property {string} use
  * @property {Aim | null} [target]
  * @property {string | null} [dir]
@@ -638,21 +768,20 @@
  * @property {Record<string, any>} [args]
  * @property {boolean} [repeat]
  * @property {boolean} [queue]
- * @property {string[] | null} [units]
  */
 
 /**
  * The fields of an `order` message.
  * @typedef {object} OrderRequest
  * @property {string | null} [unit] Without it, the seat's first unit.
+ * @property {string[] | null} [units] A group, in place of `unit`.
  * @property {string} use
  * @property {string | Point | null} [target]
  * @property {string | null} [dir]
  * @property {Point[] | null} [path]
  * @property {Record<string, any>} [args]
  * @property {boolean} [repeat]
- * @property {boolean} [queue]
- * @property {string[] | null} [units]
+ * @property {boolean} [queue] It waits until the unit's earlier orders are over.
  */
 
 /**
@@ -708,6 +837,14 @@
  * @typedef {object} ReachableCell
  * @property {Point} at Where it is.
  * @property {number} cost What the cheapest way there costs.
+ */
+
+/**
+ * One animation, for one facing or for any.
+ * @typedef {object} Reel
+ * @property {number | null} facing A compass bearing.
+ * @property {Cel[]} cels Never empty.
+ * @property {number} hit The one on which a blow lands.
  */
 
 /**
@@ -841,6 +978,25 @@
  */
 
 /**
+ * A picture, or a sheet of frames. [Art and sound](art.md) has examples.
+ * @typedef {object} Sprite
+ * @property {string} file The path in its pack of a PNG, WebP or SVG picture, or of a sheet's JSON from Aseprite.
+ * @property {any[] | null} grid Cuts the picture into frames of this width and height. They count from 0, row by row.
+ * @property {number} margin The pixels around the grid.
+ * @property {number} spacing The pixels between its frames.
+ * @property {number | null} frame The frame to show when no animation plays.
+ * @property {Record<string, string | Animation>} animations By state: `idle`, `moving`, `attacking`, `hurt` or `dying`. A key such as `moving_NE` is for one facing. Text names a tag from Aseprite.
+ * @property {Facing | null} faces The way that the picture points. It is turned from there to where its owner faces.
+ * @property {boolean} flips It is seen from the side, so it is mirrored and not turned.
+ * @property {boolean} aims On a layer: it points where the unit aims, or as the mount of its name does.
+ * @property {number | null} scale Multiplies its size.
+ * @property {any[] | null} anchor The point that it stands on and turns about, from `[0, 0]` at the top left to `[1, 1]`. Without one, its middle.
+ * @property {any[] | null} offset On a layer: where its anchor is, in the pixels of the unit's sprite, from that one's anchor.
+ * @property {boolean} tint Its whites and greys take the look's colour, or else the team's.
+ * @property {boolean} pixelated Its pixels stay sharp when it is enlarged.
+ */
+
+/**
  * @typedef {object} Standing
  * @property {string | null} broken Why the files do not load, or why the match cannot take them.
  * @property {string[]} unused The changes that only a new match would use.
@@ -938,7 +1094,7 @@
  * @property {"stopped"} event
  * @property {string} unit The unit that was moving.
  * @property {Point} at Where it is stopped.
- * @property {MoveReason} reason The move was a `step`, a `push` or a `drive`.
+ * @property {MoveReason} reason The move was a `step`, a `push` or a `drive`, or a `travel` that met an unseen unit.
  * @property {string} by A `wall` or a `unit`.
  * @property {string | null} other The unit in the way.
  */
@@ -958,6 +1114,30 @@
  * @property {Point} at The cell.
  * @property {string} from What it was.
  * @property {string} to What it is now.
+ */
+
+/**
+ * A picture whose bottom left lies on that of its cell, moved by `offset`.
+ * @typedef {object} Tile
+ * @property {Cel} cel
+ * @property {Point} offset
+ */
+
+/**
+ * @typedef {object} TileLayer
+ * @property {number} opacity
+ * @property {Point} offset
+ * @property {number[]} cells Row by row. 0 is empty. Any other is 16 times a tile's place from 1, plus Tiled's four flags.
+ */
+
+/**
+ * The visible layers of a map from Tiled.
+ * @typedef {object} TileMap
+ * @property {Point} cell The width and height of a cell, in Tiled's pixels.
+ * @property {Point} pitch Those pixels from one column of the match's map to the next, and from one row to the next.
+ * @property {boolean} transposed Tiled's x is the match's y.
+ * @property {Tile[]} tiles
+ * @property {TileLayer[]} layers From the bottom up.
  */
 
 /**
@@ -1029,9 +1209,9 @@
  * @property {Record<string, number>} [cooldown_turns] For each ability whose wait counts turns, how many of those are left.
  * @property {Record<string, string>} [equipped] The item in each filled slot.
  * @property {Record<string, number>} [items] What it carries. Empty for the units of other teams.
- * @property {{use: string, target?: string | Point | null, id?: number | null, starts?: number | null, ends?: number | null}[]} [orders]
- * @property {Point | null} [rally]
  * @property {string[]} [passengers] The names of the units that it carries. Empty for the units of other teams.
+ * @property {ListedOrder[]} [orders] Its orders that travel, hold or were queued: first what is under way, and then what waits. Empty for the units of other teams.
+ * @property {Point | null} [rally] Where the units that it spawns are sent. Only its own team is told.
  */
 
 /**
@@ -1071,125 +1251,22 @@
  */
 
 /**
- * @typedef {object} Art
- * @property {ArtFile[]} files
- * @property {Record<string, Record<string, DefinitionArt>>} looks
- * @property {Record<string, Clip>} sounds
- * @property {TileMap | null} tiles
- * @property {Record<string, Record<string, Record<string, Wording>>>} translations
- */
-
-/**
- * @typedef {object} ArtFile
- * @property {string} hash
- * @property {Point | null} size
- */
-
-/**
- * @typedef {object} Cel
- * @property {number} file
- * @property {Point} at
- * @property {Point} size
- * @property {Point} inset
- * @property {Point} whole
- * @property {number} ms
- */
-
-/**
- * @typedef {object} Clip
- * @property {number[]} files
- * @property {number} volume
- */
-
-/**
- * @typedef {object} Crowd
- * @property {boolean} is_dense
- * @property {Headcount[]} teams
- * @property {Point} origin
- * @property {number} side
- * @property {number} columns
- * @property {number[]} counts
- */
-
-/**
- * @typedef {object} DefinitionArt
- * @property {Figure | null} sprite
- * @property {Layer[]} layers
- * @property {Figure | null} impact
- * @property {Figure | null} portrait
- * @property {Record<string, Clip>} sounds
- */
-
-/**
- * @typedef {object} Figure
- * @property {Cel} still
- * @property {Record<string, Reel[]>} reels
- * @property {number | null} faces
- * @property {boolean} flips
- * @property {boolean} aims
- * @property {number} scale
- * @property {Point} anchor
- * @property {Point} offset
- * @property {boolean} tint
- * @property {boolean} pixelated
- */
-
-/**
- * @typedef {object} Headcount
- * @property {string | null} name
- * @property {number} units
- */
-
-/**
- * @typedef {object} Layer
- * @property {string} name
- * @property {Figure} sprite
- */
-
-/**
- * @typedef {object} Reel
- * @property {number | null} facing
- * @property {Cel[]} cels
- * @property {number} hit
- */
-
-/**
- * @typedef {object} Tile
- * @property {Cel} cel
- * @property {Point} offset
- */
-
-/**
- * @typedef {object} TileLayer
- * @property {number} opacity
- * @property {Point} offset
- * @property {number[]} cells
- */
-
-/**
- * @typedef {object} TileMap
- * @property {Point} cell
- * @property {Point} pitch
- * @property {boolean} transposed
- * @property {Tile[]} tiles
- * @property {TileLayer[]} layers
- */
-
-/**
+ * What a client wants to be sent of the map.
  * @typedef {object} Viewport
- * @property {Point[] | null} [area]
- * @property {number | null} [most_units]
- */
-
-/**
- * @typedef {object} Wording
- * @property {string | null} [display_name]
- * @property {string | null} [description]
+ * @property {Point[] | null} [area] Its top left and bottom right positions, both included. Without it, the whole map.
+ * @property {number | null} [most_units] While the client knows of no more units than this, it gets everything. With more than this in the area, it gets none of them.
  */
 
 /**
  * When to turn an order's `target` into the cheapest `path` there.
  * @typedef {"now" | "next"} Way
+ */
+
+/**
+ * A definition's words in another language.
+ * @typedef {object} Wording
+ * @property {string | null} [display_name] What players call it.
+ * @property {string | null} [description] A sentence about it.
  */
 
 export {};

@@ -78,7 +78,10 @@ impl Limits {
         let (bearing, least) = (wish.bearing(), least.min(left));
         let as_heading =
             |degrees| crate::space::compass(Fixed::from_f64(degrees).unwrap_or_default());
-        let turn = (bearing - heading.to_f64() + 540.0) % 360.0 - 180.0;
+        let turn = match bearing - heading.to_f64() {
+            turn if turn.abs() > 180.0 => turn - 360.0_f64.copysign(turn),
+            turn => turn,
+        };
         if turn.abs() <= self.turn {
             // A heading that followed every rounding would fill a replay with changes.
             let heading = if turn.abs() < 0.01 { heading } else { as_heading(bearing) };

@@ -86,6 +86,14 @@ impl Swerve {
         if own.manner != Manner::Travelling || own.wish.dot(line) <= 0.0 {
             return;
         }
+        // In a march, most of those ahead keep the same pace, at a distance.
+        let (spare, change) =
+            (own.radius + other.radius + elbow_room(own, other), other.last_move - own.wish);
+        let keeps_pace =
+            change.dot(change) < 1e-6 && (other.wish - own.wish).dot(other.wish - own.wish) < 1e-6;
+        if keeps_pace && other.yielding == 0.0 && line.dot(line) > spare * spare {
+            return;
+        }
         let (distance, pace, hand) = (line.length(), own.wish.length(), custom.hand);
         if is_at_goal(own, other, distance) {
             return;

@@ -66,7 +66,15 @@ impl Edge {
     /// Whether it is less than `reach` from a segment.
     #[inline]
     pub fn is_near(&self, from: Vec2, to: Vec2, reach: f64) -> bool {
-        let ((own, other), reach) = (self.bridge_to(from, to), reach + self.thickness);
+        let (Self { a, b, .. }, reach) = (*self, reach + self.thickness);
+        // From the middle of one to that of the other, and their sizes, all twice over.
+        let (apart, own, other) = (a + b - from - to, b - a, to - from);
+        if apart.x.abs() > own.x.abs() + other.x.abs() + 2.0 * reach
+            || apart.y.abs() > own.y.abs() + other.y.abs() + 2.0 * reach
+        {
+            return false;
+        }
+        let (own, other) = self.bridge_to(from, to);
         (own - other).dot(own - other) < reach * reach
     }
 

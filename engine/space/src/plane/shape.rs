@@ -89,6 +89,12 @@ impl Sweep {
     pub(super) fn meets_edge(&self, a: Vec2, b: Vec2) -> Option<Contact> {
         // The ends overlap a little, so that a ray cannot slip between two edges at their corner.
         const OVERLAP: f64 = 1e-9;
+        // Most edges lie wholly to one side, which takes no root to see.
+        let ([near, far], wide) =
+            ([a, b].map(|end| self.toward.cross(end - self.from)), self.radius + 1e-6);
+        if near.min(far) > wide || near.max(far) < -wide {
+            return None;
+        }
         let along = (b - a).unit()?;
         let across = Vec2::new(-along.y, along.x);
         let normal = if (self.from - a).dot(across) < 0.0 { across * -1.0 } else { across };

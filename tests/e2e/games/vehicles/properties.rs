@@ -94,11 +94,16 @@ fn nothing_overlaps_or_tunnels(seed: u32, speed: f64, missile: f64) {
     let (arena, mut places) = scramble(seed, speed, missile);
     let played = arena.play(75);
     let mut launches = BTreeMap::new();
-    for event in &played.0 {
+    for (number, event) in played.0.iter().enumerate() {
         match event["event"].as_str().unwrap() {
             "moved" => {
                 let (name, from, to) =
                     (event["unit"].as_str().unwrap(), place(&event["from"]), place(&event["to"]));
+                // Bodies move at once, so those that are told of later have moved too.
+                let later = played.0[number..].iter().take_while(|it| it["tick"] == event["tick"]);
+                for moved in later.filter(|it| it["event"] == "moved") {
+                    places.insert(moved["unit"].as_str().unwrap().into(), place(&moved["to"]));
+                }
                 places.remove(name);
                 assert!(
                     !enclosed(to) && edges().all(|edge| gap(to, edge) > 2.0 - SLACK),
