@@ -183,3 +183,26 @@ fn an_enemy_is_not_told_where_a_stretch_began() {
     };
     assert_eq!(["red", "blue"].map(has_start), [true, false]);
 }
+
+#[test]
+fn a_winding_way_is_mended_where_something_new_bars_it() {
+    // Eighteen walls, from either side in turn, make a way of some 180 turns.
+    let wall = |n: u32| {
+        format!("{{ type = 'box', at = [{}, {}], size = [0.5, 42] }},", 6 + 4 * n, 8 * (n % 2))
+    };
+    let scenario = |extra: &str| {
+        let ada = ADA.replace("[10, 25]", "[3, 5]");
+        format!(
+            "ticks = 700\nobstacle = [{}{extra}]\nunit = [{ada}]",
+            (0..18).map(wall).collect::<String>()
+        )
+    };
+    let fast = [("top_speed = 5", "top_speed = 20")];
+    let mut game = Match::new(&content(&scenario(""), &fast), Options::default()).unwrap();
+    game.order(Order::new("ada", "move").at([78.0, 25.0])).unwrap();
+    game.step();
+    game.reload(&content(&scenario("{ type = 'circle', at = [8.25, 25], radius = 0.6 }"), &fast))
+        .unwrap();
+    until_arrived(&mut game, 1, |_| {});
+    assert_eq!(places(&game)["ada"], [78.0, 25.0]);
+}

@@ -41,6 +41,9 @@ pub struct Journey {
     /// How much it gives ground to an oncoming stream, in 255ths.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) yielding: u8,
+    /// The nearest to its goal that it has had to go round standing bodies, and how often it has since.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(super) detours: Option<(Fixed, u32)>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub(super) struggle: Struggle,
 }
@@ -122,6 +125,7 @@ impl Journey {
             is_paused: false,
             was_held: false,
             yielding: 0,
+            detours: None,
             struggle,
         }
     }

@@ -17,6 +17,10 @@ const WORK_PER_TEAM: u64 = 2_000_000;
 /// A body looks at its present stretch once in so many ticks, and at its whole way once in so many.
 const NEAR_LOOK: Ticks = 4;
 const FAR_LOOK: Ticks = 16;
+/// That is no more than so many stretches. A way with more is mended where it is barred, within so much
+/// work, since planning all of it again would be dear.
+const STRETCHES_IN_VIEW: usize = 64;
+const WORK_TO_MEND: u64 = 100_000;
 /// One that is waiting at the end of its way tries again after so many ticks.
 const PATIENCE: Ticks = 32;
 /// One that is held back plans round the bodies that stand within so many metres, besides its own size.
@@ -56,10 +60,30 @@ pub(super) fn review(world: &World, id: UnitId, journey: &mut Journey, roads: &R
     {
         way.places.pop();
     }
-    let legs = if age.is_multiple_of(FAR_LOOK) { usize::MAX } else { usize::from(looks) };
-    if way.places.is_empty() && age >= PATIENCE || !way.legs(here).take(legs).all(is_open) {
+    let legs = if age.is_multiple_of(FAR_LOOK) { STRETCHES_IN_VIEW } else { usize::from(looks) };
+    let barred = way.legs(here).take(legs).position(|leg| !is_open(leg));
+    if way.places.is_empty() && age >= PATIENCE
+        || barred.is_some_and(|leg| !mend(world, id, way, leg, roads))
+    {
         journey.way = None;
     }
+}
+
+/// Replaces the start of a long way, up to some places beyond a stretch. Returns whether it could.
+#[cold]
+fn mend(world: &World, id: UnitId, way: &mut Way, stretch: usize, roads: &Roads<'_>) -> bool {
+    let kept = way.places.len().saturating_sub(stretch + PLACES_IN_VIEW);
+    if kept < STRETCHES_IN_VIEW {
+        return false;
+    }
+    let mut budget = WORK_TO_MEND;
+    let route =
+        roads.route(Trip::of(world, id, way.places[kept]), &Outlines::default(), &mut budget);
+    if route.is_whole {
+        way.places.truncate(kept);
+        way.places.extend(route.places.iter().rev().map(|it| it.point()));
+    }
+    route.is_whole
 }
 
 /// Those that can take one way: their team, the place that they were aimed at, and their build.

@@ -6,6 +6,7 @@ use quarrel_space::{Point, Vec2};
 use super::bodies::Goals;
 use super::journey::{Ending, Journey, Struggle};
 use super::planning::bodies_near;
+use crate::space::Roads;
 use crate::tick::toss::{Toss, occasion};
 use crate::{UnitId, World};
 
@@ -20,6 +21,11 @@ const STALLS_TO_WEDGE: u32 = 6;
 const STEPS_BACK: usize = 8;
 /// A goal is crowded if bodies cover this share of the circle round it that reaches to the traveller.
 const CROWDED: f64 = 0.125;
+/// It asks that after so many detours that have brought it no nearer. After more, a lesser share will do
+/// if the goal is in view.
+const DETOURS_TO_TIRE: u32 = 3;
+const DETOURS_TO_SETTLE: u32 = 8;
+const SPARSE: f64 = 0.03;
 
 /// A body's move on this tick.
 #[derive(Clone, Copy)]
@@ -57,7 +63,7 @@ impl Headway<'_> {
             _ if journey.was_held => self.struggle(journey, left),
             _ => None,
         }?;
-        journey.struggle = Struggle::default();
+        (journey.struggle, journey.detours) = Default::default();
         if ending == Ending::Arrived
             && let Some(next) = journey.later.pop_front()
         {
@@ -115,7 +121,13 @@ impl Headway<'_> {
             (self, journey.way.as_ref()?, journey.struggle.stalls);
         let (is_walled, is_blocked) = (way.ending == Ending::NoPath, way.ending == Ending::Blocked);
         let end = if is_walled { *way.places.first()? } else { journey.to };
-        if (is_blocked || stalls > 1) && self.is_crowded(journey, end) {
+        let detours = journey.detours.map_or(0, |(_, count)| count);
+        let roads = || Roads::new(world, Some(world[id].team), world[id].derived.build());
+        let is_in_view = || roads().is_some_and(|it| it.is_open(0.0, at, end.into()));
+        let share = if detours >= DETOURS_TO_SETTLE && is_in_view() { SPARSE } else { CROWDED };
+        if (is_blocked || stalls > 1 || detours >= DETOURS_TO_TIRE)
+            && self.is_crowded(journey, end, share)
+        {
             return Some(if is_walled { Ending::NoPath } else { Ending::Arrived });
         } else if stalls >= MOST_STALLS[usize::from(!is_blocked)] {
             return Some(if is_walled { Ending::NoPath } else { Ending::Blocked });
@@ -139,6 +151,13 @@ impl Headway<'_> {
         let stalled_at = Some(at.point());
         journey.struggle =
             Struggle { ticks: 0, stalls: stalls + 1, stalled_at, wants_detour, ..journey.struggle };
+        if let Some(gap) = Fixed::from_f64((at - end.into()).length()).filter(|_| wants_detour) {
+            let is_no_nearer =
+                |&(least, _): &(Fixed, u32)| (least - gap).to_f64() < 2.0 * self.radius(id);
+            let before = journey.detours.filter(is_no_nearer);
+            journey.detours =
+                Some(before.map_or((gap, 0), |(least, count)| (least, count.saturating_add(1))));
+        }
         if wants_detour || is_walled {
             journey.way = None;
         }
@@ -146,7 +165,7 @@ impl Headway<'_> {
     }
 
     /// Whether those who stand round a goal, or are making for it too, leave no room to get nearer.
-    fn is_crowded(self, journey: &Journey, goal: Point) -> bool {
+    fn is_crowded(self, journey: &Journey, goal: Point, share: f64) -> bool {
         /// No crowd is taken to be wider than so many of its own radii.
         const WIDEST: f64 = 200.0;
         let (Self { world, id, .. }, gap) = (self, (Vec2::from(goal) - self.at).length());
@@ -164,7 +183,7 @@ impl Headway<'_> {
                 let areas =
                     near.filter_map(|it| Fixed::from_f64(self.radius(it) * self.radius(it)));
                 reach < inner && reach < 4.0 * self.radius(id)
-                    || areas.fold(Fixed::ZERO, |a, b| a + b).to_f64() >= CROWDED * reach * reach
+                    || areas.fold(Fixed::ZERO, |a, b| a + b).to_f64() >= share * reach * reach
             })
     }
 }

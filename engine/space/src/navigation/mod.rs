@@ -69,7 +69,7 @@ impl<'a> Navigator<'a> {
         self.is_clear(from, to, self.radius - LEEWAY)
     }
 
-    /// The shortest way to a goal, within 1%.
+    /// The shortest way to a goal, within 1%, unless finding that is too much work.
     pub fn route(&self, from: Vec2, goal: Vec2) -> Route {
         if self.is_clear(from, goal, self.berth() - LEEWAY) {
             return Route { places: vec![goal], is_whole: true, is_roundabout: false };

@@ -10,6 +10,9 @@ use crate::Vec2;
 
 /// Overrating what is left by this much keeps a search in the open from trying each near-equal way.
 const HASTE: f64 = 1.004;
+/// After so much work a longer way is better than none, so it overrates by this much.
+const WORK_BEFORE_RUSH: u64 = 10_000_000;
+const RUSH: f64 = 1.5;
 /// The first look from a corner is for those that lengthen the way by at most so many metres.
 const FIRST_DETOUR: f64 = 8.0;
 /// An arc becomes straight stretches that turn by at most so many radians each.
@@ -87,6 +90,7 @@ pub(super) struct Search<'a> {
     /// The arrivals that have been reached, by corner and side.
     reached: BTreeMap<(EdgeId, bool), Vec<usize>>,
     lookout: Lookout,
+    haste: f64,
 }
 
 impl<'a> Search<'a> {
@@ -108,6 +112,7 @@ impl<'a> Search<'a> {
             open,
             reached: BTreeMap::new(),
             lookout: Lookout::default(),
+            haste: HASTE,
         }
     }
 
@@ -117,6 +122,9 @@ impl<'a> Search<'a> {
             return Some(vec![self.goal]);
         }
         while self.reached.len() < most_corners && !self.navigator.is_spent() {
+            if self.haste < RUSH && self.navigator.work() > WORK_BEFORE_RUSH {
+                self.rush();
+            }
             let Keyed(_, place) = self.open.pop()?;
             if self.arrivals[place].looked.is_none() {
                 if !self.reach(place) {
@@ -128,6 +136,13 @@ impl<'a> Search<'a> {
             self.look_on(place);
         }
         None
+    }
+
+    fn rush(&mut self) {
+        let left = |place: usize| (self.goal - self.arrivals[place].pivot.centre).length();
+        let rekey =
+            |&Keyed(key, place): &Keyed<usize>| Keyed(key + (RUSH - HASTE) * left(place), place);
+        (self.open, self.haste) = (self.open.iter().map(rekey).collect(), RUSH);
     }
 
     /// Whether an arrival's tangent is clear, and no other arrival does as well.
@@ -208,7 +223,7 @@ impl<'a> Search<'a> {
         (self.lookout, self.arrivals[place].looked) = (lookout, Some(most));
         if has_more {
             let left = (self.goal - pivot.centre).length();
-            self.open.push(Keyed(arrival.length + HASTE * left + most - 2.0 * slop, place));
+            self.open.push(Keyed(arrival.length + self.haste * left + most - 2.0 * slop, place));
         }
     }
 
@@ -224,7 +239,7 @@ impl<'a> Search<'a> {
             let length = before.length + turn * before.pivot.radius + straight + bias;
             let left = (self.goal - pivot.touch(heading)).length();
             self.navigator.count(4);
-            self.open.push(Keyed(length + HASTE * left, self.arrivals.len()));
+            self.open.push(Keyed(length + self.haste * left, self.arrivals.len()));
             let (most_turn, looked) = (0.0, None);
             self.arrivals.push(Arrival { corner, pivot, heading, length, from, most_turn, looked });
         }
