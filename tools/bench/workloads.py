@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from statistics import mean, median
+from statistics import fmean, median
 from typing import Any
 
 import threads
@@ -204,7 +204,7 @@ def crossing(bench: Bench, scenario: str) -> Sample:
 
     def progress(*flags: str) -> float:
         units = run_side(bench.quarrel, "run", "--json", scenario, *flags)[0]["units"].values()
-        return mean(it["at"][0] * (1 if it["team"] == "red" else -1) for it in units)
+        return fmean(it["at"][0] * (1 if it["team"] == "red" else -1) for it in units)
 
     found = bench.play("unit_steps", scenario, "--matches", "3")()
     return replace(found, check=round(progress() - progress("--ticks", "0"), 2))

@@ -5,10 +5,10 @@ local probe = {}
 function probe.way(ctx)
   local path, from, length = ctx:path_to(ctx.source, ctx.at), ctx.source.at, 0
   for _, to in path or {} do
-    length += ctx:distance_between(from, to)
+    length = length + ctx:distance_between(from, to)
     from = to
   end
-  ctx:emit("way", { unit = ctx.source, length = if path then length else -1 })
+  ctx:emit("way", { unit = ctx.source, length = path and length or -1 })
 end
 
 return probe
