@@ -73,7 +73,6 @@ mod replay;
 mod seats;
 
 #[cfg(feature = "bundles")]
-pub use crate::game::order_view::{OrderView, TargetView};
 pub use content::bundle::Bundle;
 pub use content::testing::Unmet;
 #[cfg(feature = "watch")]
@@ -82,6 +81,7 @@ pub use content::{Content, Loader};
 pub use error::Error;
 pub use game::batch::{AbilityIndex, Actions, Aim, Batch};
 pub use game::order::Order;
+pub use game::order_view::{OrderView, TargetView};
 pub use game::unit_table::UnitTable;
 pub use game::view::*;
 pub use game::walking::ReachableCell;

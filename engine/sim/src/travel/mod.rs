@@ -1,6 +1,6 @@
 //! Bodies on the move across the plane.
 //!
-//! One use of a `travel` effect gives a body a [`Journey`]. On each tick [`physics`] has it planned if
+//! One use of a `travel` effect gives a body a [`Journey`]. On each tick `physics` has it planned if
 //! need be, steers it along its way, moves all bodies together, and sees who has arrived.
 
 mod bodies;
