@@ -28,8 +28,7 @@ export function preferences({ session, catalogue, stage: { speaker } }) {
     session.changed();
   };
   return [
-    files.some(({ size }) => !size) &&
-      button(speaker.isMuted ? "Unmute" : "Mute", toggle),
+    files.some(({ size }) => !size) && button(speaker.isMuted ? "Unmute" : "Mute", toggle),
     languages.length > 0 &&
       select("Language", [["", "Untranslated"], ...languages], catalogue.language, translate),
   ];
