@@ -46,9 +46,14 @@ for (const isPhone of [false, true]) {
     await studio.press("wall");
     await studio.drag([1, 4], [3, 4]);
     await says(outcome, "painted wall");
-    await studio.press("Place");
+    // A tap that comes right after a quick swipe may only stop the browser's fling.
+    const isPlacing = async () => {
+      await studio.press("Place");
+      return page.getByText("Click where a new unit is to stand.").isVisible();
+    };
+    await eventually(isPlacing, true);
     await studio.drag([2, 4]);
-    await says(outcome, /wall/);
+    await says(outcome, /^(?!painted).*wall/);
     await studio.drag([7, 1]);
     await says(outcome, "placed guard_1");
     await studio.press("Move");

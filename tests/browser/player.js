@@ -99,6 +99,8 @@ export class Player extends Viewer {
       await send(index === 0 ? "touchStart" : "touchMove", fingers);
     }
     await atEnd?.();
+    // A finger that is lifted in full flight starts a fling, and the next tap would only stop that.
+    await this.page.waitForTimeout(150);
     await send("touchEnd", []);
     await device.detach();
   }

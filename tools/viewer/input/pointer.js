@@ -37,6 +37,9 @@ export function bindPointer(element, parts) {
   const fingers = new Map();
   let longPress = 0;
 
+  // Otherwise a quick swipe starts an unseen fling, and the next tap only stops that.
+  element.addEventListener("touchmove", (event) => event.preventDefault(), { passive: false });
+
   /** @type {(event: MouseEvent) => Point} */
   const pixelOf = ({ clientX, clientY }) => {
     const { left, top } = element.getBoundingClientRect();

@@ -47,8 +47,9 @@ export class Assets {
 
   async #fetchAll() {
     this.#fetching += 1;
-    for (let file; (file = this.#waiting.pop());) {
-      const [asset, match] = [this.get(file), this.#session.hello?.match ?? ""];
+    // Between two matches there is nobody to ask. The next one says what it wants.
+    for (let file; this.#session.hello && (file = this.#waiting.pop());) {
+      const [asset, { match }] = [this.get(file), this.#session.hello];
       try {
         const blob = await (await request("GET", ["matches", match, "assets", file.hash])).blob();
         Object.assign(asset, file.size ? await pictureOf(blob) : { sound: blob });
