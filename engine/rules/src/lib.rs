@@ -15,62 +15,53 @@
 //! - A newtype struct named [`EITHER_MARKER`] asks whether the value is a short or a long form.
 //! - An enum is a bare word, a table with a `type` key, or a table with one key.
 
-mod ability;
+mod abilities;
 mod art;
 mod bearer;
-mod cadence;
-mod channel;
 mod clients;
-mod delivery;
-mod effect;
-mod fixed;
 mod game;
 mod hooks;
 mod id;
 mod limits;
 mod link;
-mod modifier;
 mod names;
-mod plan;
+mod numbers;
 mod plane;
 mod programs;
-mod reach;
 #[cfg(test)]
 mod reference;
-mod role;
 mod scenario;
 mod shapes;
 mod tags;
 mod terrain;
-mod value;
 mod walking;
 
-pub use ability::*;
+pub use abilities::ability::*;
+pub use abilities::cadence::*;
+pub use abilities::channel::*;
+pub use abilities::delivery::*;
+pub use abilities::effect::*;
+pub use abilities::plan::*;
+pub use abilities::reach::*;
+pub use abilities::role::{Role, Turret};
 pub use art::*;
 pub use bearer::*;
-pub use cadence::*;
-pub use channel::*;
 pub use clients::*;
-pub use delivery::*;
-pub use effect::*;
-pub use fixed::*;
 pub use game::*;
 pub use hooks::*;
 pub use id::*;
 pub use limits::*;
 pub use link::*;
-pub use modifier::*;
 pub use names::*;
-pub use plan::*;
+pub use numbers::fixed::*;
+pub use numbers::modifier::*;
+pub use numbers::value::*;
 pub use plane::*;
 pub use programs::*;
-pub use reach::*;
-pub use role::{Role, Turret};
 pub use scenario::*;
 pub use shapes::*;
 pub use tags::*;
 pub use terrain::*;
-pub use value::*;
 pub use walking::*;
 
 /// Shared text, cheap to clone.

@@ -77,7 +77,7 @@ impl Rules {
         let default_phase = names.resolve("std:attack", None).unwrap_or_default();
         let mut effects = Vec::new();
         for (index, ability) in definitions.abilities.iter_mut().enumerate() {
-            let travel = crate::role::travel_as_step(ability, &game);
+            let travel = crate::abilities::role::travel_as_step(ability, &game);
             number(&mut ability.effects, (Kind::Ability, index), "effects", &mut effects);
             if let Some(channel) = &mut ability.channel {
                 number(
@@ -103,7 +103,7 @@ impl Rules {
             }
             ability.plan = Plan::of(ability, &game, default_phase);
             if let Some(travel) = travel {
-                crate::role::plan_walk(ability, &travel);
+                crate::abilities::role::plan_walk(ability, &travel);
             }
             ability.hooks.sort(&names);
             match &mut ability.delivery {
@@ -117,7 +117,7 @@ impl Rules {
         {
             ability.innate = false;
         }
-        crate::plan::mark_attacks(&mut definitions.abilities);
+        crate::abilities::plan::mark_attacks(&mut definitions.abilities);
         let grants = (definitions.items.iter().map(|item| &item.grants))
             .chain(definitions.styles.iter().map(|style| &style.grants))
             .chain(definitions.statuses.iter().map(|status| &status.grants))
@@ -135,7 +135,7 @@ impl Rules {
             unit.layer_index = layer.unwrap_or(0).min(31) as u8;
         }
         crate::walking::link_journeys(&mut definitions.abilities);
-        crate::role::link_commands(&mut definitions.abilities);
+        crate::abilities::role::link_commands(&mut definitions.abilities);
         crate::walking::link_heights(&mut definitions);
         let has_edges = crate::plane::link_hulls(&game, &mut definitions);
         let has_footprints = crate::walking::link_footprints(&game, &mut definitions) || has_edges;

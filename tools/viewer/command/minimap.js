@@ -7,7 +7,7 @@ import { Brush, newCanvas } from "../draw/brush.js";
 import { Camera } from "../draw/camera.js";
 import { WHITE, css } from "../draw/colour.js";
 import { paintCrowd } from "../draw/crowd.js";
-import { paintFog } from "../draw/fog.js";
+import { paintFog } from "../draw/ground/fog.js";
 import { boxOf } from "../match/kit.js";
 
 /** A grid with no side longer than this can be made out whole on the stage. */

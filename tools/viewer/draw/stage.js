@@ -13,13 +13,13 @@ import { isInBox } from "./boxes.js";
 import { Brush } from "./brush.js";
 import { Camera } from "./camera.js";
 import { Viewport, cornersOf, paintCrowd } from "./crowd.js";
-import { paintFog } from "./fog.js";
+import { paintFog } from "./ground/fog.js";
 import { paintMarkers } from "./markers.js";
 import { paintCellsInReach, paintChances } from "./previews.js";
 import { Scene } from "./scene.js";
 import { distance } from "./space.js";
 import { readiness } from "./sprites/ground.js";
-import { Terrain } from "./terrain.js";
+import { Terrain } from "./ground/terrain.js";
 import { paintUnits, radiusOf } from "./units.js";
 
 /** How long it keeps painting after a change, which is enough for things to settle. */

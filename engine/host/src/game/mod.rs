@@ -8,34 +8,29 @@ pub(crate) mod batch;
 mod event;
 mod explanation;
 mod feed;
-mod forecast;
 mod history;
 mod indexed;
 pub(crate) mod input_log;
 mod keeping;
 mod migration;
 pub(crate) mod order;
-pub(crate) mod order_view;
 mod pacer;
 mod playing;
-pub(crate) mod secrecy;
 pub(crate) mod simulation;
 pub(crate) mod snapshot_diff;
 mod sync_test;
 mod turns;
-pub(crate) mod unit_table;
-pub(crate) mod view;
-pub(crate) mod walking;
+pub(crate) mod views;
 
 use quarrel_sim::teams::Seat;
 use quarrel_sim::{Subscription, TeamId, World};
 
 pub use self::event::Event;
 use self::feed::EventFeed;
-pub use self::forecast::Forecast;
 use self::input_log::InputLog;
 pub use self::pacer::{CatchUp, Pacer};
 use self::simulation::Simulation;
+pub use self::views::forecast::Forecast;
 use crate::replay::{Picture, Playback};
 use crate::{Content, Error, Map, View};
 
@@ -118,7 +113,7 @@ impl Match {
 
     /// The events of the last tick that a team learns of, with null for each field that it may not know.
     pub fn events_for(&self, team: &str) -> Result<Vec<Event>, Error> {
-        Ok(self.events_for_seat(Seat::Team(self.team(team)?), secrecy::FinalUnits::Known))
+        Ok(self.events_for_seat(Seat::Team(self.team(team)?), views::secrecy::FinalUnits::Known))
     }
 
     /// The last tick played. 0 before the first.

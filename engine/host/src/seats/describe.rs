@@ -9,7 +9,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::game::order_view::AbilityRole;
+use crate::game::views::order_view::AbilityRole;
 use crate::{Map, Match};
 
 /// What stays the same until a reload.

@@ -7,7 +7,7 @@ use quarrel_sim::{
 use serde_json::Value;
 
 use super::Seat;
-use crate::game::secrecy::Retold;
+use crate::game::views::secrecy::Retold;
 use crate::{Content, Match, Order};
 
 /// Which messages a player is sent.

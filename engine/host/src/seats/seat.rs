@@ -6,7 +6,7 @@ use quarrel_sim::{Target, UnitId, World};
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::game::secrecy::FinalUnits;
+use crate::game::views::secrecy::FinalUnits;
 use crate::{Error, Event, Match, Order, View};
 
 /// A larger map has no fog, which would outweigh the rest of a frame.

@@ -7,7 +7,7 @@ use quarrel_rules::{Ability, Id};
 
 use super::check::{CheckOptions, check_aim, check_hooks, route};
 use super::{Busy, CheckHooks, Disabled, Grounds, Obstacle, Wait, cadence, conditions, cost};
-use crate::orders::journey;
+use crate::orders::ongoing::journey;
 use crate::{Order, Refusal, Target, UnitId, UseContext, World, turns};
 
 /// A longer path is checked only this far.

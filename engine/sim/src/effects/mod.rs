@@ -215,8 +215,10 @@ pub(crate) fn act(tick: &mut Tick<'_>, id: UnitId, action: Action, cause: &Cause
         Action::Unequip { item } => gear::unequip(tick, id, item, cause),
         Action::Style { style } => gear::select_style(tick, id, style, cause),
         Action::Select { ability, needs_slots } => gear::select(tick, id, ability, needs_slots),
-        Action::Cancel { order } => orders::agenda::cancel(tick, id, order),
-        Action::Hold => orders::agenda::hold(tick.world, id, cause.ability),
-        Action::Rally { ability, at } => orders::agenda::set_rally(tick.world, id, (ability, at)),
+        Action::Cancel { order } => orders::ongoing::agenda::cancel(tick, id, order),
+        Action::Hold => orders::ongoing::agenda::hold(tick.world, id, cause.ability),
+        Action::Rally { ability, at } => {
+            orders::ongoing::agenda::set_rally(tick.world, id, (ability, at))
+        }
     }
 }

@@ -78,7 +78,7 @@ fn tell_slid(tick: &mut Tick<'_>, id: UnitId, slid: Slid, reason: MoveReason, ca
         }
         tell_moved(tick, id, from, reason, cause);
         if cause.ability.is_some_and(|it| tick.rules[it].plan.walks) {
-            crate::orders::walk::note_step(tick, id);
+            crate::orders::ongoing::walk::note_step(tick, id);
         }
     }
     if report.outcome != Outcome::Done {

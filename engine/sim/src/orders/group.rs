@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use quarrel_rules::Fixed;
 use quarrel_space::{Metric, Point};
 
-use super::agenda::{self, MOST_QUEUED};
+use super::ongoing::agenda::{self, MOST_QUEUED};
 use crate::space::formation;
 use crate::tick::resources::{self, Work};
 use crate::{Cause, Order, Target, TeamId, Tick, UnitId, World, ability, perception};

@@ -5,7 +5,10 @@ use std::sync::Arc;
 
 use quarrel_rules::{Ability, Either, Id, Position, Role, Rules, ScriptedOrder};
 
-use super::{Act, Batch, Pending, Queue, Source, agenda, group, refusals, standing, walk};
+use super::{
+    Act, Batch, Pending, Queue, Source, group, ongoing::agenda, ongoing::standing, ongoing::walk,
+    refusals,
+};
 use crate::ability::Wait;
 use crate::units::Units;
 use crate::{EventKind, Order, Refusal, Target, Tick, UnitId, UseContext, World, brains, tick};
@@ -170,7 +173,7 @@ fn accept_for_one(tick: &mut Tick<'_>, mut order: Order, refusals: Refusals) {
 fn plan(tick: &mut Tick<'_>, order: &mut Order) -> Result<(), Refusal> {
     match agenda::routed(tick.world, order).plan.walks {
         true => walk::prepare(tick.world, order),
-        false => super::journey::plan(tick, order),
+        false => super::ongoing::journey::plan(tick, order),
     }
 }
 

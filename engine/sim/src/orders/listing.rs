@@ -4,7 +4,7 @@ use quarrel_rules::{Ability, Id, Ticks};
 use quarrel_space::Point;
 use serde::{Deserialize, Serialize};
 
-use super::agenda;
+use super::ongoing::agenda;
 use crate::{Order, Target, UnitId, UseContext, World, travel, turns};
 
 /// One order that is under way, or waits.

@@ -1,16 +1,12 @@
 //! Orders: taking them from every source, queueing them for their phases, and resolving them.
 
 pub mod actions;
-pub mod agenda;
-mod approach;
 mod batch;
-mod chase;
-mod convoy;
 mod group;
 pub(crate) mod intake;
-pub mod journey;
 mod line;
 pub mod listing;
+pub mod ongoing;
 mod order;
 pub mod outlook;
 mod queue;
@@ -18,19 +14,17 @@ pub(crate) mod recall;
 pub(crate) mod refusals;
 pub(crate) mod resolve;
 mod shortcuts;
-pub(crate) mod standing;
 #[cfg(test)]
 mod tests;
-pub(crate) mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use quarrel_rules::{Ability, Arg, Id, Name, Phase, Rules, Scenario, Stat, Ticks};
 
-pub use self::agenda::MOST_QUEUED;
 pub use self::batch::{Act, Aim, Batch};
 use self::line::Line;
+pub use self::ongoing::agenda::MOST_QUEUED;
 use self::order::Pursuit;
 pub use self::order::{Args, Order, Target};
 use self::queue::{Pending, Queue, Source};
@@ -51,7 +45,7 @@ pub(crate) struct Orders {
     recalled: BTreeSet<UnitId>,
     /// The mounts that have been given a target on this tick, by the stat that aims each.
     aimed: BTreeSet<(UnitId, Id<Stat>)>,
-    shared_ways: convoy::SharedWays,
+    shared_ways: ongoing::convoy::SharedWays,
     /// A phase of this tick has begun.
     has_begun: bool,
     /// These are kept for their memory.

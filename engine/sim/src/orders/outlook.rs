@@ -2,7 +2,7 @@
 
 use quarrel_rules::{Ability, Id, Role};
 
-use super::{Order, agenda, standing};
+use super::{Order, ongoing::agenda, ongoing::standing};
 use crate::{UnitId, World};
 
 /// Whether an order's ability cancels orders.

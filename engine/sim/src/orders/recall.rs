@@ -8,7 +8,7 @@ use crate::{UnitId, UseContext, World};
 pub(crate) fn all(world: &mut World, id: UnitId) {
     world.units.retain_standing(id, |_| false);
     crate::travel::halt(world, id);
-    super::agenda::forget(world, id);
+    super::ongoing::agenda::forget(world, id);
     let waiting = std::mem::take(&mut world.orders.waiting).into_iter();
     world.orders.waiting =
         waiting.filter_map(|it| it.for_units(|unit| (unit != id).then_some(unit))).collect();
@@ -19,7 +19,7 @@ pub(crate) fn all(world: &mut World, id: UnitId) {
 /// Ends a unit's standing orders for some abilities. One that is queued is refused by its check.
 pub(crate) fn of_abilities(world: &mut World, id: UnitId, is_lost: impl Fn(Id<Ability>) -> bool) {
     world.units.retain_standing(id, |order| !is_lost(order.ability));
-    super::agenda::lose(world, id, &is_lost);
+    super::ongoing::agenda::lose(world, id, &is_lost);
     if crate::travel::journey(&world[id]).is_some_and(|journey| is_lost(journey.ability)) {
         crate::travel::halt(world, id);
     }

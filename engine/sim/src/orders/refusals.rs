@@ -3,7 +3,7 @@
 use crate::ability::Unseen;
 use quarrel_rules::{Ability, Id};
 
-use super::{Pending, Pursuit, Source, approach};
+use super::{Pending, Pursuit, Source, ongoing::approach};
 use crate::ability::{self, Grounds, Obstacle, RangeProblem, TargetProblem};
 use crate::events::{Extra, emit};
 use crate::why::{self, Explanation};
@@ -21,7 +21,7 @@ pub(super) fn refuse(
         ability::turret::turn(tick, pending.unit, context);
     }
     match pending.source {
-        Source::Single => super::agenda::refuse_single(tick, pending, context, grounds),
+        Source::Single => super::ongoing::agenda::refuse_single(tick, pending, context, grounds),
         Source::Once if pending.is_silent => {}
         Source::Once => report(tick, pending.ability, context, grounds),
         Source::Standing => refuse_standing(tick, pending, context, grounds),

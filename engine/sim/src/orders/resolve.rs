@@ -7,7 +7,7 @@ use quarrel_rules::{Ability, Id, Phase, Sequence};
 
 use super::line::Turn;
 use super::refusals::refuse;
-use super::{Pending, Source, agenda, approach, shortcuts, standing};
+use super::{Pending, Source, ongoing::agenda, ongoing::approach, ongoing::standing, shortcuts};
 use crate::ability::{self, CheckOptions, Obstacle, Wait, cadence, channel, reach, usage, windup};
 use crate::effects::movement;
 use crate::events::emit;

@@ -64,10 +64,12 @@ fn before_screen(space: &Space, from: Point, centre: Point) -> Option<Point> {
         let sweep =
             Sweep { from: from.into(), toward: way.unit()?, distance: way.length(), radius: 0.0 };
         let edge = screen.contact(&sweep).filter(|_| !screen.covers(sweep.from))?;
-        return Some((sweep.at(edge.distance) + edge.normal * super::chart::SET_BACK).point());
+        return Some(
+            (sweep.at(edge.distance) + edge.normal * super::lines::chart::SET_BACK).point(),
+        );
     }
     let outward = (Vec2::from(from) - screen.at).unit()?;
-    Some((screen.at + outward * (screen.radius + super::chart::SET_BACK)).point())
+    Some((screen.at + outward * (screen.radius + super::lines::chart::SET_BACK)).point())
 }
 
 /// Where a shot goes into an area.

@@ -3,27 +3,22 @@
 //! This is the only part of the simulation that knows whether the map is a grid or the plane.
 //! Everywhere else a [`Point`] is an opaque position, and every question about one comes here.
 
-mod angles;
 mod area;
-mod chart;
-mod course;
 pub(crate) mod edges;
 pub mod facing;
 pub(crate) mod fares;
-mod flight;
 pub(crate) mod footprints;
 pub(crate) mod formation;
 pub mod gathering;
 mod grid;
+mod lines;
 mod moves;
 pub mod nearby;
 pub(crate) mod nearest;
 mod occupancy;
 pub mod paths;
 mod plane;
-mod rays;
 mod reachable;
-mod screens;
 mod sites;
 #[cfg(test)]
 mod tests;
@@ -32,24 +27,24 @@ mod together;
 use quarrel_rules::{Fixed, Position, Rules, Scenario};
 use quarrel_space::{Blocks, Coin, Dir, Grid, MAX_COORD, Metric, Point, Topology, Vec2};
 
-pub(crate) use self::angles::Cone;
 pub(crate) use self::area::{AreaEntry, AreaShape, Shielding};
-pub use self::chart::Chart;
-pub use self::course::Course;
-pub(crate) use self::course::Stretch;
 pub use self::fares::Fares;
-pub use self::flight::{Flight, HORIZON};
-pub(crate) use self::flight::{FlightStep, QuickFlight};
 pub use self::footprints::Cover;
 pub(crate) use self::grid::CellMover;
 use self::grid::GridSpace;
+pub(crate) use self::lines::angles::Cone;
+pub use self::lines::chart::Chart;
+pub use self::lines::course::Course;
+pub(crate) use self::lines::course::Stretch;
+pub use self::lines::flight::{Flight, HORIZON};
+pub(crate) use self::lines::flight::{FlightStep, QuickFlight};
+pub(crate) use self::lines::rays::turn_between;
+pub use self::lines::rays::{Beam, RayHit, compass};
 pub use self::moves::{Slide, Toward, Way};
 pub use self::nearby::{Circle, Sides};
 pub use self::occupancy::{Body, Build};
 use self::plane::PlaneIndex;
 pub(crate) use self::plane::roads::{self, Roads};
-pub(crate) use self::rays::turn_between;
-pub use self::rays::{Beam, RayHit, compass};
 pub(crate) use self::together::{Stride, step_together};
 
 /// The map, and the living units on it.

@@ -57,7 +57,7 @@ pub fn hold(world: &mut World, seat: Seat, held: bool) {
     if changed {
         for id in Vec::from_iter(world.units.living().filter(|&id| seat.plays(world, id))) {
             world.units.retain_standing(id, |_| false);
-            crate::orders::agenda::clear(world, id);
+            crate::orders::ongoing::agenda::clear(world, id);
             crate::travel::halt(world, id);
         }
     }

@@ -248,7 +248,7 @@ fn end_for(tick: &mut Tick<'_>, units: &[UnitId]) {
     for &id in units {
         channel::count_turn(tick.world, id, false);
         if are_taken(tick.world) {
-            crate::orders::journey::end_with_turn(tick.world, id);
+            crate::orders::ongoing::journey::end_with_turn(tick.world, id);
         }
         tell(tick, id, UnitHook::TurnEnded);
     }

@@ -69,7 +69,7 @@ pub(crate) fn load(tick: &mut Tick<'_>, carrier: UnitId, id: UnitId) -> Report {
     world.units.departed.push(id);
     world.units.note_rearranged();
     world.units.retain_standing(id, |_| false);
-    crate::orders::agenda::clear(world, id);
+    crate::orders::ongoing::agenda::clear(world, id);
     crate::travel::halt(world, id);
     super::motion::take_untold(&mut world.units, id);
     world.brains.memories.forget(id);

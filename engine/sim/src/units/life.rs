@@ -108,7 +108,7 @@ pub(crate) fn spawn(tick: &mut Tick<'_>, spawn: &Spawn, cause: &Cause) -> Report
     );
     hooks::greet(tick, id);
     check(tick, id, cause);
-    crate::orders::agenda::send_to_rally(tick, id, cause);
+    crate::orders::ongoing::agenda::send_to_rally(tick, id, cause);
     Report { other: Some(id), ..Report::DONE }
 }
 

@@ -272,7 +272,7 @@ impl Units {
         self.mark_busy(id);
     }
 
-    pub(crate) fn agenda_mut(&mut self, id: UnitId) -> &mut crate::orders::agenda::Agenda {
+    pub(crate) fn agenda_mut(&mut self, id: UnitId) -> &mut crate::orders::ongoing::agenda::Agenda {
         self.mark_busy(id);
         self.get_mut(id).extras_mut().agenda.get_or_insert_default()
     }

@@ -13,8 +13,8 @@ use super::{
     ActiveStatus, Motion, Selection, StatChange, Unit, UnitId, life, motion, pools, refresh,
 };
 use crate::ability::{self, cadence, numbers, whole_ticks};
-use crate::orders::agenda;
 use crate::orders::listing::{self, ListedOrder};
+use crate::orders::ongoing::agenda;
 use crate::teams::NO_TEAM;
 use crate::tick::{self, Progress};
 use crate::world::RestoreError;

@@ -93,7 +93,7 @@ pub struct UnitExtras {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub channel: Option<Box<Channelling>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) agenda: Option<Box<crate::orders::agenda::Agenda>>,
+    pub(crate) agenda: Option<Box<crate::orders::ongoing::agenda::Agenda>>,
     /// Every unit on the plane has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub motion: Option<Motion>,

@@ -7,10 +7,7 @@
 
 mod admin;
 mod change_queue;
-mod client;
-mod clients;
 mod clock;
-mod connections;
 mod editing;
 mod faults;
 mod frames;
@@ -19,20 +16,16 @@ mod handle;
 mod marks;
 mod notices;
 mod opening;
-mod party;
-mod planning;
+mod people;
 mod reloading;
 mod rematch;
 mod reports;
 mod requests;
 mod round;
-mod saving;
-mod seats;
 mod seed;
 #[cfg(test)]
 mod tests;
 mod timeline;
-mod turns;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -44,7 +37,6 @@ use quarrel_host::internal::{AssetFile, NamedData, Seat, find_asset_files, named
 use quarrel_host::{Content, Event, Match, Watcher};
 
 use self::change_queue::ChangeQueue;
-use self::clients::Clients;
 use self::clock::{Clock, Situation, Waiting};
 use self::gallery::Gallery;
 pub use self::handle::RoomHandle;
@@ -52,8 +44,9 @@ use self::handle::RoomJob;
 use self::marks::Marks;
 use self::notices::NoticeBoard;
 pub use self::opening::Opening;
+use self::people::clients::Clients;
+use self::people::seats::Seats;
 use self::round::Round;
-use self::seats::Seats;
 use self::seed::Secrecy;
 use crate::content_source::{Change, ContentSource};
 use crate::hub::Hub;

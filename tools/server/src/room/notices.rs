@@ -7,7 +7,7 @@ use quarrel_host::internal::changes_of_start;
 use quarrel_host::{Content, Match};
 
 use super::Room;
-use super::client::Client;
+use super::people::client::Client;
 use crate::protocol::{Notices, ServerMessage};
 
 /// A script may fail on every tick, and its count need not be sent so often.

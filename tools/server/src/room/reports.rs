@@ -6,7 +6,7 @@ use quarrel_host::Event;
 use quarrel_host::internal::{self, Interpreter, MessageStyle, Seat};
 use serde_json::{Map, Value};
 
-use super::client::{Client, dialect_failed};
+use super::people::client::{Client, dialect_failed};
 use super::{Room, marks};
 use crate::Mode;
 use crate::net::link::ClientId;

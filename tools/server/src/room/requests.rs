@@ -5,8 +5,8 @@ use quarrel_host::internal::{Interpretation, Interpreter, Seat, Viewport, flush_
 use serde_json::Value;
 
 use super::Room;
-use super::client::{Client, dialect_failed};
-use super::seats::TakenSeat;
+use super::people::client::{Client, dialect_failed};
+use super::people::seats::TakenSeat;
 use super::timeline::Visited;
 use crate::net::link::ClientId;
 use crate::protocol::{

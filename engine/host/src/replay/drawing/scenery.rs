@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::change::{id_of, point, put};
-use crate::game::view::homing_place;
+use crate::game::views::view::homing_place;
 use crate::{AreaView, Event, ShotView, View};
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]

@@ -4,7 +4,7 @@ use mlua::Result;
 use quarrel_rules::{Ability, Fixed, Id};
 use quarrel_sim::ability;
 use quarrel_sim::delivery::forecast;
-use quarrel_sim::orders::journey;
+use quarrel_sim::orders::ongoing::journey;
 use quarrel_sim::{Refusal, Target, TeamId, UnitId, perception};
 use quarrel_space::Point;
 

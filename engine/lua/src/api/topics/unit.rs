@@ -101,7 +101,7 @@ pub static MEMBERS: &[Member] = members! { |env, id|
     /// brain gets this for its own team only.
     orders: "ListedOrder[]" = private(env, id).map(|_| super::orders::listed(env, id)).transpose()?;
     /// Where the units that it spawns are sent. A brain gets this for its own team only.
-    rally: "Position?" = private(env, id).and(quarrel_sim::orders::agenda::rally_point(&env.world[id]));
+    rally: "Position?" = private(env, id).and(quarrel_sim::orders::ongoing::agenda::rally_point(&env.world[id]));
     /// The brain that plays it, unless a player does. A brain gets this for its own team only.
     brain: "string?" = {
         let brain = private(env, id).and(env.world[id].brain).filter(|_| !seats::is_held(env.world, id));

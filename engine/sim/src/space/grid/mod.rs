@@ -18,7 +18,7 @@ use crate::{TeamId, UnitId};
 #[derive(Clone, Debug)]
 pub(super) struct GridSpace {
     terrain: Arc<Grid>,
-    pub screens: super::screens::Screens,
+    pub screens: super::lines::screens::Screens,
     /// The solid unit in each cell.
     solid: Vec<Option<UnitId>>,
     /// The units that are not solid, by cell and team. Each list is sorted, and none is empty.

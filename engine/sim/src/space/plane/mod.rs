@@ -15,8 +15,8 @@ use quarrel_space::{
 
 pub(super) use self::ways::{Wayfinder, ring};
 use super::Body;
+use super::lines::screens::Screens;
 use super::nearby::TeamIndex;
-use super::screens::Screens;
 use crate::{TeamId, UnitId};
 
 /// All that searches need of a body, besides its figure.
