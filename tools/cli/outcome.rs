@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::io::{self, ErrorKind, Write};
 use std::path::Path;
-use std::process::ExitCode;
 
 use quarrel_host::Error;
 use quarrel_host::internal::OutputError;
@@ -43,15 +42,15 @@ impl From<OutputError> for Failure {
     }
 }
 
-pub fn exit_code(outcome: Outcome) -> ExitCode {
+pub fn exit_code(outcome: Outcome) -> u8 {
     match outcome {
-        Ok(()) => return ExitCode::SUCCESS,
-        Err(failure) if failure.is_closed_pipe() => return ExitCode::SUCCESS,
+        Ok(()) => return 0,
+        Err(failure) if failure.is_closed_pipe() => return 0,
         Err(Failure::Reported) => {}
         Err(Failure::Engine(error)) => report(&error),
         Err(Failure::Io(error)) => say(format_args!("error: {error}")),
     }
-    ExitCode::FAILURE
+    1
 }
 
 /// Ends the process as clap does, for bad usage that it cannot see.
