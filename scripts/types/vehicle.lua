@@ -1,5 +1,5 @@
 ---@meta
--- The globals of a program for the `vehicles` pack. docs/driving.md is the reference.
+-- The globals of a program for the `vehicles` pack. Its driving.md is the reference.
 
 ---Metres from the top left.
 ---@alias Point { x: number, y: number }

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Tries the files of docs/service on loopback, with a temporary folder in place of `/`.
+"""Tries the files of docs/admin/service on loopback, with a temporary folder in place of `/`.
 
     tests/service/check.py QUARREL
 
@@ -24,7 +24,7 @@ from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 
-SERVICE = Path(__file__).resolve().parents[2] / "docs/service"
+SERVICE = Path(__file__).resolve().parents[2] / "docs/admin/service"
 NAME = "arena.example.org"
 TOKEN = "a-token-for-the-service-check"
 NOBODY = 65534

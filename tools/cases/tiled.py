@@ -42,7 +42,7 @@ def tiles(data: ElementTree.Element) -> list[int]:
 
 
 def expected(head: dict[str, str], numbers: list[int]) -> list[str]:
-    """Rows of the initials of marked, floor and wall, turned as docs/tiled.md says."""
+    """Rows of the initials of marked, floor and wall, turned as docs/modder/tiled.md says."""
     cells, width = "".join("m" if number else "f" for number in numbers), int(head["width"])
     rows = [cells[start : start + width] for start in range(0, len(cells), width)]
     if head["orientation"] == "hexagonal":

@@ -1,4 +1,4 @@
-//! Writes `docs/reference.md` from the JSON Schemas of the definitions, so that a key is declared
+//! Writes `docs/modder/reference.md` from the JSON Schemas of the definitions, so that a key is declared
 //! and described once.
 
 use std::collections::VecDeque;
@@ -225,11 +225,11 @@ fn default_of(field: &Json) -> String {
 
 #[test]
 fn the_reference_follows_the_declarations() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/reference.md");
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/modder/reference.md");
     let fresh = reference();
     if env::var("QUARREL_BLESS").is_ok_and(|bless| bless == "1") {
         fs::write(&path, &fresh).unwrap();
     }
     let stored = fs::read_to_string(&path).unwrap_or_default().replace("\r\n", "\n");
-    assert!(stored == fresh, "docs/reference.md is stale: run this test with QUARREL_BLESS=1");
+    assert!(stored == fresh, "the reference is stale: run this test with QUARREL_BLESS=1");
 }

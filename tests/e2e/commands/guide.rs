@@ -9,8 +9,8 @@ use std::path::Path;
 use crate::support::{ROOT, folder, quarrel, write};
 
 fn follow(page: &str, root: &Path) {
-    let text = fs::read_to_string(Path::new(ROOT).join("docs").join(page)).unwrap();
-    let text = text.replace("\r\n", "\n");
+    let page = Path::new(ROOT).join("docs").join(page);
+    let text = fs::read_to_string(&page).unwrap().replace("\r\n", "\n");
     let parts: Vec<_> = text.split("```").collect();
     for [prose, block] in parts.as_chunks().0 {
         if let Some((before, after)) = prose.split_once(") as `")
@@ -18,7 +18,7 @@ fn follow(page: &str, root: &Path) {
         {
             let copy = root.join(after.split('`').next().unwrap());
             fs::create_dir_all(copy.parent().unwrap()).unwrap();
-            fs::copy(Path::new(ROOT).join("docs").join(link), copy).unwrap();
+            fs::copy(page.parent().unwrap().join(link), copy).unwrap();
         }
         if let Some(file) = block.strip_prefix("toml\n# ").or(block.strip_prefix("lua\n-- ")) {
             write(root.join(file.lines().next().unwrap()), file.split_once('\n').unwrap().1);
@@ -54,12 +54,12 @@ fn fits(shown: &[&str], lines: &[&str]) -> bool {
 #[test]
 fn the_tutorial_prints_what_it_shows() {
     let root = folder(&[]);
-    follow("tutorial.md", root.path());
+    follow("modder/tutorial.md", root.path());
     for pack in ["frost", "hill", "long-guns"] {
         run(&format!("check {pack}\n0 errors, 0 warnings"), root.path());
     }
     // Its examples add to the tutorial's packs, and nothing uses them.
-    follow("modding.md", root.path());
+    follow("modder/packs.md", root.path());
     for pack in ["frost", "long-guns"] {
         run(&format!("test {pack}\n..."), root.path());
     }
@@ -72,7 +72,7 @@ fn each_recipe_of_the_cookbook_passes_its_test() {
     let (pack, tests) = (root.path().join("kitchen"), Path::new(ROOT).join("tests/cookbook"));
     let names = || fs::read_dir(&pack).unwrap().map(|entry| entry.unwrap().file_name());
     let given: Vec<_> = names().collect();
-    follow("cookbook.md", root.path());
+    follow("modder/cookbook.md", root.path());
     for recipe in names().filter(|name| !given.contains(name)) {
         fs::copy(tests.join(&recipe), pack.join("tests").join(&recipe)).expect("it has a test");
     }
@@ -83,24 +83,24 @@ fn each_recipe_of_the_cookbook_passes_its_test() {
 
 #[test]
 fn the_admins_guide_prints_what_it_shows() {
-    follow("admins.md", folder(&[]).path());
+    follow("admin/rule-packs.md", folder(&[]).path());
 }
 
 #[test]
 fn the_debugging_guide_prints_what_it_shows() {
-    follow("debugging.md", folder(&[]).path());
+    follow("designer/debugging.md", folder(&[]).path());
 }
 
 #[test]
 fn the_example_of_a_test_over_seeds_passes() {
     let root = folder(&[]);
-    follow("testing.md", root.path());
+    follow("modder/testing.md", root.path());
     run("test brawl\n...\n1 passed, 0 failed", root.path());
 }
 
 #[test]
 fn the_example_of_turns_and_teams_loads() {
     let root = folder(&[]);
-    follow("turns.md", root.path());
+    follow("modder/turns.md", root.path());
     run("check skirmish\n0 errors, 0 warnings", root.path());
 }

@@ -4,8 +4,10 @@ use std::{env, fs};
 #[test]
 fn the_stubs_and_the_reference_follow_the_declarations() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let files =
-        [("scripts/types/quarrel.lua", crate::stubs()), ("docs/lua-api.md", crate::reference())];
+    let files = [
+        ("scripts/types/quarrel.lua", crate::stubs()),
+        ("docs/modder/lua-api.md", crate::reference()),
+    ];
     for (file, fresh) in files {
         let path = root.join(file);
         if env::var("QUARREL_BLESS").is_ok_and(|bless| bless == "1") {

@@ -1,4 +1,4 @@
-//! The program at the top of `docs/embedding.md`.
+//! The program at the top of `docs/embedder/rust.md`.
 
 use quarrel_host::{Error, Library, Loader, Match, Options, Order};
 

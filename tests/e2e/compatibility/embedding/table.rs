@@ -1,4 +1,4 @@
-//! Each name in the table and the notes of `docs/embedding.md`, and those that other pages give.
+//! Each name in the table and the notes of `docs/embedder/rust.md`, and those that other pages give.
 
 use std::fs::{self, File};
 use std::path::Path;

@@ -62,7 +62,7 @@ fn the_duel_is_the_same_without_fused_multiply_add() {
 
 #[test]
 fn the_guides_program_beats_gunner_from_either_side() {
-    let page = fs::read_to_string(Path::new(ROOT).join("docs/driving.md")).unwrap();
+    let page = fs::read_to_string(Path::new(ROOT).join("content/vehicles/driving.md")).unwrap();
     let (_, rest) = page.split_once("-- mine.lua").unwrap();
     let here = folder(&[("mine.lua", rest.split_once("```").unwrap().0)]);
     assert_eq!(duel(&here, "mine.lua", "gunner", 1).last().unwrap()["winner"], "red");
