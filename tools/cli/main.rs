@@ -3,5 +3,5 @@
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    quarrel::run(std::env::args_os()).into()
+    quarrel_cli::run(std::env::args_os()).into()
 }
