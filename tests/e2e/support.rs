@@ -4,7 +4,7 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use quarrel_host::{Library, Loader};
+use quarrel_host::Loader;
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -91,14 +91,7 @@ pub fn copy_of(pack: &str) -> TempDir {
     home
 }
 
-/// The modules of `std`.
-pub fn std_scripts() -> impl Iterator<Item = (String, Vec<u8>)> {
-    files_in("scripts").into_iter().filter(|(path, _)| !path.starts_with("types/"))
-}
-
-/// A loader that has the `std` scripts.
+/// A loader with no packs but `std`.
 pub fn loader() -> Loader {
-    let mut library = Library::default();
-    library.add_std_scripts(std_scripts());
-    Loader::new(library)
+    Loader::default()
 }

@@ -5,7 +5,6 @@ pub mod calls;
 pub mod grammar;
 #[path = "../e2e/simulation/pack.rs"]
 pub mod pack;
-mod support;
 
 use std::fs;
 use std::path::{Path, PathBuf};

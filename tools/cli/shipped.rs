@@ -1,22 +1,19 @@
-//! The packs and scripts that are built into the binary, and the folder of installed packs.
+//! The packs and Lua stubs that are built into the binary, and the folder of installed packs.
 
 use std::path::PathBuf;
 
 use include_dir::{Dir, DirEntry, include_dir};
 use quarrel_host::Library;
+use quarrel_host::internal::STD_SCRIPTS;
 
 static CONTENT: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/content");
-static SCRIPTS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/scripts");
+static STUBS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/scripts");
 
 pub fn library() -> Library {
     let mut library = Library::default();
     for pack in CONTENT.dirs() {
         library.add_pack(files(pack, pack));
     }
-    // `types/` holds stubs for editors, which are no modules.
-    library.add_std_scripts(
-        files(&SCRIPTS, &SCRIPTS).into_iter().filter(|(path, _)| !path.starts_with("types/")),
-    );
     pack_folder().into_iter().for_each(|folder| library.set_pack_folder(folder));
     library
 }
@@ -47,9 +44,10 @@ pub fn scenarios() -> Vec<(String, Option<String>)> {
     library().scenario_names().iter().map(|name| (name.clone(), describe(name))).collect()
 }
 
-/// The modules of `std`, and the stubs in `types/`.
+/// What an editor needs to know Lua by: the stubs in `types/`, and the modules in `std/`.
 pub fn scripts() -> Vec<(String, &'static [u8])> {
-    files(&SCRIPTS, &SCRIPTS)
+    let modules = STD_SCRIPTS.iter().map(|(file, text)| (format!("std/{file}"), text.as_bytes()));
+    files(&STUBS, &STUBS).into_iter().chain(modules).collect()
 }
 
 /// The end of `--help`.

@@ -37,7 +37,7 @@ pub use merge::settings::Setting;
 pub use source::catalogue::{PackInfo, catalogue};
 pub use source::folder::{is_content, is_hidden};
 pub use source::gather::{Gatherer, Request, gather};
-pub use source::library::Library;
+pub use source::library::{Library, STD_SCRIPTS};
 pub use source::lock::{check_lock, write_lock};
 pub use source::{PackSource, ScenarioSource, Sources};
 pub use syntax::tree::Op;

@@ -4,8 +4,6 @@ use std::collections::BTreeSet;
 
 use quarrel_host::{Event, Library, Loader, Match, Options};
 
-use crate::support::std_scripts;
-
 const RULES: &str = r#"
 [unit.post]
 stats.hp = 1000
@@ -27,7 +25,6 @@ effects.hurt = { type = "damage", amount = 1 }
 
 fn start(game: &str, scenario: &str) -> Match {
     let mut library = Library::default();
-    library.add_std_scripts(std_scripts());
     library.add_pack([
         ("pack.toml", "name = 'fight'\nversion = '1.0.0'"),
         ("rules.toml", &format!("[rules]\n{game}\n{RULES}")),

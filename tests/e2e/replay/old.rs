@@ -9,7 +9,7 @@ use quarrel_host::{Event, Library, Loader, Match, Options, Order, Replay, Resume
 use serde_json::{Value, json};
 
 use super::support::*;
-use crate::support::{ROOT, files_in, folder, quarrel, std_scripts};
+use crate::support::{ROOT, files_in, folder, quarrel};
 
 /// Scenarios that between them have every mechanic, and how far each is played.
 const GAMES: [(&str, u32); 8] = [
@@ -26,7 +26,6 @@ const GAMES: [(&str, u32); 8] = [
 /// A recording, and the view after each of its ticks.
 fn play(scenario: &str, ticks: u32) -> (Vec<u8>, Vec<Value>) {
     let mut library = Library::default();
-    library.add_std_scripts(std_scripts());
     library.add_pack(files_in(&format!("content/{}", scenario.split_once('/').unwrap().0)));
     let content = Loader::new(library).load(scenario).unwrap();
     let mut game = Match::new(&content, Options::default().with_ticks(ticks)).unwrap();

@@ -115,7 +115,6 @@ impl Pack {
 
     pub fn loader(&self) -> Loader {
         let mut library = Library::default();
-        library.add_std_scripts(crate::support::std_scripts());
         self.files().into_iter().for_each(|files| library.add_pack(files));
         Loader::new(library).with_limits(limits()).with_packs(["mod"])
     }

@@ -24,7 +24,7 @@ const SNIPPETS: [&str; 4] = [
 ];
 
 fn samples() -> impl Iterator<Item = Vec<u8>> {
-    let folders = ["scripts", "content", "tests/packs", "tests/formats"];
+    let folders = ["engine/packs/std", "content", "tests/packs", "tests/formats"];
     let files = folders.into_iter().flat_map(|all| files_in(&project(all)));
     let scripts = files.filter(|(path, text)| path.ends_with(".lua") && text.len() < 3000);
     let mut dice = Dice::new(0);

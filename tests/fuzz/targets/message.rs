@@ -15,9 +15,6 @@ static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().unwrap());
 static MATCHES: LazyLock<Vec<(Loader, &str, [String; 2])>> = LazyLock::new(|| {
     let mut library = Library::default();
     library.add_pack(files_in(&project("content/arena")));
-    let mut scripts = files_in(&project("scripts"));
-    scripts.retain(|(path, _)| !path.starts_with("types"));
-    library.add_std_scripts(scripts);
     let loaders = generated(6).into_iter().step_by(2).map(|(pack, _)| (pack.loader(), "game/it"));
     let seated = |(loader, scenario): (Loader, _)| {
         let game = Match::new(&loader.load(scenario).unwrap(), Options::default()).unwrap();

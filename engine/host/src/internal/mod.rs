@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 
 #[cfg(feature = "bundles")]
 pub use quarrel_packs::SecretKey;
-pub use quarrel_packs::{Explanation, PackOption, Step, schemas, write_lock};
+pub use quarrel_packs::{Explanation, PackOption, STD_SCRIPTS, Step, schemas, write_lock};
 use quarrel_packs::{Loaded, Request, Sources};
 pub use quarrel_sim::events::{EndReason, Extra, MoveReason, NamedData, NamedEvent};
 

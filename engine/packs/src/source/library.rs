@@ -16,8 +16,18 @@ use crate::{Diagnostic, PackInfo, PackSource};
 
 type Embedded = BTreeMap<String, Arc<[u8]>>;
 
-/// The shipped and the installed packs, which a request can name, and the scripts of the pack `std`.
-#[derive(Clone, Debug, Default)]
+/// The Lua modules of the pack `std`: each one's file and text.
+pub const STD_SCRIPTS: &[(&str, &str)] = &[
+    ("chase.lua", include_str!("../../std/chase.lua")),
+    ("cover.lua", include_str!("../../std/cover.lua")),
+    ("dodge.lua", include_str!("../../std/dodge.lua")),
+    ("geometry.lua", include_str!("../../std/geometry.lua")),
+    ("kite.lua", include_str!("../../std/kite.lua")),
+    ("tactics.lua", include_str!("../../std/tactics.lua")),
+];
+
+/// The packs that a request can name. A new one holds only `std`, with its modules and brains.
+#[derive(Clone, Debug)]
 pub struct Library {
     packs: BTreeMap<String, Embedded>,
     std_scripts: Embedded,
@@ -36,6 +46,18 @@ fn embed(
     let named = files.into_iter().map(|(path, bytes)| (portable(path.as_ref()), bytes));
     let named = named.map(|(path, bytes)| (format!("{prefix}{path}"), bytes.as_ref().into()));
     named.filter(|(path, _)| is_content(path) || is_asset(path)).collect()
+}
+
+impl Default for Library {
+    fn default() -> Self {
+        Self {
+            packs: BTreeMap::new(),
+            std_scripts: embed("scripts/", STD_SCRIPTS.iter().copied()),
+            installed: None,
+            replacements: BTreeMap::new(),
+            errors: Vec::new(),
+        }
+    }
 }
 
 impl Library {
@@ -81,7 +103,8 @@ impl Library {
         installed.is_some_and(|installed| folder.starts_with(installed))
     }
 
-    /// Adds modules that every pack can use: `paths.lua` becomes `std.paths`.
+    /// Adds modules that every pack can use: `paths.lua` becomes `std.paths`. Each replaces any
+    /// module of its name.
     pub fn add_std_scripts(
         &mut self,
         files: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<[u8]>)>,

@@ -9,7 +9,7 @@ use quarrel_host::{
     Replay, Resume, Watcher,
 };
 
-use crate::support::{ROOT, folder, std_scripts, write};
+use crate::support::{ROOT, files_in, folder, write};
 
 const MANIFEST: &str = "name = 'ring'\nversion = '1.0.0'";
 
@@ -147,9 +147,22 @@ fn programs_and_the_built_in_brains() -> Result<(), Error> {
     game.step();
     assert_eq!(hp(&game, "birch"), 6.0);
 
+    let loader = Loader::new(library()).with_setting("brain.chaser.lua", "'std.chase.think'");
+    let mut game = start(loader.with_brain("blue", "chaser"))?;
+    game.step();
+    assert_eq!(hp(&game, "ash"), 6.0);
+    Ok(())
+}
+
+#[test]
+fn a_library_has_every_module_of_std_and_takes_more() -> Result<(), Error> {
+    let modules =
+        files_in("engine/packs/std").into_iter().map(|(file, _)| file.replace(".lua", ""));
+    let all = String::from_iter(modules.map(|name| format!("require('std.{name}')\n")));
+    assert!(all.contains("std.chase"));
     let mut library = library();
-    library.add_std_scripts(std_scripts());
-    let loader = Loader::new(library).with_setting("brain.chaser.lua", "'std.chase.think'");
+    library.add_std_scripts([("own.lua", all + "return { think = require('std.chase').think }")]);
+    let loader = Loader::new(library).with_setting("brain.chaser.lua", "'std.own.think'");
     let mut game = start(loader.with_brain("blue", "chaser"))?;
     game.step();
     assert_eq!(hp(&game, "ash"), 6.0);

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use quarrel_host::{Content, Library, Loader};
 
-use crate::support::{files_in, folders_in, std_scripts};
+use crate::support::{files_in, folders_in};
 
 /// Text, by its path within a pack.
 type Files = BTreeMap<String, String>;
@@ -36,8 +36,7 @@ impl Catalogue {
                 packs.insert(name, as_text(files));
             }
         }
-        library.add_std_scripts(std_scripts());
-        Self { packs, std: as_text(std_scripts()), loader: Loader::new(library) }
+        Self { packs, std: as_text(files_in("engine/packs/std")), loader: Loader::new(library) }
     }
 
     pub fn packs(&self) -> Vec<&str> {

@@ -27,8 +27,7 @@ pub fn set_up(pack: &Path) -> Outcome {
         files.insert(format!("{OWN}/schemas/{name}.json"), format!("{schema:#}\n").into());
     }
     for (path, text) in shipped::scripts().into_iter().filter(|(path, _)| path.ends_with(".lua")) {
-        let prefix = if path.starts_with("types/") { "" } else { "std/" };
-        files.insert(format!("{OWN}/lua/{prefix}{path}"), text.into());
+        files.insert(format!("{OWN}/lua/{path}"), text.into());
     }
     NewFiles::write(pack, &files).map(NewFiles::keep)
 }

@@ -85,7 +85,7 @@ fn modules_share_their_time_for_loading() {
 #[test]
 fn no_shipped_script_has_a_long_stretch() {
     let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../..");
-    let (mut paths, mut count) = (vec![root.join("content"), root.join("scripts")], 0);
+    let (mut paths, mut count) = (vec![root.join("content"), root.join("engine/packs/std")], 0);
     while let Some(path) = paths.pop() {
         paths.extend(path.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()));
         if path.extension().is_some_and(|extension| extension == "lua") {
