@@ -26,6 +26,7 @@ pub use crate::content::testing::{PackTest, list_tests};
 #[cfg(feature = "watch")]
 pub use crate::content::watch::on_each_save;
 use crate::game::input_log::Input;
+pub use crate::game::views::figures::{Figure, figures, view_without_units};
 pub use crate::output::{Draft, Obstacle, Output, OutputError, Sort, file_start};
 pub use crate::replay::{Playhead, REPLAY, SAVE};
 pub use crate::seats::*;

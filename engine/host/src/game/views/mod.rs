@@ -1,5 +1,6 @@
 //! What a match shows of itself, as plain data.
 
+pub(crate) mod figures;
 pub(super) mod forecast;
 pub(crate) mod order_view;
 pub(crate) mod secrecy;
