@@ -1,6 +1,7 @@
 //! What the targets share: their first inputs, small limits, and a workout for a match.
 
 pub mod calls;
+pub mod foreign;
 #[path = "../e2e/simulation/grammar.rs"]
 pub mod grammar;
 #[path = "../e2e/simulation/pack.rs"]

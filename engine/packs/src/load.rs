@@ -42,6 +42,8 @@ pub struct Loaded {
     pub function_sites: Vec<Site>,
     pub renamed: Renamed,
     pub art: Arc<Art>,
+    /// The map has heights, footprints, shapes or teams that rows of symbols could not keep.
+    pub map_needs_tiled: bool,
     /// The other scenarios that patches wait for, each as `pack/name`.
     pub patched_scenarios: BTreeSet<String>,
     /// Those of gathering too.
@@ -186,13 +188,15 @@ pub fn load_noting(
             .flat_map(|all| &all.units)
             .map(|unit| unit.footprint.unwrap_or((1, 1)))
             .collect(),
-        spawns: Default::default(),
+        heights: definitions.iter().flat_map(|all| &all.terrains).map(|it| it.height).collect(),
+        additions: Default::default(),
+        variants: Default::default(),
     };
     let parts = drafts.scenario.map(|index| {
         let tree = &drafts.all[index].tree;
         scope.recording_references(&mut references[index], || ScenarioParts::read(tree, &maps))
     });
-    let art = art::read(&drafts, &translations, maps.tiles.take(), &art_files);
+    let mut art = art::read(&drafts, &translations, maps.tiles.take(), &art_files);
     let schedule = schedule(&drafts, &scope);
     checks::definitions(&drafts, &scope, schedule.as_deref(), &scripts);
 
@@ -205,7 +209,8 @@ pub fn load_noting(
     });
 
     let rules = game.zip(definitions).and_then(|(game, mut definitions)| {
-        let names = finish_names(&drafts, &scope, &mut definitions)?;
+        let mut names = finish_names(&drafts, &scope, &mut definitions)?;
+        maps.define_variants(&mut names, &mut definitions, &mut art)?;
         Some(Rules::link(game, names, definitions, schedule?))
     });
     if let Some(parts) = &parts {
@@ -226,7 +231,7 @@ pub fn load_noting(
         return Err(scope.report.finish());
     };
     tracing::debug!(packs = sources.packs.len(), definitions = drafts.all.len(), "loaded");
-    let warnings = scope.report.finish().0;
+    let (warnings, map_needs_tiled) = (scope.report.finish().0, maps.is_more_than_rows());
     drop(art_files);
     let Scope { report, written, patched_scenarios, .. } = scope;
     Ok(Loaded {
@@ -237,6 +242,7 @@ pub fn load_noting(
         function_sites: lua.sites.clone(),
         renamed,
         art: Arc::new(art),
+        map_needs_tiled,
         patched_scenarios: patched_scenarios.into_inner(),
         warnings,
         record: Arc::new(Provenance { drafts, options, files: report.files, written, references }),

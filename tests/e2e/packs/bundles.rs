@@ -43,13 +43,15 @@ fn unzip(path: impl AsRef<Path>) -> Entries {
     (0..count).map(entry).collect()
 }
 
-/// Deflated, as other tools make them. An entry named `link` is a symbolic link.
+/// Deflated, as other tools make them. An entry named `link` is a symbolic link, as is one that holds `-> PATH`.
 fn zip(entries: &[(String, Vec<u8>)]) -> Vec<u8> {
     let (mut zip, options) =
         (ZipWriter::new(Cursor::new(Vec::new())), SimpleFileOptions::default());
     for (name, bytes) in entries {
         if name == "link" {
             zip.add_symlink(name, "../secret.toml", options).unwrap();
+        } else if let Some(target) = bytes.strip_prefix(b"-> ") {
+            zip.add_symlink(name, String::from_utf8_lossy(target), options).unwrap();
         } else {
             zip.start_file(name, options).unwrap();
             zip.write_all(bytes).unwrap();
@@ -196,6 +198,85 @@ fn a_tampered_bundle_is_refused() {
     let mut forged = unzip(home.path().join("out/forged.zip"));
     forged.extend(sound.iter().filter(|it| it.0 == ".bundle/signature.toml").cloned());
     assert_refused(&home, &zip(&forged), "its signature does not fit");
+}
+
+/// The entries in a folder, among what Finder and Explorer add.
+fn zipped_by_hand(folder: &str, entries: &[(String, Vec<u8>)]) -> Vec<u8> {
+    let litter =
+        [".DS_Store", "Icon\r", "tests/Thumbs.db", "._a.toml"].map(|it| format!("{folder}{it}"));
+    let litter = litter.into_iter().chain([format!("__MACOSX/{folder}._pack.toml")]);
+    let moved = entries.iter().map(|(path, bytes)| (format!("{folder}{path}"), bytes.clone()));
+    zip(&moved.chain(litter.map(|path| (path, vec![0xff]))).collect::<Entries>())
+}
+
+#[test]
+fn a_signed_bundle_that_is_zipped_again_in_a_folder_is_the_same_bundle() {
+    let home = signed();
+    let sound = unzip(home.path().join("out/sharp.zip"));
+    let played = succeeds(&home, "run game/bout --pack sharp --json");
+    ["game", "sharp"].iter().for_each(|pack| fs::remove_dir_all(home.path().join(pack)).unwrap());
+    for folder in ["", "sharp/", "mods/sharp 1.0/", "sharp\\"] {
+        fs::write(home.path().join("again.zip"), zipped_by_hand(folder, &sound)).unwrap();
+        succeeds(&home, "verify again.zip --trust key.pub");
+        assert_eq!(succeeds(&home, "run game/bout --pack again.zip --json"), played);
+    }
+    let without =
+        |path: &str| -> Entries { sound.iter().filter(|it| it.0 != path).cloned().collect() };
+    let with = |path: &str| [without(path), vec![(path.into(), Vec::new())]].concat();
+    for (entries, reason) in [
+        (with("a.toml"), "`sharp/a.toml` was changed"),
+        (with(".bundle/packs/game/a.toml"), "game/a.toml` was changed"),
+        (with("setup.exe"), "`sharp/setup.exe` was added"),
+        (without("pack.toml"), "`sharp/pack.toml` was removed"),
+    ] {
+        assert_refused(&home, &zipped_by_hand("sharp/", &entries), reason);
+    }
+}
+
+#[test]
+fn a_zip_from_a_desktop_loads_as_its_folder_does() {
+    let files = [
+        ("pack.toml", "name = 'p'\nversion = '1.0.0'"),
+        ("rules.toml", "[rules]"),
+        ("linked.toml", "# Empty."),
+        ("stylua.toml", "column_width = 100"),
+        ("Units.TOML", "[unit.a]"),
+        ("scenarios/s.toml", "map = 'for\u{ea}t'"),
+        ("maps/for\u{ea}t.txt", ".#"),
+    ];
+    let home = folder(&[]);
+    files.iter().for_each(|(path, text)| write(home.path().join("p").join(path), text));
+    let locked = |pack: &str| {
+        assert_eq!(succeeds(&home, &format!("check {pack}")), "0 errors, 1 warning\n");
+        succeeds(&home, &format!("lock {pack} --out p.lock"));
+        fs::read_to_string(home.path().join("p.lock")).unwrap()
+    };
+    let expected = locked("p");
+    let renamed = |from: &str, to: &str| -> Entries {
+        files.iter().map(|(path, text)| (path.replace(from, to), text.as_bytes().into())).collect()
+    };
+    let mut linked = renamed("linked.toml", "notes/real");
+    linked.push(("linked.toml".into(), b"-> notes/real".into()));
+    linked.push((".#rules.toml".into(), b"-> /nowhere".into()));
+    linked.push(("art/tiles.psd".into(), vec![0; (16 << 20) + 1]));
+    // In code page 437, 0x88 is that letter.
+    let mut legacy = zipped_by_hand("p/", &renamed("\u{ea}", "?"));
+    for at in 0..legacy.len() {
+        if legacy[at..].starts_with(b"for?t") {
+            legacy[at + 3] = 0x88;
+        }
+    }
+    for bytes in [
+        zipped_by_hand("p/", &renamed("\u{ea}", "e\u{302}")),
+        zipped_by_hand("p\\", &renamed("/", "\\")),
+        zipped_by_hand("home/ada/p/", &linked),
+        legacy,
+    ] {
+        fs::write(home.path().join("p.zip"), bytes).unwrap();
+        assert_eq!(locked("p.zip"), expected);
+    }
+    let two = ["a/pack.toml", "b/pack.toml"].map(|path| (path.to_owned(), Vec::new()));
+    assert_refused(&home, &zip(&two), "more than one pack");
 }
 
 #[test]

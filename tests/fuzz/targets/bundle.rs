@@ -13,7 +13,7 @@ use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 type Entries = Vec<(String, Vec<u8>)>;
 
-/// Plain, signed, carrying a dependency, and zipped by hand.
+/// Plain, signed, carrying a dependency, zipped by hand, and zipped again in a folder.
 fn samples() -> Vec<Vec<u8>> {
     let (spar, key) = (project("tests/formats/spar"), SecretKey::generate().unwrap());
     let (spar, folder) = (spar.to_str().unwrap(), tempfile::tempdir().unwrap());
@@ -27,7 +27,11 @@ fn samples() -> Vec<Vec<u8>> {
         entries.retain(|(path, _)| !["index", "signature"].iter().any(|own| path.contains(own)));
         pack(&entries, CompressionMethod::Deflated).unwrap()
     });
-    by_hand.chain(made.clone()).collect()
+    let in_a_folder = made.iter().map(|bundle| {
+        let moved = unpack(bundle).unwrap().into_iter().map(|(path, it)| (format!("a/{path}"), it));
+        pack(&moved.collect(), CompressionMethod::Deflated).unwrap()
+    });
+    by_hand.chain(in_a_folder).chain(made.clone()).collect()
 }
 
 fn unpack(bytes: &[u8]) -> Option<Entries> {

@@ -2,26 +2,10 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use quarrel_fuzz::{files_in, generated, play, project, seed, small_limits};
+use quarrel_fuzz::{files_in, foreign, generated, play, project, seed, small_limits};
 use quarrel_host::{Library, Loader};
 
 const SCENARIO: &str = "scenarios/it.toml";
-const TILED: &str = r#"--- pack.toml
-name = "tiled"
-version = "1.0.0"
---- rules.toml
-rules.space = "plane"
-unit.man = {}
---- scenarios/it.toml
-map = "m"
---- maps/m.tmx
-<map version="1.10" width="3" height="2" orientation="orthogonal" tilewidth="16" tileheight="16">
-<tileset firstgid="1" name="t" tilewidth="16" tileheight="16" tilecount="2" columns="2">
-<image source="t.png" width="32" height="16"/><tile id="1" type="wall"/></tileset>
-<group><layer width="3" height="2"><data encoding="csv">1,1,2,0,1,2</data></layer></group>
-<objectgroup><object id="1" name="ash" type="man" x="12" y="12"><point/>
-<properties><property name="team" value="red"/></properties></object></objectgroup>
-</map>"#;
 
 fn joined<'a>(files: impl Iterator<Item = (&'a str, &'a [u8])>) -> Vec<u8> {
     files.flat_map(|(path, text)| [b"\n--- ", path.as_bytes(), b"\n", text].concat()).collect()
@@ -45,7 +29,9 @@ fn samples() -> Vec<Vec<u8>> {
         let [game, _] = pack.files();
         samples.push(joined(game.iter().map(|(path, text)| (*path, text.as_bytes()))));
     }
-    samples.push(TILED.into());
+    for files in foreign::packs() {
+        samples.push(joined(files.iter().map(|(path, bytes)| (*path, &**bytes))));
+    }
     samples.retain(|sample| sample.len() < 12_000);
     samples
 }

@@ -1121,6 +1121,7 @@
  * @typedef {object} Tile
  * @property {Cel} cel
  * @property {Point} offset
+ * @property {Point} size The width and height at which it is drawn, in Tiled's pixels.
  */
 
 /**
@@ -1136,6 +1137,7 @@
  * @property {Point} cell The width and height of a cell, in Tiled's pixels.
  * @property {Point} pitch Those pixels from one column of the match's map to the next, and from one row to the next.
  * @property {boolean} transposed Tiled's x is the match's y.
+ * @property {boolean} isometric A cell is a diamond in Tiled. The match's x runs down to the right, and its y down to the left.
  * @property {Tile[]} tiles
  * @property {TileLayer[]} layers From the bottom up.
  */

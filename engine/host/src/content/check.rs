@@ -132,6 +132,7 @@ impl<'a> Findings<'a> {
         let mut found = loaded.warnings.clone();
         found.extend(globals.map(Diagnostic::into_warning));
         found.extend(loaded.rounding(|file| self.own.contains_key(file)));
+        found.extend(loaded.unknown_looks(|file| self.own.contains_key(file)));
         found.extend(loaded.short_ranges(|file| self.own.contains_key(file)));
         found.extend(loaded.stranded_travellers(|file| self.own.contains_key(file)));
         let mentions = mentions(loaded, compiled);

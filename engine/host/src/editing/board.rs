@@ -228,6 +228,10 @@ impl Board {
         content: &Content,
         cells: impl IntoIterator<Item = ([u32; 2], &'a str)>,
     ) -> Result<(), Error> {
+        if content.loaded().map_needs_tiled {
+            let reason = "its heights, footprints, shapes or teams could not be kept";
+            return refuse(format!("edit this map and its units in Tiled: {reason}"));
+        }
         let (rules, ground) = (content.rules(), &content.scenario().ground);
         let symbol = |&tile: &u8| rules[ground.palette[usize::from(tile)]].symbol;
         let mut symbols = Vec::from_iter(ground.tiles.iter().map(symbol));

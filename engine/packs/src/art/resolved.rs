@@ -122,6 +122,8 @@ pub struct TileMap {
     pub pitch: [f64; 2],
     /// Tiled's x is the match's y.
     pub transposed: bool,
+    /// A cell is a diamond in Tiled. The match's x runs down to the right, and its y down to the left.
+    pub isometric: bool,
     pub tiles: Vec<Tile>,
     /// From the bottom up.
     pub layers: Vec<TileLayer>,
@@ -132,6 +134,8 @@ pub struct TileMap {
 pub struct Tile {
     pub cel: Cel,
     pub offset: [f64; 2],
+    /// The width and height at which it is drawn, in Tiled's pixels.
+    pub size: [f64; 2],
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema)]

@@ -1,21 +1,23 @@
 //! The packs in a bundle: opening one, and making one.
 
 use std::collections::BTreeMap;
-use std::io::Read;
+use std::io::{Cursor, Read, Seek};
 use std::path::Path;
 use std::sync::Arc;
 
 use quarrel_rules::Limits;
-use unicode_normalization::UnicodeNormalization;
 
+use super::archive::{Archive, Entry, folder_of};
 use super::index::{self, INDEX, SIGNATURE};
 use super::keys::{PublicKey, SecretKey};
 use super::{CARRIED, archive};
 use crate::assets::{Asset, is_asset};
 use crate::diagnostics::report::Report;
 use crate::source::MANIFEST;
-use crate::source::folder::{decode, is_content, read_file, shown};
+use crate::source::folder::{decode, is_content, read_file, shown, too_large};
 use crate::source::manifest::Manifest;
+use crate::source::misnamed::{intended, left_out};
+use crate::source::tools::is_tool_config;
 use crate::{Diagnostic, Diagnostics, PackInfo, PackSource, Sources};
 
 /// Bytes by path.
@@ -27,6 +29,7 @@ pub struct Bundle {
     /// Its own pack, then those that it carries.
     packs: Vec<Packed>,
     signer: Option<PublicKey>,
+    warnings: Vec<Diagnostic>,
 }
 
 #[derive(Debug)]
@@ -43,25 +46,32 @@ impl Bundle {
             let error = Diagnostic::error(format!("the bundle is refused: {reason}"), None);
             Diagnostic { file: file.map(Into::into), ..error }
         };
-        let mut entries = archive::read(bytes, limits).map_err(refuse)?;
-        let signer = index::verify(&mut entries).map_err(refuse)?;
-        let top = archive::top(entries.keys().map(String::as_str))
-            .ok_or_else(|| refuse(format!("it has no {MANIFEST}")))?
-            .to_owned();
-        let name = entries.get(&format!("{top}{MANIFEST}")).and_then(|bytes| {
-            crate::source::manifest::name_in(&decode(MANIFEST, bytes, limits).ok()?)
-        });
+        let archive = Archive::open(Cursor::new(bytes), bytes.len() as u64, limits);
+        let mut archive = archive.map_err(refuse)?;
+        let signer = index::verify(&mut archive).map_err(refuse)?;
+        let (top, name) = (archive.top.clone(), archive.name());
         let root = file.or(name.as_deref()).unwrap_or("bundle");
-        let folders: Vec<_> = entries.keys().filter_map(|path| folder_of_manifest(path)).collect();
-        let carried = folders.iter().filter(|folder| {
-            folder.strip_prefix(CARRIED).is_some_and(|name| name.matches('/').count() == 1)
-        });
-        let mut report = Report::default();
-        let packs: Vec<_> = std::iter::once(&&*top)
-            .chain(carried)
-            .filter_map(|folder| Packed::read(&entries, folder, root, limits, &mut report))
-            .collect();
-        if report.has_errors() { Err(report.finish()) } else { Ok(Self { packs, signer }) }
+        if !archive.files.contains_key(&format!("{top}{MANIFEST}")) {
+            return Err(refuse(format!("it has no {MANIFEST}")).into());
+        }
+        let mut folders = vec![top.clone()];
+        for (path, _) in archive.within(&format!("{top}{CARRIED}")) {
+            let own = folder_of(&path, MANIFEST).filter(|own| own.matches('/').count() == 1);
+            folders.extend(own.map(|own| format!("{top}{CARRIED}{own}")));
+        }
+        archive.rewind();
+        let (mut report, mut packs, mut warnings) = (Report::default(), Vec::new(), Vec::new());
+        for (path, _) in own_files(&archive, &top) {
+            warnings.extend(left_out(&path, &format!("{root}/{top}{path}")));
+        }
+        for folder in folders {
+            let packed = Packed::read(&mut archive, &folder, root, limits, &mut report);
+            packs.extend(packed.map_err(refuse)?);
+        }
+        if report.has_errors() {
+            return Err(report.finish());
+        }
+        Ok(Self { packs, signer, warnings })
     }
 
     /// Opens a file, having read no more of it than the limit.
@@ -149,6 +159,11 @@ impl Bundle {
         &self.packs[0].source
     }
 
+    /// The files that were left out for a slip in their names.
+    pub(crate) fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
     pub(crate) fn carried(&self) -> impl Iterator<Item = &PackSource> {
         self.packs[1..].iter().map(|packed| &packed.source)
     }
@@ -156,46 +171,59 @@ impl Bundle {
 
 impl Packed {
     /// The pack in one `folder` of the zip, which is empty or ends with a slash. `None` once its
-    /// errors are reported.
+    /// errors are reported. The error is a reason to refuse the whole zip.
     fn read(
-        entries: &Entries,
+        archive: &mut Archive<impl Read + Seek>,
         folder: &str,
         root: &str,
         limits: &Limits,
         report: &mut Report,
-    ) -> Option<Self> {
+    ) -> Result<Option<Self>, String> {
         let root = format!("{root}/{folder}").trim_end_matches('/').to_owned();
         let (name, files, assets) = Default::default();
         let mut source = PackSource { name, root, folder: None, requested: false, files, assets };
-        let mut notes = Entries::new();
-        // As on disk, a pack within a pack is not part of it.
-        let is_nested = |path: &str| {
-            let mut above = path.match_indices('/').map(|(end, _)| &path[..end]);
-            above.any(|above| entries.contains_key(&format!("{folder}{above}/{MANIFEST}")))
-        };
-        let from_here = entries.range(folder.to_owned()..);
-        for (path, bytes) in
-            from_here.map_while(|(p, bytes)| Some((p.strip_prefix(folder)?, bytes)))
-        {
-            if is_content(path) && !is_nested(path) {
-                let text = decode(&source.shown(path), bytes, limits);
-                source.files.insert(path.into(), text.map_err(|error| report.push(*error)).ok()?);
-            } else if is_asset(path) && !is_nested(path) {
-                let asset = Asset::new(path, bytes[..].into(), limits);
-                source.assets.extend(asset.map(|asset| (path.nfc().collect(), asset)));
-            } else if is_note(path) {
-                notes.insert(path.into(), bytes.clone());
+        let (own, mut notes) = (own_files(archive, folder), Entries::new());
+        for (path, entry) in own.iter().filter(|(path, _)| is_content(path)) {
+            if intended(path).is_some() {
+                continue;
+            }
+            let bytes = archive.read(&format!("{folder}{path}"), *entry)?;
+            match decode(&source.shown(path), &bytes, limits) {
+                Ok(text) if is_tool_config(path, &text) => {}
+                Ok(text) => _ = source.files.insert(path.clone(), text),
+                Err(error) => {
+                    report.push(*error);
+                    return Ok(None);
+                }
             }
         }
-        let manifest = Manifest::read(&source, limits, report)?;
+        // As in a folder, none of the rest keeps a pack from loading by its size.
+        for (path, entry) in own.into_iter().filter(|(path, _)| intended(path).is_none()) {
+            let (most, full) = (limits.file_bytes, format!("{folder}{path}"));
+            let has_room = archive.has_room_for(entry.size.min(most));
+            if is_asset(&path) {
+                let asset = match has_room {
+                    true => Asset::new(&path, archive.inflate(&full, entry, most)?.into(), limits),
+                    false => Some(Asset::unread(format!("is left out: {}", too_large(limits)))),
+                };
+                source.assets.extend(asset.map(|asset| (path, asset)));
+            } else if is_note(&path) && has_room && entry.size <= most {
+                notes.insert(path, archive.read(&full, entry)?);
+            }
+        }
+        let Some(manifest) = Manifest::read(&source, limits, report) else { return Ok(None) };
         source.name.clone_from(&manifest.fields.name);
-        Some(Self { info: PackInfo::new(&source, &manifest), source, notes })
+        Ok(Some(Self { info: PackInfo::new(&source, &manifest), source, notes }))
     }
 }
 
-/// The folder, with its slash, if `path` is a manifest.
-pub(super) fn folder_of_manifest(path: &str) -> Option<&str> {
-    path.strip_suffix(MANIFEST).filter(|folder| folder.is_empty() || folder.ends_with('/'))
+/// The files of the pack in a folder. As on disk, a pack within a pack is not part of it.
+fn own_files(archive: &Archive<impl Read + Seek>, folder: &str) -> Vec<(String, Entry)> {
+    let is_nested = |path: &str| {
+        let mut above = path.match_indices('/').map(|(end, _)| &path[..end]);
+        above.any(|above| archive.files.contains_key(&format!("{folder}{above}/{MANIFEST}")))
+    };
+    archive.within(folder).into_iter().filter(|(path, _)| !is_nested(path)).collect()
 }
 
 /// Whether it is a file for people that travels with its pack.

@@ -27,6 +27,10 @@ impl Bundle {
         match *self {}
     }
 
+    pub fn warnings(&self) -> &[Diagnostic] {
+        match *self {}
+    }
+
     pub fn carried(&self) -> std::iter::Empty<&PackSource> {
         match *self {}
     }

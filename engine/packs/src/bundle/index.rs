@@ -1,11 +1,12 @@
 //! The list of a bundle's files with their hashes, and the signature over that list.
 
 use std::collections::BTreeMap;
+use std::io::{Read, Seek};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use super::archive::MOST_ENTRIES;
+use super::archive::{Archive, MOST_ENTRIES, plain_path};
 use super::contents::Entries;
 use super::keys::{PublicKey, SecretKey};
 use crate::typed::programs::quoted;
@@ -50,10 +51,15 @@ pub fn sign(index: &str, key: &SecretKey) -> String {
     format!("key = \"{}\"\nsignature = \"{signature}\"\n", key.public_key())
 }
 
-/// Takes the index and the signature out, checks the rest against them, and returns the signer.
-/// A zip made by hand has neither.
-pub fn verify(entries: &mut Entries) -> Result<Option<PublicKey>, String> {
-    let (index, signed) = match (entries.remove(INDEX), entries.remove(SIGNATURE)) {
+/// Checks a zip's files against its index and its signature, and returns the signer. A zip made by
+/// hand has neither.
+pub fn verify(archive: &mut Archive<impl Read + Seek>) -> Result<Option<PublicKey>, String> {
+    let top = archive.top.clone();
+    let mut take = |path: &str| {
+        let entry = archive.files.remove(&format!("{top}{path}"));
+        entry.map(|entry| archive.read(path, entry)).transpose()
+    };
+    let (index, signed) = match (take(INDEX)?, take(SIGNATURE)?) {
         (Some(index), signed) => (index, signed),
         (None, None) => return Ok(None),
         (None, Some(_)) => return Err(format!("it has been tampered with: `{INDEX}` is missing")),
@@ -69,14 +75,19 @@ pub fn verify(entries: &mut Entries) -> Result<Option<PublicKey>, String> {
         key.parse().ok().filter(fits).ok_or_else(|| String::from(unfit))
     });
     let (signer, Index { files }) = (signer.transpose()?, read(INDEX, &index)?);
-    for path in entries.keys().chain(files.keys()) {
-        let change = match (entries.get(path), files.get(path)) {
-            (Some(bytes), Some(hash)) if *blake3::hash(bytes).to_hex() == *hash => continue,
-            (Some(_), Some(_)) => "changed",
-            (Some(_), None) => "added",
-            (None, _) => "removed",
-        };
-        return Err(format!("it has been tampered with: `{path}` was {change}"));
+    let listed = files.iter().map(|(path, hash)| (format!("{top}{}", plain_path(path)), hash));
+    let listed: BTreeMap<_, _> = listed.collect();
+    let tampered = |path: &str, change| {
+        format!("it has been tampered with: `{}` was {change}", path.escape_debug())
+    };
+    if let Some(path) = archive.files.keys().find(|path| !listed.contains_key(*path)) {
+        return Err(tampered(path, "added"));
+    }
+    for (path, hash) in listed {
+        let entry = *archive.files.get(&path).ok_or_else(|| tampered(&path, "removed"))?;
+        if *blake3::hash(&archive.read(&path, entry)?).to_hex() != **hash {
+            return Err(tampered(&path, "changed"));
+        }
     }
     Ok(signer)
 }

@@ -1,19 +1,22 @@
 //! A scenario's `map`: rows of symbols, a file of them, a map from Tiled, or a size.
 
 #[cfg(feature = "tiled")]
-mod tmx;
+mod tiled;
+mod variants;
 
-use std::cell::{Cell, OnceCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
-use quarrel_rules::{BlankMap, Ground, Id, Kind, Limits, NameError, Terrain, nearest};
+use quarrel_rules::{BlankMap, Ground, Id, Kind, Limits, NameError, Terrain, UnitType, nearest};
+use unicode_normalization::UnicodeNormalization;
 
+use self::variants::Variants;
 use crate::Sources;
 use crate::art::{ArtFiles, TileMap};
 use crate::diagnostics::report::Span;
 use crate::merge::draft::Drafts;
-use crate::source::folder::is_json_map;
+use crate::source::folder::{is_json_map, is_tiled_project};
 use crate::syntax::tree::Node;
 use crate::typed::scope::{Scope, bare};
 
@@ -49,15 +52,15 @@ pub fn symbols(drafts: &Drafts, scope: &Scope) -> Symbols {
     symbols
 }
 
-/// Adds the packs' map files to the report's, and returns each with its path in `maps/`.
+/// Adds the packs' map files to the report's, and returns each with its path in its pack.
 pub fn register(sources: &Sources, scope: &mut Scope) -> Vec<(String, u32)> {
     let mut maps = Vec::new();
     for (index, pack) in sources.packs.iter().enumerate() {
         for (path, text) in &pack.files {
-            if let Some(name) = path.strip_prefix("maps/") {
+            if path.starts_with("maps/") || is_tiled_project(path) {
                 let file =
                     scope.report.files.add(Id::new(index), &pack.name, &pack.shown(path), text);
-                maps.push((name.into(), file));
+                maps.push((path.clone(), file));
             }
         }
     }
@@ -78,12 +81,26 @@ pub struct MapReader<'a, 'b> {
     /// The columns and rows that each type of unit covers.
     #[cfg_attr(not(feature = "tiled"), expect(dead_code))]
     pub footprints: Vec<(u32, u32)>,
-    /// The units that the map places, as `[[unit]]` would.
-    pub spawns: OnceCell<Vec<Node>>,
+    /// The `height` of each terrain.
+    #[cfg_attr(not(feature = "tiled"), allow(dead_code))]
+    pub heights: Vec<i32>,
+    pub additions: OnceCell<Additions>,
+    pub variants: RefCell<Variants>,
+}
+
+/// What a map adds to its scenario.
+pub struct Additions {
+    /// Each `[[unit]]`, and the type that it has in place of the one named there.
+    pub units: Vec<(Node, Option<Id<UnitType>>)>,
+    /// Each `[[obstacle]]`, and its terrain.
+    pub obstacles: Vec<(Node, Id<Terrain>)>,
+    /// The `[team]` table.
+    pub teams: Option<Node>,
 }
 
 /// What a scenario calls the map at `path`. A tileset or a template is no map.
 fn map_name(path: &str) -> Option<&str> {
+    let path = path.strip_prefix("maps/")?;
     [".txt", ".tmx", ".tmj", ".json"].into_iter().find_map(|end| path.strip_suffix(end))
 }
 
@@ -106,10 +123,13 @@ impl MapReader<'_, '_> {
     /// The map that `text`, the value of `node`, draws or names.
     pub fn written(&self, text: &str, node: &Node) -> Option<Ground> {
         let (scope, files) = (self.scope, &self.scope.report.files);
-        let wanted = Some(bare(text));
+        // Files' names have their accents composed.
+        let name: String = bare(text).nfc().collect();
+        let wanted = Some(&*name);
         let named = || {
             self.files.iter().filter(|(path, _)| {
-                map_name(path).is_some() && [map_name(path), Some(path)].contains(&wanted)
+                map_name(path).is_some()
+                    && [map_name(path), path.strip_prefix("maps/")].contains(&wanted)
             })
         };
         let mut holders: Vec<_> = named().map(|(_, file)| files.get(*file).pack).collect();
@@ -126,6 +146,7 @@ impl MapReader<'_, '_> {
                 let mut own = if originals.is_empty() { exports } else { originals }.into_iter();
                 let (path, file) = own.next().map(|(path, file)| (path, *file))?;
                 if let Some((other, _)) = own.next() {
+                    let [path, other] = [path, other].map(|it| it.trim_start_matches("maps/"));
                     let message = format!("`{text}` could be `{path}` or `{other}`");
                     scope.report.error(node.span, message, Some("write its ending too".into()));
                     return None;
@@ -153,10 +174,10 @@ impl MapReader<'_, '_> {
         }
     }
 
-    /// The Tiled map at `path` within `maps/`.
+    /// The Tiled map at `path` within its pack.
     #[cfg(feature = "tiled")]
     fn tiled(&self, path: &str, file: u32, _: &Node) -> Option<Ground> {
-        tmx::read(self, path, file)
+        tiled::read(self, path, file)
     }
 
     #[cfg(not(feature = "tiled"))]

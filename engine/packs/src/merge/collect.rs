@@ -18,6 +18,9 @@ use crate::typed::read::Reader;
 use crate::typed::scope::{SCENARIO, Scope, bare, words};
 use crate::{Diagnostic, ScenarioSource, Sources};
 
+/// The top-level keys of a file, other than the kinds of definition.
+pub const SECTIONS: [&str; 6] = ["rules", "patch", "ban", OPTION, "renamed", TRANSLATION];
+
 /// What the files hold, each part in load order.
 #[derive(Default)]
 pub struct Collected {
@@ -67,7 +70,7 @@ pub fn collect(sources: &Sources, scope: &mut Scope, limits: &Limits) -> Collect
             let files = &mut collector.scope.report.files;
             let file = files.add(Id::new(index), &pack.name, &pack.shown(path), text);
             if let Some(tree) = collector.parse(file) {
-                collector.file(&tree, &["rules", "patch", "ban", OPTION, "renamed", TRANSLATION]);
+                collector.file(&tree, &SECTIONS);
             }
         }
     }

@@ -333,7 +333,10 @@ fn read(path: &Path, limits: &Limits, report: &Report) -> Vec<PackSource> {
         return vec![read_pack(path, limits, report)];
     }
     match Bundle::read(path, limits) {
-        Ok(bundle) => std::iter::once(bundle.source()).chain(bundle.carried()).cloned().collect(),
+        Ok(bundle) => {
+            bundle.warnings().iter().for_each(|warning| report.push(warning.clone()));
+            std::iter::once(bundle.source()).chain(bundle.carried()).cloned().collect()
+        }
         Err(found) => {
             found.0.into_iter().for_each(|error| report.push(error));
             Vec::new()

@@ -12,7 +12,8 @@ use walkdir::{DirEntry, WalkDir};
 use crate::assets::{Asset, Assets, is_asset};
 use crate::diagnostics::report::Report;
 use crate::source::MANIFEST;
-use crate::source::misnamed::intended;
+use crate::source::misnamed::{intended, left_out};
+use crate::source::tools::is_tool_config;
 use crate::{Diagnostic, PackSource};
 
 /// Whether the loader has a use for the file at `path` within a pack. Editors' backups fail this by
@@ -22,9 +23,10 @@ pub fn is_content(path: &str) -> bool {
         Some(("scripts" | "programs", _)) => path.ends_with(".lua") && !path.ends_with(".d.lua"),
         Some(("maps", _)) => {
             is_json_map(path)
+                || is_tiled_project(path)
                 || [".txt", ".tmx", ".tsx", ".tx"].iter().any(|end| path.ends_with(end))
         }
-        _ => path.ends_with(".toml"),
+        _ => path.ends_with(".toml") || is_tiled_project(path),
     };
     wanted && !path.split('/').any(is_hidden)
 }
@@ -34,8 +36,14 @@ pub fn is_json_map(path: &str) -> bool {
     [".tmj", ".tsj", ".tj", ".json"].iter().any(|end| path.ends_with(end))
 }
 
+/// Whether it holds the classes of Tiled: a project, or the list that versions before 1.9 keep.
+pub fn is_tiled_project(path: &str) -> bool {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.ends_with(".tiled-project") || matches!(name, "objecttypes.xml" | "objecttypes.json")
+}
+
 pub fn is_hidden(name: &str) -> bool {
-    name.starts_with(['.', '#', '~']) || name == "__MACOSX"
+    name.starts_with(['.', '#', '~']) || matches!(name, "__MACOSX" | "node_modules")
 }
 
 /// A relative path with `/` between its folders.
@@ -108,10 +116,10 @@ pub fn read_pack(folder: &Path, limits: &Limits, report: &Report) -> PackSource 
         entry.path_is_symlink() && !is_inside()
     };
     let admit = |entry: &DirEntry| {
-        if let Some(meant) = intended(&within(entry)).filter(|_| entry.file_type().is_file()) {
-            let message = "this file is left out, because of the case or the ending of its name";
-            let found = Diagnostic::error(message, Some(format!("rename it `{meant}`")));
-            report.push(found.in_file(&shown(entry.path())).into_warning());
+        if entry.file_type().is_file() && intended(&within(entry)).is_some() {
+            left_out(&within(entry), &shown(entry.path()))
+                .into_iter()
+                .for_each(|it| report.push(it));
             return false;
         }
         let wanted = match entry.file_type().is_dir() {
@@ -139,6 +147,7 @@ pub fn read_pack(folder: &Path, limits: &Limits, report: &Report) -> PackSource 
             Ok(entry) if entry.file_type().is_dir() => {}
             Ok(entry) if is_asset(&within(&entry)) => asset_files.push(entry),
             Ok(entry) => match read_file(entry.path(), limits) {
+                Ok(text) if is_tool_config(&within(&entry), &text) => {}
                 Ok(text) => {
                     size += text.len() as u64;
                     files.insert(within(&entry), text);

@@ -12,6 +12,7 @@ use crate::diagnostics::report::Report;
 use crate::source::MANIFEST;
 use crate::source::folder::{decode, is_content, portable, too_large};
 use crate::source::manifest;
+use crate::source::tools::is_tool_config;
 use crate::{Diagnostic, PackInfo, PackSource};
 
 type Embedded = BTreeMap<String, Arc<[u8]>>;
@@ -164,6 +165,7 @@ fn unpack(name: &str, files: &Embedded, limits: &Limits, report: &Report) -> Pac
             continue;
         }
         match decode(&pack.shown(path), bytes, limits) {
+            Ok(text) if is_tool_config(path, &text) => {}
             Ok(text) => drop(pack.files.insert(path.clone(), text)),
             Err(error) => report.push(*error),
         }

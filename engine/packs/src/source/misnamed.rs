@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::Diagnostic;
 use crate::diagnostics::report::did_you_mean;
 use crate::source::MANIFEST;
 use crate::source::folder::is_content;
@@ -23,6 +24,13 @@ pub fn intended(path: &str) -> Option<String> {
     let candidates = [Some(&*lowered), lowered.strip_suffix(".txt")];
     let meant = candidates.into_iter().flatten().find(|it| is_content(it))?;
     (meant != path).then(|| meant.into())
+}
+
+/// The warning for the file at `path` within a pack, if its name is only nearly right.
+pub fn left_out(path: &str, shown: &str) -> Option<Diagnostic> {
+    let help = format!("rename it `{}`", intended(path)?);
+    let message = "this file is left out, because of the case or the ending of its name";
+    Some(Diagnostic::error(message, Some(help)).in_file(shown).into_warning())
 }
 
 /// Help for a path that does not exist, if one that differs only in case does.

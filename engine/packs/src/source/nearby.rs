@@ -22,7 +22,9 @@ pub fn packs_in(folder: &Path, limits: &Limits) -> Nearby {
 
 /// Those that are bundles, whose files end with `.zip`.
 pub fn bundles_in(folder: &Path, limits: &Limits) -> Nearby {
-    let is_zip = |path: &Path| path.extension().is_some_and(|it| it == "zip") && path.is_file();
+    let is_zip = |path: &Path| {
+        path.extension().is_some_and(|it| it.eq_ignore_ascii_case("zip")) && path.is_file()
+    };
     named_in(folder, is_zip, |path| peek_name(path, limits))
 }
 

@@ -131,3 +131,24 @@ fn the_keys_of_a_weapon_must_agree() {
     game("status.s = {}\nunit.u.aura = { radius = -1, status = 's' }")
         .fails(&["`radius`|0 or more"]);
 }
+
+#[test]
+fn a_look_that_cannot_be_drawn_is_a_warning() {
+    let found = |content: &str| {
+        Vec::from_iter(game(content).load().unknown_looks(|_| true).iter().map(brief))
+    };
+    let sound = "unit.a.look = { shape = 'tank', colour = 'RebeccaPurple' }
+        ability.b.look = { shape = 'beam', colour = 'hsl(120 50% 50% / 0.5)' }
+        terrain.c = { symbol = 'c', look = { shape = 'water', colour = '#abc' } }";
+    assert_found(&found(sound), &[]);
+    assert_found(&found("unit.a.look.shape = 'tnak'"), &["a.toml:1:|`tank`"]);
+    assert_found(&found("unit.a.look.shape = 'water'"), &["no unit has the shape `water`"]);
+    for (written, help) in
+        [("rde", "`red`"), ("dark blue", "`darkblue`"), ("3b82f6", "`#3b82f6`"), ("#12345", "CSS")]
+    {
+        assert_found(
+            &found(&format!("unit.a.look.colour = '{written}'")),
+            &[&format!("not a colour|{help}")],
+        );
+    }
+}

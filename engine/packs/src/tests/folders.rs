@@ -204,3 +204,17 @@ fn without_its_feature_a_bundle_is_refused_only_where_it_may_be_needed() {
         assert_found(&errors, &["base-1.0.0.zip|the Cargo feature `bundles`"]);
     }
 }
+
+#[test]
+fn other_tools_settings_are_no_part_of_a_pack_but_content_of_their_names_is() {
+    let disk = Disk::new();
+    disk.pack("p", "p", "").write("p/stylua.toml", "indent_type = 'Spaces'");
+    disk.write("p/selene.toml", "std = 'luau'\n[rules]\nshadowing = 'allow'");
+    disk.write("p/tools/Cargo.toml", "[package]\n[patch.crates-io]");
+    disk.write("p/node_modules/a/b.toml", "c = 1");
+    disk.write("p/cliff.toml", "[terrain.cliff]").write("p/foreman.toml", "[unti.foreman]");
+    disk.write("p/scenarios/fly.toml", "map = '.'");
+    let sources = disk.gather(None, &["p"]).unwrap();
+    let kept = ["cliff.toml", "foreman.toml", "pack.toml", "scenarios/fly.toml"];
+    assert_eq!(Vec::from_iter(sources.packs[1].files.keys()), kept);
+}

@@ -7,7 +7,8 @@ use quarrel_rules::{Block, Either, Ground, Placed, Scenario, ScriptedOrder};
 use serde::de::DeserializeOwned;
 
 use crate::maps::MapReader;
-use crate::syntax::tree::{Node, Value};
+use crate::merge::inherit::merge;
+use crate::syntax::tree::{History, Node, Op, Value};
 use crate::typed::read::Reader;
 use crate::typed::scope::Scope;
 
@@ -16,7 +17,8 @@ pub type Entries<'a, T> = Vec<(&'a Node, Option<T>)>;
 
 /// As much of a scenario as could be read.
 pub struct ScenarioParts<'a> {
-    pub tree: &'a Node,
+    /// With the teams that its map sets up.
+    pub tree: Node,
     rest: Option<Scenario>,
     pub ground: Option<Ground>,
     pub units: Entries<'a, Placed>,
@@ -61,16 +63,39 @@ impl<'a> ScenarioParts<'a> {
             }
             _ => ground,
         };
-        let mut units = entries(tree, "unit", scope);
-        let spawns = maps.spawns.get().into_iter().flatten();
-        units.extend(spawns.map(|node| (node, Reader::new(scope).read(node))));
+        let mut units: Entries<Placed> = entries(tree, "unit", scope);
+        let mut obstacles: Entries<Obstacle> = entries(tree, "obstacle", scope);
+        if let Some(additions) = maps.additions.get() {
+            for (node, resized) in &additions.units {
+                let mut unit: Option<Placed> = Reader::new(scope).read(node);
+                unit.iter_mut().for_each(|it| it.outfit.kind = resized.unwrap_or(it.outfit.kind));
+                units.push((node, unit));
+            }
+            // The scenario's own lie over the map's, as they do over its cells.
+            let drawn = additions.obstacles.iter().map(|(node, terrain)| {
+                let obstacle = Reader::new(scope).read(node);
+                (node, obstacle.map(|it| Obstacle { terrain: Some(*terrain), ..it }))
+            });
+            obstacles.splice(..0, drawn);
+        }
+        let mut tree_with_teams = tree.clone();
+        if let Some(mut teams) = maps.additions.get().and_then(|it| it.teams.clone()) {
+            match tree.get("team") {
+                Some(own) if own.table().is_none() => teams = own.clone(),
+                Some(own) => merge(&mut teams, own, Op::Define, false, &mut History::default()),
+                None => {}
+            }
+            for keys in [&mut rest, &mut tree_with_teams].into_iter().filter_map(Node::table_mut) {
+                keys.insert("team".into(), teams.clone());
+            }
+        }
         Self {
-            tree,
+            tree: tree_with_teams,
             rest: Reader::new(scope).read(&rest),
             ground,
             units,
             blocks: entries(tree, "block", scope),
-            obstacles: entries(tree, "obstacle", scope),
+            obstacles,
             orders: entries(tree, "order", scope),
         }
     }

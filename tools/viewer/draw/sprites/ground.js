@@ -88,7 +88,10 @@ export function tilesOf({ content: { art }, assets }) {
 export function paintTiles({ ctx, camera, space, scale }, catalogue, map, changed) {
   const zoom = [scale / map.pitch[0], (scale * space.rowHeight) / map.pitch[1]];
   // A tile may be larger than its cell.
-  const spill = map.tiles.reduce((most, { cel }) => Math.max(most, sideOf(cel)), 0);
+  const spill = map.tiles.reduce(
+    (most, { size, offset }) => Math.max(most, Math.max(...size) + Math.hypot(...offset)),
+    0,
+  );
   const margin = Math.min(16, Math.ceil(spill / Math.min(...map.pitch))) + 1;
   const [first, last] = [camera.place([0, 0]), camera.place([camera.width, camera.height])].map(
     ([x, y]) => [Math.floor(x), Math.floor(y / space.rowHeight)],
@@ -107,12 +110,13 @@ export function paintTiles({ ctx, camera, space, scale }, catalogue, map, change
       for (let x = left; x <= right; x++) {
         const number = cells[y * space.columns + x];
         if (number === 0 || changed.has(y * space.columns + x)) continue;
-        const { cel, offset: own } = map.tiles[(number >>> 4) - 1];
+        const { cel, offset: own, size } = map.tiles[(number >>> 4) - 1];
         const [across, down] = camera.screen(space.place([x + middle, y + middle]));
         const [a, d] = [zoom[0] * density, zoom[1] * density];
-        if (map.transposed) ctx.setTransform(0, d, a, 0, across * density, down * density);
+        if (map.isometric) ctx.setTransform(a, -a, d, d, across * density, down * density);
+        else if (map.transposed) ctx.setTransform(0, d, a, 0, across * density, down * density);
         else ctx.setTransform(a, 0, 0, d, across * density, down * density);
-        const [width, height] = cel.size;
+        const [width, height] = size;
         const isSideways = !space.isHex && number & DIAGONAL;
         ctx.translate(
           offset[0] + own[0] + ((isSideways ? height : width) - map.cell[0]) / 2,
@@ -121,7 +125,7 @@ export function paintTiles({ ctx, camera, space, scale }, catalogue, map, change
         if (number & 15) turn(ctx, number, space.isHex);
         // The extra pixel closes the seams between cells.
         const seam = 0.5 / a;
-        const image = cut(catalogue, cel, a, null);
+        const image = cut(catalogue, cel, (Math.max(a, d) * width) / cel.size[0], null);
         ctx.drawImage(
           image,
           -width / 2 - seam,

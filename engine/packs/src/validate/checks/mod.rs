@@ -86,7 +86,7 @@ pub fn scenario(parts: &ScenarioParts, rules: Option<&Rules>, scope: &Scope, lim
     placement::check(parts, rules, &scope.report, limits);
     orders::check(parts, rules, &scope.report);
     turns::teams(parts, rules, &scope.report);
-    expectations::check(parts.tree, &scope.report);
+    expectations::check(&parts.tree, &scope.report);
     expectations::warn_of_unknown_units(parts, &scope.report);
 }
 

@@ -12,7 +12,7 @@ use crate::syntax::tree::Node;
 use crate::typed::scenario::ScenarioParts;
 
 pub fn check(parts: &ScenarioParts, rules: Option<&Rules>, report: &Report) {
-    numbers::check(parts.tree, &[("ticks", Bound::Positive)], report);
+    numbers::check(&parts.tree, &[("ticks", Bound::Positive)], report);
     let named = parts.units.iter().filter_map(|(node, _)| node.get("name")?.text());
     let roster = Roster { parts, rules, report, named: named.map(|name| &**name).collect() };
     for (node, order) in &parts.orders {

@@ -1,5 +1,6 @@
 //! Warnings about content that loads, which only `check` looks for.
 
+mod looks;
 mod misspellings;
 mod ranges;
 mod rounding;

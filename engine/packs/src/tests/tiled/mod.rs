@@ -1,3 +1,7 @@
+mod classes;
+mod formats;
+mod geometry;
+
 use std::io::Write;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -90,7 +94,7 @@ fn tilesets_and_templates_come_from_the_pack() {
     let map = tmx(SQUARE, &body).replace(TILES, "<tileset firstgid='1' source='a/../t.tsx'/>");
     let packs =
         on("square", &map).file("maps/a/man.tx", "<template><object type='man'/></template>");
-    packs.fails(&["m.tmx:2:|no file `maps/a/../t.tsx`"]);
+    packs.fails(&["m.tmx:2:|no file `maps/t.tsx`"]);
     let packs = packs.file("maps/t.tsx", TILES);
     assert_eq!(drawn(&packs), [".#~", "..."]);
     assert_eq!(units(&packs), ["man_7 - [2, 1]"]);
@@ -155,10 +159,11 @@ fn mistakes_name_their_line() {
     assert_warns(&stray.load(), &["m.tmx:8:|no unit is named `mann`|`man`"]);
     square(&layer("", "1,2")).fails(&["m.tmx:8:|6 tiles"]);
     square(&layer("", "1,x")).fails(&["m.tmx:8:|damaged"]);
-    square("<layer width='9' height='9'/>").fails(&["m.tmx:8:|not the size of its map"]);
-    square("<layer>").fails(&["m.tmx:8:|`width`"]);
+    square("<layer><data>1</data></layer>").fails(&["m.tmx:8:|`width`"]);
+    square("<layer>").fails(&["m.tmx:9:|damaged"]);
     on("hex", &tmx(SQUARE, "")).fails(&["m.tmx:1:|orthogonal|`hex`"]);
-    on("square", &tmx(&format!("{SQUARE} infinite='1'"), "")).fails(&["m.tmx:1:|infinite"]);
+    on("square", &tmx(&format!("{SQUARE} infinite='1'"), "")).fails(&["m.tmx:1:|empty"]);
+    on("square", &tmx(&SQUARE.replace("orthogonal", "oblique"), "")).fails(&["m.tmx:1:|oblique"]);
     on("square", "").fails(&["m.tmx:1:|cannot read"]);
     square("").file("maps/m.txt", ".").fails(&["s.toml:1:|`m.tmx` or `m.txt`"]);
 }
