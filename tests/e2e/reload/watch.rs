@@ -113,6 +113,59 @@ fn a_bundle_that_is_copied_over_is_reloaded() {
     assert_eq!(changes, ["unit.monk.stats.hp 1 -> 2"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_path_that_comes_to_lead_elsewhere_is_followed() {
+    let cases = [
+        ("ln -s one/spar now", "now", "ln -sfn two/spar now"),
+        ("mkdir a b; mv one a/in; mv two b/in", "a/in/spar", "mv a old; mv b a"),
+        (
+            "mkdir now; mv one/spar now/..1; mv two/spar now/..2; cd now; ln -s ..1 ..data
+             ln -s ..data/pack.toml ..data/rules.toml ..data/scenarios .",
+            "now",
+            "cd now; ln -sfn ..2 ..data; rm -r ..1",
+        ),
+    ];
+    for (before, path, change) in cases {
+        let home = folder(&[]);
+        let shell = |line| {
+            assert!(
+                Command::new("sh")
+                    .args(["-ec", line])
+                    .current_dir(&home)
+                    .status()
+                    .unwrap()
+                    .success()
+            );
+        };
+        for (name, hp) in [("one", 1), ("two", 2)] {
+            let files = [
+                ("pack.toml", MANIFEST),
+                ("rules.toml", &rules(hp)),
+                ("scenarios/s.toml", SCENARIO),
+            ];
+            files.iter().for_each(|(file, text)| {
+                write(home.path().join(name).join("spar").join(file), text)
+            });
+        }
+        shell(before);
+        let (loader, scenario) =
+            (Loader::default(), format!("{}/s", home.path().join(path).display()));
+        let running = loader.load(&scenario).unwrap();
+        let watcher = Watcher::new(&loader, &scenario, &running).unwrap();
+        std::thread::sleep(SETTLED);
+        shell(change);
+        let next = || {
+            std::iter::repeat_with(|| watcher.wait(DEADLINE).expect(change))
+                .find_map(Result::ok)
+                .unwrap()
+        };
+        assert_eq!(next().changes_since(&running), ["unit.monk.stats.hp 1 -> 2"]);
+        write(home.path().join(path).join("rules.toml"), &rules(3));
+        assert_eq!(next().changes_since(&running), ["unit.monk.stats.hp 1 -> 3"]);
+    }
+}
+
 #[test]
 fn a_git_checkout_of_many_files_gives_one_reload() {
     let home = pack(1);

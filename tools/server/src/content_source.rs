@@ -101,7 +101,7 @@ impl ContentSource {
             Some(scenario) => Watcher::new(&self.loader(), scenario, running),
             None => Watcher::resumed(&self.loader(), running),
         };
-        watcher.inspect_err(|error| tracing::debug!(%error, "not watching")).ok()
+        watcher.inspect_err(|error| tracing::info!("not watching: {error}")).ok()
     }
 
     /// Makes a change, and loads the content that is to be played at once, if there is any.

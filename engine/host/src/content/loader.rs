@@ -132,6 +132,12 @@ impl Loader {
         &self.packs
     }
 
+    /// What plays each side, as it was given.
+    #[cfg(feature = "watch")]
+    pub(crate) fn brains(&self) -> impl Iterator<Item = &str> {
+        self.brains.iter().map(|(_, brain)| brain.as_str())
+    }
+
     pub(crate) fn limits(&self) -> &Limits {
         &self.limits
     }

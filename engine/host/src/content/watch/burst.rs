@@ -28,6 +28,8 @@ pub struct Burst {
     folders: bool,
     /// The system may now be watching the wrong folders.
     pub roots_changed: bool,
+    /// A change was found by looking, so no event will tell if it goes on.
+    pub is_polled: bool,
 }
 
 impl Burst {
@@ -59,10 +61,20 @@ impl Burst {
             matters = true;
         }
         if matters {
-            let now = Instant::now();
-            self.span = Some((self.span.map_or(now, |(first, _)| first), now));
+            self.extend();
         }
         matters
+    }
+
+    /// Takes in a change that was found by looking.
+    pub fn note_polled(&mut self) {
+        (self.is_polled, self.roots_changed) = (true, true);
+        self.extend();
+    }
+
+    fn extend(&mut self) {
+        let now = Instant::now();
+        self.span = Some((self.span.map_or(now, |(first, _)| first), now));
     }
 
     /// When it is over, unless more happens. `None` if it has not begun.

@@ -4,8 +4,10 @@ mod burst;
 mod detector;
 mod packs;
 mod paths;
+mod poll;
 mod worker;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::Sender;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -60,7 +62,8 @@ impl Watcher {
     /// Starts watching the files of `running`, which is what `loader` loaded for `scenario`.
     ///
     /// It is an [`Error::Watch`] if the content has no files, as when all of it comes from the
-    /// [`Library`](crate::Library), or if the system refuses.
+    /// [`Library`](crate::Library). Where the system cannot report saves, the files are polled, and
+    /// a warning of `tracing` says so.
     pub fn new(loader: &Loader, scenario: &str, running: &Content) -> Result<Self, Error> {
         Self::start(loader, Some(scenario), running)
     }
@@ -71,19 +74,24 @@ impl Watcher {
     }
 
     fn start(loader: &Loader, scenario: Option<&str>, running: &Content) -> Result<Self, Error> {
-        let mut places = WatchedPaths::default();
+        let mut places = WatchedPaths::named_by(loader, scenario);
         places.add(running.sources());
         if places.is_empty() {
             let scenario = scenario.map_or("the scenario".into(), |name| format!("`{name}`"));
             return Err(built_in(&scenario));
         }
         let (detector, latest) =
-            (SaveDetector::new(places, running.hash())?, Arc::<LatestResult>::default());
+            (SaveDetector::new(places, running.hash()), Arc::<LatestResult>::default());
         let (signals, results) = (detector.signals.clone(), latest.clone());
         let worker = Worker::new(loader, scenario, running);
         std::thread::Builder::new()
             .name("quarrel-watch".into())
-            .spawn(move || worker.run(detector, &results))
+            .spawn(move || {
+                if catch_unwind(AssertUnwindSafe(|| worker.run(detector, &results))).is_err() {
+                    let message = "files are no longer watched, because of a bug in Quarrel";
+                    results.put(Err(Error::Watch(message.into())));
+                }
+            })
             .map_err(|error| Error::Watch(format!("cannot watch files: {error}")))?;
         Ok(Self { latest, signals })
     }

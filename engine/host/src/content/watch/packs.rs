@@ -15,11 +15,11 @@ pub fn on_each_save<E: From<Error>>(
     loader: &Loader,
     mut run: impl FnMut() -> Result<(), E>,
 ) -> Result<Infallible, E> {
-    let mut places = WatchedPaths::default();
+    let mut places = WatchedPaths::named_by(loader, None);
     if all_sources(loader).inspect(|sources| places.add(sources)).is_ok() && places.is_empty() {
         return Err(built_in(&format!("`{}`", loader.packs().join("` with `"))).into());
     }
-    let mut detector = SaveDetector::new(places, String::new())?;
+    let mut detector = SaveDetector::new(places, String::new());
     // Nothing here sends the signal to stop.
     loop {
         let sources = detector.read(|| all_sources(loader));

@@ -9,6 +9,7 @@ use notify::{EventKind, RecommendedWatcher, RecursiveMode, Watcher};
 use quarrel_packs::{Sources, is_asset, is_content, is_hidden};
 
 use super::Signal;
+use crate::Loader;
 
 /// The folders of packs and of players' programs, and the files that lie outside them.
 #[derive(Clone, Default, PartialEq)]
@@ -16,6 +17,8 @@ pub struct WatchedPaths {
     packs: BTreeSet<PathBuf>,
     programs: BTreeSet<PathBuf>,
     files: BTreeSet<PathBuf>,
+    /// The paths that the user gave, which may lead to those through links.
+    pub named: BTreeSet<PathBuf>,
 }
 
 /// What a path is to the content.
@@ -30,6 +33,13 @@ pub enum Role {
 }
 
 impl WatchedPaths {
+    /// No places yet, but the paths by which `loader` will look for them.
+    pub fn named_by(loader: &Loader, scenario: Option<&str>) -> Self {
+        let named =
+            loader.packs().iter().map(String::as_str).chain(loader.brains()).chain(scenario);
+        Self { named: named.map(PathBuf::from).collect(), ..Self::default() }
+    }
+
     /// Adds those of `sources`. None is forgotten, since a pack that has gone may come back.
     pub fn add(&mut self, sources: &Sources) {
         for place in sources.packs.iter().filter_map(|pack| pack.folder.clone()) {
@@ -60,6 +70,7 @@ impl WatchedPaths {
             packs: present(&self.packs),
             programs: present(&self.programs),
             files: present(&self.files),
+            named: BTreeSet::new(),
         }
     }
 
@@ -104,7 +115,12 @@ impl WatchedPaths {
         Ok(watcher)
     }
 
-    fn all(&self) -> impl Iterator<Item = &PathBuf> {
+    /// The folders that hold the places.
+    pub fn parents(&self) -> BTreeSet<&Path> {
+        self.all().filter_map(|place| place.parent()).collect()
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &PathBuf> {
         self.folders().chain(&self.files)
     }
 
