@@ -9,6 +9,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+pub const BINARY: &str = env!("CARGO_BIN_EXE_quarrel");
 
 pub struct Output {
     pub code: i32,
@@ -24,9 +25,23 @@ impl Output {
     }
 }
 
+/// What starts a program of this build: its path, after the emulator that `.ci/cross` names. Wine
+/// starts a Windows program by itself.
+pub fn launcher(program: &str) -> Vec<String> {
+    let runner = std::env::var("QUARREL_RUNNER").ok().filter(|_| cfg!(unix));
+    runner.into_iter().chain([program.into()]).collect()
+}
+
+pub fn launch(program: &str) -> Command {
+    let words = launcher(program);
+    let mut command = Command::new(&words[0]);
+    command.args(&words[1..]);
+    command
+}
+
 /// The binary, to be run in `folder`.
 pub fn command(folder: impl AsRef<Path>) -> Command {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_quarrel"));
+    let mut command = launch(BINARY);
     // The packs that a developer has installed must not reach a test.
     command.env("QUARREL_PACKS", folder.as_ref().join(".installed")).current_dir(folder);
     command

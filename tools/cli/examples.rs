@@ -41,7 +41,10 @@ mod tests {
     fn every_example_is_valid_usage() {
         for (comment, line) in all() {
             assert!(comment.starts_with("# "), "{comment}");
-            let words = shlex::split(line).unwrap().into_iter().take_while(|word| word != ">");
+            let words = shlex::split(line)
+                .unwrap()
+                .into_iter()
+                .take_while(|word| word != ">" && word != "|");
             if let Err(error) = Cli::try_parse_from(words) {
                 panic!("{line}\n{error}");
             }

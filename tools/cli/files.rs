@@ -17,6 +17,7 @@ pub static LOCK: Sort = Sort::new("lock file", is_lock).making_folders();
 pub static BACKUP: Sort = Sort::new("backup of characters", is_backup).making_folders();
 pub static JUNIT: Sort = Sort::new("JUnit report of `quarrel test`", is_junit);
 pub static BALANCE_PAGE: Sort = Sort::new("balance report", is_balance_page);
+pub static SHARD: Sort = Sort::new("shard of `quarrel balance`", is_shard).making_folders();
 pub static SECRET_KEY: Sort = Sort::never_replacing("key").secret();
 pub static PUBLIC_KEY: Sort = Sort::never_replacing("key");
 pub static NEW_FILE: Sort = Sort::never_replacing("file");
@@ -60,6 +61,12 @@ fn is_junit(path: &Path) -> bool {
 fn is_balance_page(path: &Path) -> bool {
     let start = String::from_utf8_lossy(&file_start(path, 512)).into_owned();
     start.starts_with("<!doctype html>\n<html lang='en'>\n") && start.contains("<title>Balance of ")
+}
+
+fn is_shard(path: &Path) -> bool {
+    use quarrel_analysis::balance::{MergeError, merge};
+    file_start(path, 11) == b"{\"version\":"
+        && !matches!(merge(&[path.into()]), Err(MergeError::Unreadable { .. }))
 }
 
 /// The files of a loader's own packs, and of all that they need. They are read only if asked for.

@@ -20,6 +20,9 @@ use self::commands::Command;
 #[doc(hidden)]
 pub use self::shipped::library;
 
+/// What other systems give the main thread. Windows gives it 1 MB.
+const STACK_BYTES: usize = 8 << 20;
+
 /// A scripted modding engine for tick-based combat.
 ///
 /// A PACK is a folder, a bundle, or the name of a shipped or installed pack.
@@ -38,6 +41,16 @@ struct Cli {
 /// the process: it sets the logger and the handlers of signals, and exits on bad usage.
 #[doc(hidden)]
 pub fn run(arguments: impl IntoIterator<Item = OsString>) -> u8 {
+    let arguments = Vec::from_iter(arguments);
+    if !cfg!(windows) {
+        return run_here(arguments);
+    }
+    let thread = std::thread::Builder::new().name("quarrel".into()).stack_size(STACK_BYTES);
+    let ended = thread.spawn(|| run_here(arguments)).expect("a thread can be started").join();
+    ended.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+fn run_here(arguments: Vec<OsString>) -> u8 {
     let matches = examples::add(Cli::command()).get_matches_from(arguments);
     let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     let level = match cli.command {

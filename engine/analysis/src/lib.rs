@@ -10,3 +10,4 @@ pub mod balance;
 pub mod diff;
 pub mod pack_tests;
 pub mod profile;
+pub mod shell;

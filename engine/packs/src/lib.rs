@@ -39,6 +39,7 @@ pub use source::folder::{is_content, is_hidden};
 pub use source::gather::{Gatherer, Request, gather};
 pub use source::library::{Library, STD_SCRIPTS};
 pub use source::lock::{check_lock, write_lock};
+pub use source::path_text::path_text;
 pub use source::{PackSource, ScenarioSource, Sources};
 pub use syntax::tree::Op;
 pub use typed::programs::PlayerSource;

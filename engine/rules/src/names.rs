@@ -259,7 +259,8 @@ impl Names {
     /// Text that begins with a shown path, with the pack's name in place of the way to its folder.
     /// That is the same on every machine.
     pub fn portable(&self, text: &str) -> String {
-        let is_relative = !text.is_empty() && !text.starts_with(['/', '.']);
+        let has_drive = text.get(1..3) == Some(":/");
+        let is_relative = !text.is_empty() && !text.starts_with(['/', '.']) && !has_drive;
         let homes = self.packs.iter().filter_map(|pack| match &*pack.root {
             "" => is_relative.then_some((pack, text)),
             root => Some((pack, text.strip_prefix(root)?.strip_prefix('/')?)),

@@ -98,7 +98,7 @@ fn a_sweep_plays_each_value_as_set_would_and_names_seeds_that_replay() {
     let odd: Vec<_> = variants.iter().flat_map(|it| it["odd"].as_array().unwrap()).collect();
     assert!(odd.iter().any(|it| it["why"] == "a rare win for blue"));
     for case in odd {
-        let words = shlex::split(case["command"].as_str().unwrap()).unwrap();
+        let words = quarrel_analysis::shell::split(case["command"].as_str().unwrap()).unwrap();
         let ended = run(&here, &format!("{} --json", words[1..].join(" "))).events().pop().unwrap();
         let why = case["why"].as_str().unwrap();
         let shown = [
@@ -146,6 +146,51 @@ fn results_depend_on_neither_threads_nor_shards() {
             assert_eq!(merged, balance(&here, &format!("{study} {form}")), "{shards:?} {form}");
         }
     }
+}
+
+#[test]
+fn shards_write_their_own_files_and_merge_from_a_folder_or_a_pattern() {
+    let here = ring();
+    for shard in [1, 2, 2] {
+        let flags = format!("--seeds 0..6 --shard {shard}/2 --out parts/shard-{shard}.json");
+        assert_eq!(balance(&here, &flags), "");
+    }
+    write(here.path().join("parts/._shard-1.json"), "what a Mac leaves beside a file");
+    write(here.path().join("parts/notes.txt"), "two machines");
+    let whole = balance(&here, "--seeds 0..6");
+    for files in ["parts", "parts/*.json", "p*/shard-?.json", "parts/shard-[2].json parts/*1.json"]
+    {
+        assert_eq!(run(&here, &format!("merge {files}")).stdout, whole, "{files}");
+    }
+    write(here.path().join("report.json"), &balance(&here, "--seeds 0..6 --json"));
+    for (line, code, part) in [
+        ("merge parts/*.csv", 1, "no shards were found in parts/*.csv"),
+        ("merge spar", 1, "no shards were found in spar"),
+        ("balance spar/mirror --shard 1/2 --out report.json", 1, "it exists, and is no shard"),
+        ("balance spar/mirror --out whole.json", 2, "--shard"),
+    ] {
+        let refused = run(&here, line);
+        assert!(
+            refused.code == code && refused.stderr.contains(part),
+            "{line}: {}",
+            refused.stderr
+        );
+    }
+}
+
+#[test]
+fn a_shard_that_powershell_saved_merges_unless_its_names_may_be_garbled() {
+    let here = ring();
+    let shard = balance(&here, "--seeds 0..4 --shard 1/1");
+    let merge = |text: &str| {
+        let text = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        let wide = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+        fs::write(here.path().join("wide.json"), wide).unwrap();
+        run(&here, "merge wide.json")
+    };
+    assert_eq!(merge(&shard).stdout, balance(&here, "--seeds 0..4"));
+    let garbled = merge(&shard.replace("blue", "bl├╝"));
+    assert!(garbled.code == 1 && garbled.stderr.contains("write it with `--out`"));
 }
 
 #[test]

@@ -6,6 +6,7 @@ mod diff;
 mod guide;
 mod new;
 mod outputs;
+mod platforms;
 mod profile;
 mod testing;
 mod why;

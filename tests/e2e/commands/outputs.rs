@@ -6,7 +6,9 @@ use std::path::Path;
 use quarrel_host::Replay;
 
 use crate::replay::support::{BOUT, Gym};
-use crate::support::{command, quarrel, write};
+#[cfg(unix)]
+use crate::support::command;
+use crate::support::{quarrel, write};
 
 /// Each command that writes a file, less the file's name.
 const WRITERS: [&[&str]; 6] = [

@@ -32,9 +32,12 @@ fn module(body: &str) -> String {
 /// What a run prints, if it ends with `code` within 1 GiB and a minute of the processor's time.
 #[track_caller]
 fn run_capped(pack: &TempDir, code: i32) -> String {
-    let capped = "ulimit -d 1048576 && ulimit -t 60 && exec \"$0\" run scenarios/s.toml --json";
+    let capped = "ulimit -d 1048576 && ulimit -t 60 && exec \"$@\" run scenarios/s.toml --json";
     let mut command = Command::new("sh");
-    command.args(["-c", capped, env!("CARGO_BIN_EXE_quarrel")]).current_dir(pack);
+    command
+        .args(["-c", capped, "sh"])
+        .args(crate::support::launcher(crate::support::BINARY))
+        .current_dir(pack);
     let output = command.output().unwrap();
     let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert_eq!(output.status.code(), Some(code), "{text:.500}");

@@ -18,6 +18,7 @@ fn mark(client: &mut Client, event: &str) -> Value {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "it sends a signal")]
 fn all_that_an_admin_does_is_in_the_replay_that_sigterm_finishes() {
     let folder = camp();
     let mut server = Server::start(&folder, &[SCENARIO, "--paused", "--record", "replays"]);

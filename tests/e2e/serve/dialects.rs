@@ -18,7 +18,8 @@ fn serve(scenario: &str, seats: &[&str]) -> (tempfile::TempDir, Server) {
 #[test]
 fn the_python_bot_plays_a_whole_match_and_beats_a_fighter_that_stands_still() {
     let idle = "blue=python3 -uc \"import sys; [print('{\\\"type\\\": \\\"ready\\\"}') for _ in sys.stdin]\"";
-    let bots = ["--bot", "red=python3 tools/bots/arena_bot.py", "--bot", idle];
+    let bot = "red=python3 tools/bots/arena_bot.py".replace('/', std::path::MAIN_SEPARATOR_STR);
+    let bots = ["--bot", &bot, "--bot", idle];
     let output =
         quarrel(ROOT, &[&["serve", "arena/duel", "--port", "0", "--once"], &bots[..]].concat());
     assert!(output.code == 0 && !output.stderr.contains("WARN"), "{}", output.stderr);

@@ -63,6 +63,7 @@ fn every_error_is_json_with_a_code_and_a_message() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "it sends a signal")]
 fn a_close_frame_says_why() {
     let folder = camp();
     let mut server = Server::start(&folder, &[SCENARIO, "--paused"]);

@@ -125,8 +125,8 @@ fn the_download_is_the_file_on_disk_and_a_damaged_one_is_an_error() {
 fn a_low_soft_limit_on_open_files_costs_no_match_its_recording() {
     let home = bout();
     let mut shell = std::process::Command::new("sh");
-    let script = ["-c", r#"ulimit -Sn 32 && exec "$@""#, "sh", env!("CARGO_BIN_EXE_quarrel")];
-    shell.current_dir(&home).args(script);
+    let script = ["-c", r#"ulimit -Sn 32 && exec "$@""#, "sh"];
+    shell.current_dir(&home).args(script).args(crate::support::launcher(crate::support::BINARY));
     let server = Server::start_as(shell, &[SCENARIO, "--paused"]);
     for _ in 0..20 {
         let mut branch =
@@ -138,6 +138,7 @@ fn a_low_soft_limit_on_open_files_costs_no_match_its_recording() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "it sends a signal")]
 fn a_replay_never_takes_the_name_of_an_earlier_one() {
     let home = bout();
     let now = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs();

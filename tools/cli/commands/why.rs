@@ -72,7 +72,7 @@ impl Why {
         match (asks, has_found) {
             (true, true) => {}
             (true, false) => {
-                let file = self.file.display();
+                let file = quarrel_analysis::shell::path_word(&self.file);
                 say(format_args!("error: no hit or refusal fits; `quarrel why {file}` lists them"));
                 return Err(Failure::Reported);
             }

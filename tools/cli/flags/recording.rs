@@ -125,7 +125,7 @@ impl Drop for MatchFiles {
     fn drop(&mut self) {
         let partial = self.draft.as_ref().and_then(Draft::partial_path);
         if let Some((replay, partial)) = self.replay.as_ref().zip(partial) {
-            let (old, new) = (replay.path().display(), partial.display());
+            let (old, new) = (replay.path().display(), quarrel_host::internal::path_text(partial));
             say(format_args!("note: {old} is as it was, and this run's recording is {new}"));
         }
     }

@@ -109,7 +109,9 @@ impl Hub {
         }
         let name = opening.spec.name.clone().unwrap_or_else(|| rooms.next_name());
         rooms.opened += 1;
-        if rooms.open.iter().any(|handle| handle.name == name) {
+        // Each has a folder of its name, and other systems ignore the case of that.
+        let is_same = if cfg!(target_os = "linux") { str::eq } else { str::eq_ignore_ascii_case };
+        if rooms.open.iter().any(|handle| is_same(&handle.name, &name)) {
             return Err(Problem::refused(format!("a match is already named `{name}`")));
         }
         let (handle, thread) = room::spawn(self.clone(), name, opening)?;

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
+use super::shard_files::text_of;
 use super::study::FORMAT;
 use super::tally::Sum;
 use super::{Shard, Study};
@@ -17,6 +18,8 @@ const MOST_LISTED: usize = 20;
 pub enum MergeError {
     #[error("there are no shards")]
     NoShards,
+    #[error("no shards were found in {}", .0.display())]
+    NoneFound(PathBuf),
     #[error("{}: {error}", file.display())]
     Unreadable { file: PathBuf, error: ShardError },
     #[error("{} and {} differ in their {what}", first.display(), other.display())]
@@ -38,6 +41,12 @@ pub enum ShardError {
     Version(u32),
     #[error("it is damaged: its numbers do not agree")]
     Damaged,
+    #[error(
+        "it is UTF-16, as `>` makes in PowerShell, which garbles its names; write it with `--out`"
+    )]
+    Garbled,
+    #[error("it is no file, and no pattern: {}", .0.msg)]
+    Pattern(#[from] glob::PatternError),
 }
 
 fn list(shards: &[Shard]) -> String {
@@ -106,13 +115,12 @@ fn read(file: &Path) -> Result<(Study, Shard), ShardError> {
     struct Body {
         shard: Study,
     }
-    let text = std::fs::read_to_string(file)?;
-    let text = text.trim_start_matches('\u{feff}');
-    let Head { version } = serde_json::from_str(text)?;
+    let text = text_of(file)?;
+    let Head { version } = serde_json::from_slice(&text)?;
     if version != FORMAT {
         return Err(ShardError::Version(version));
     }
-    let Body { shard: study } = serde_json::from_str(text)?;
+    let Body { shard: study } = serde_json::from_slice(&text)?;
     let is_sound = |shard: &Shard| {
         (1..=shard.count).contains(&shard.index)
             && !study.variants.is_empty()

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::statistics::{Rate, Spread, ratio};
 use super::study::{FORMAT, Study, TimeUnit, Variant};
 use super::tally::{Matches, Tally, Usage};
+use crate::shell;
 
 /// A result is odd if at most one match in this many has it.
 const RARE: u64 = 10;
@@ -145,8 +146,7 @@ fn odd(variant: &Variant, tally: &Tally, unit: TimeUnit) -> Vec<Odd> {
         let counted = if unit == TimeUnit::Rounds { "rounds" } else { "ticks" };
         Some((format!("the {which}, at {length} {counted}"), matches.seeds.0.first()?))
     });
-    let quoter = shlex::Quoter::new().allow_nul(true);
-    let arguments = quoter.join(variant.arguments.iter().map(String::as_str)).unwrap_or_default();
+    let arguments = shell::join(variant.arguments.iter().map(String::as_str));
     let case =
         |(why, &seed)| Odd { seed, why, command: format!("quarrel run {arguments} --seed {seed}") };
     cases.chain(ends).map(case).collect()

@@ -133,6 +133,10 @@ fn other_packs(loader: &Loader, content: &Content, home: &OwnPack, folder: &str)
 /// Both are absolute.
 fn relative(from: &Path, to: &Path) -> String {
     let shared = from.iter().zip(to).take_while(|(a, b)| a == b).count();
+    if shared == 0 {
+        // They are on different drives.
+        return quarrel_packs::path_text(to);
+    }
     let up = from.iter().skip(shared).map(|_| "..".into());
     Vec::from_iter(up.chain(to.iter().skip(shared).map(|part| part.to_string_lossy()))).join("/")
 }

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex};
 
 #[cfg(feature = "bundles")]
 pub use quarrel_packs::SecretKey;
-pub use quarrel_packs::{Explanation, PackOption, STD_SCRIPTS, Step, schemas, write_lock};
+pub use quarrel_packs::{Explanation, PackOption, STD_SCRIPTS, Step, path_text, schemas, write_lock};
 use quarrel_packs::{Loaded, Request, Sources};
 pub use quarrel_sim::events::{EndReason, Extra, MoveReason, NamedData, NamedEvent};
 
@@ -27,7 +27,7 @@ pub use crate::content::testing::{PackTest, list_tests};
 pub use crate::content::watch::on_each_save;
 use crate::game::input_log::Input;
 pub use crate::game::views::figures::{Figure, figures, view_without_units};
-pub use crate::output::{Draft, Obstacle, Output, OutputError, Sort, file_start};
+pub use crate::output::{Draft, Obstacle, Output, OutputError, Sort, file_start, is_device_name};
 pub use crate::replay::{Playhead, REPLAY, SAVE};
 pub use crate::seats::*;
 use crate::{Content, Error, Event, Loader, Match, Replay, Resume};

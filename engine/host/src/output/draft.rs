@@ -94,7 +94,11 @@ impl Draft {
                 Home::Hidden(hidden) if output.sort.recognises.is_none() => {
                     hidden.persist_noclobber(path).map_err(|failed| failed.error)?;
                 }
-                Home::Hidden(hidden) => hidden.persist(path).map_err(|failed| failed.error)?,
+                // On Windows, `persist` cannot replace a file that is being read, and this can.
+                Home::Hidden(mut hidden) => {
+                    fs::rename(&hidden, path)?;
+                    hidden.disable_cleanup(true);
+                }
                 Home::Partial(partial) => fs::rename(partial, path)?,
                 Home::InPlace => {}
             }
@@ -120,8 +124,9 @@ fn prepare_folder<'a>(path: &'a Path, sort: &Sort) -> io::Result<&'a Path> {
 /// With the user's usual permissions, where a temporary file would be for its owner alone.
 fn create(path: &Path, sort: &Sort) -> io::Result<File> {
     let mut options = File::options();
-    #[cfg(unix)]
     if sort.is_secret {
+        // On Windows, a file is as private as its folder.
+        #[cfg(unix)]
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     }
     options.write(true).create_new(true).open(path)

@@ -9,8 +9,11 @@ mod place;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use quarrel_packs::path_text;
+
 pub use self::draft::Draft;
 use self::place::Place;
+pub use self::place::is_device_name;
 
 /// A sort of file, such as a replay or a bundle.
 pub struct Sort {
@@ -56,7 +59,7 @@ impl Sort {
 
 /// Why a file was not written. Whatever was at its path is still there.
 #[derive(Debug, thiserror::Error)]
-#[error("cannot {verb} {}: {cause}", path.display())]
+#[error("cannot {verb} {}: {cause}", path_text(path))]
 pub struct OutputError {
     verb: &'static str,
     path: PathBuf,
@@ -72,12 +75,14 @@ pub enum Obstacle {
     OtherSort(&'static str),
     #[error("it exists, and a {0} is never overwritten")]
     Exists(&'static str),
-    #[error("that would overwrite {}, which this command reads; name another file", .0.display())]
+    #[error("that would overwrite {}, which this command reads; name another file", path_text(.0))]
     Input(PathBuf),
     #[error("the {0} goes there too; name another file")]
     OtherOutput(&'static str),
     #[error("it is read-only")]
     ReadOnly,
+    #[error("Windows keeps this name for a device; name another file")]
+    DeviceName,
     #[error(transparent)]
     Io(#[from] io::Error),
 }

@@ -10,6 +10,7 @@ use super::{Obstacle, Sort};
 const MOST_LINKS: usize = 40;
 
 #[derive(Clone, PartialEq)]
+#[cfg_attr(not(unix), allow(dead_code, reason = "only Unix has paths for open streams"))]
 pub(super) enum Place {
     /// A regular file, or nothing yet. No link is left in the path, so replacing the file leaves
     /// the links to it as they are.
@@ -25,6 +26,16 @@ pub(super) enum Place {
 
 impl Place {
     pub fn of(path: &Path, sort: &Sort) -> Result<Self, Obstacle> {
+        if cfg!(windows) && path.file_name().is_some_and(|it| is_device_name(&it.to_string_lossy()))
+        {
+            // `NUL` asks for the device. Whoever writes `nul.replay` wants a file, and would lose it.
+            let wants_device = path.extension().is_none() && sort.recognises.is_some();
+            return if wants_device {
+                Ok(Self::Device(path.into()))
+            } else {
+                Err(Obstacle::DeviceName)
+            };
+        }
         if sort.recognises.is_none() && path.symlink_metadata().is_ok() {
             return Err(Obstacle::Exists(sort.name));
         }
@@ -74,6 +85,14 @@ pub(super) fn check_replaceable(path: &Path, sort: &Sort) -> Result<(), Obstacle
         // Renaming asks only the folder, and so would replace a file that another user owns.
         Ok(File::options().append(true).open(path).map(drop)?)
     }
+}
+
+/// Whether Windows takes a file of this name for a device, whatever its ending and its folder.
+pub fn is_device_name(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or(name).trim_end().to_ascii_lowercase();
+    let is_port =
+        |sort| stem.strip_prefix(sort).is_some_and(|it| matches!(it.as_bytes(), [b'1'..=b'9']));
+    ["aux", "con", "nul", "prn"].contains(&&*stem) || is_port("com") || is_port("lpt")
 }
 
 /// Whether both are one regular file, by any path, link or hard link.

@@ -56,7 +56,7 @@ pub fn shown(path: &Path) -> String {
     let here = std::env::current_dir().and_then(|here| here.canonicalize());
     match here.ok().filter(|here| here.parent().is_some()).and_then(|h| path.strip_prefix(h).ok()) {
         Some(within) => portable(within),
-        None => path.display().to_string(),
+        None => crate::path_text(path),
     }
 }
 

@@ -1,6 +1,6 @@
 //! Finding the packs and the scenario that a request names.
 
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf, is_separator};
 use std::sync::{Mutex, PoisonError};
 
 use quarrel_rules::{Id, Limits};
@@ -116,13 +116,14 @@ fn gather_from(mut finder: PackFinder, request: &Request) -> Result<Sources, Dia
 /// The scenario, and the pack that it lies in.
 fn find_scenario(name: &str, finder: &mut PackFinder) -> Option<(ScenarioSource, Option<usize>)> {
     let within = |finder: &PackFinder, pack: usize, rest: &str| {
-        let source = &finder.packs[pack].source;
-        let paths = [format!("scenarios/{rest}.toml"), format!("scenarios/{rest}"), rest.into()];
+        let (source, rest) = (&finder.packs[pack].source, rest.replace(MAIN_SEPARATOR, "/"));
+        let paths = [format!("scenarios/{rest}.toml"), format!("scenarios/{rest}"), rest];
         let mut paths = paths.iter().filter(|path| path.ends_with(".toml"));
         paths.find_map(|path| source.scenario(path)).map(|scenario| (scenario, Some(pack)))
     };
-    let loaded =
-        name.split_once('/').and_then(|(pack, rest)| Some((finder.find_in_memory(pack)?, rest)));
+    let loaded = name
+        .split_once(is_separator)
+        .and_then(|(pack, rest)| Some((finder.find_in_memory(pack)?, rest)));
     if let Some(found) = loaded.and_then(|(pack, rest)| within(finder, pack, rest)) {
         return Some(found);
     }
@@ -139,7 +140,8 @@ fn find_scenario(name: &str, finder: &mut PackFinder) -> Option<(ScenarioSource,
         }
         return scenario_file(&path, finder);
     }
-    let mut splits = name.rmatch_indices('/').map(|(at, _)| (&name[..at], &name[at + 1..]));
+    let mut splits =
+        name.rmatch_indices(is_separator).map(|(at, _)| (&name[..at], &name[at + 1..]));
     let (pack, rest) = match (loaded, splits.find(|(pack, _)| finder.can_list(pack))) {
         (Some(loaded), _) => loaded,
         (None, Some((pack, rest))) => (finder.find_listed(pack)?, rest),

@@ -10,6 +10,7 @@ pub mod manifest;
 pub mod misnamed;
 pub mod nearby;
 pub mod order;
+pub mod path_text;
 pub mod tools;
 
 use std::collections::BTreeMap;

@@ -48,7 +48,7 @@ fn it_plays_the_firing_range_from_a_folder() {
         ("frost/rules.toml", RULES),
         ("frost/scenarios/icicle.toml", RANGE),
     ]);
-    let mut inner = std::process::Command::new(std::env::current_exe().unwrap());
+    let mut inner = crate::support::launch(std::env::current_exe().unwrap().to_str().unwrap());
     inner.args(["it_plays_the_firing_range_from_a_folder", "--nocapture"]);
     let output = inner.env(IS_INNER, "1").current_dir(&home).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

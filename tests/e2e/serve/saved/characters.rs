@@ -50,6 +50,7 @@ fn every_acknowledged_save_survives_kill_9() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "it sends a signal")]
 fn a_new_stat_gets_its_default_and_the_items_of_an_absent_pack_are_kept() {
     let folder = camp();
     write(

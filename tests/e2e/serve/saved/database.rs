@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::guild::*;
 use crate::serve::support::*;
-use crate::support::{folder, quarrel};
+use crate::support::{BINARY, folder, launcher, quarrel};
 
 fn ore(database: &Connection) -> Value {
     rows(database)["guild"]["items"]["guild:ore"].clone()
@@ -39,6 +39,7 @@ fn a_failed_save_is_played_on_from_and_tried_again_and_fails_the_health_check() 
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "it sends a signal")]
 fn a_stop_that_cannot_save_fails_and_the_next_start_makes_up_for_it() {
     let home = guild();
     let mut session = Session::start(&home, &[]);
@@ -51,6 +52,7 @@ fn a_stop_that_cannot_save_fails_and_the_next_start_makes_up_for_it() {
     assert_eq!(quarrel(&home, &["backup", "saves.db", "--out", "copy.db"]).code, 0);
     assert_eq!(ore(&Connection::open(home.path().join("copy.db")).unwrap()), 1);
 
+    #[cfg(unix)]
     std::os::unix::fs::symlink("saves.db", home.path().join("link.db")).unwrap();
     let _next = Server::start(&home, &["--characters", "link.db"]);
     assert_eq!(ore(&database(&home)), 1);
@@ -58,6 +60,7 @@ fn a_stop_that_cannot_save_fails_and_the_next_start_makes_up_for_it() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "it sends a signal")]
 fn no_save_is_acknowledged_into_a_file_that_has_been_deleted_or_replaced() {
     for is_replaced in [false, true] {
         let home = guild();
@@ -74,6 +77,7 @@ fn no_save_is_acknowledged_into_a_file_that_has_been_deleted_or_replaced() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "it sends a signal")]
 fn each_signal_saves_and_leaves_the_file_whole_by_itself() {
     let home = guild();
     for (digs, signal) in (1..).zip(["TERM", "INT", "HUP"]) {
@@ -89,10 +93,11 @@ fn each_signal_saves_and_leaves_the_file_whole_by_itself() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "it sends a signal")]
 fn under_nohup_it_outlives_its_terminal() {
     let home = guild();
     let mut nohup = Command::new("nohup");
-    nohup.arg(env!("CARGO_BIN_EXE_quarrel")).current_dir(&home);
+    nohup.args(launcher(BINARY)).current_dir(&home);
     let server = Server::start_as(nohup, &FLAGS);
     server.signal("HUP");
     server.player("ida").settle();
@@ -103,8 +108,9 @@ fn under_nohup_it_outlives_its_terminal() {
 fn a_second_server_is_refused_by_any_path_until_the_first_has_gone() {
     let home = guild();
     let first = Server::start(&home, &FLAGS);
+    #[cfg(unix)]
     std::os::unix::fs::symlink("saves.db", home.path().join("link.db")).unwrap();
-    for path in ["saves.db", "game/../saves.db", "link.db"] {
+    for path in ["saves.db", "game/../saves.db", if cfg!(unix) { "link.db" } else { "SAVES.DB" }] {
         let second = quarrel(&home, &["serve", "--port", "0", "--characters", path]);
         assert!(second.code == 1 && second.stderr.contains("another server is using it"), "{path}");
     }
@@ -113,6 +119,7 @@ fn a_second_server_is_refused_by_any_path_until_the_first_has_gone() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "it sends a signal")]
 fn a_backup_of_a_running_server_is_whole_and_replaces_only_a_backup() {
     let home = guild();
     let back_up = |from: &str, to: &str| quarrel(&home, &["backup", from, "--out", to]);

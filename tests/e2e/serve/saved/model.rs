@@ -34,6 +34,7 @@ struct Trial {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "it sends a signal")]
 fn only_play_and_an_admin_change_a_character() {
     let range = std::env::var("QUARREL_SEEDS").unwrap_or("0..3".into());
     let (first, end) = range.split_once("..").unwrap();

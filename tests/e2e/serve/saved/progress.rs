@@ -7,6 +7,7 @@ use crate::serve::support::{ADMIN, eventually};
 use crate::support::{quarrel, write};
 
 #[test]
+#[cfg_attr(not(unix), ignore = "it sends a signal")]
 fn logging_in_changes_nothing_whatever_the_hooks_of_gear_do() {
     let home = guild();
     let mut session = Session::start(&home, &["--record", "replays"]);
@@ -73,6 +74,7 @@ fn gear_that_a_rule_pack_keeps_off_is_worn_again_without_it() {
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "it sends a signal")]
 fn a_character_that_begins_under_a_patch_has_it_only_while_it_is_loaded() {
     let patch = |target: &str, edit: &str| format!("[[patch]]\ntarget = '{target}'\n{edit}");
     for (rules, flags) in [
@@ -109,6 +111,7 @@ fn a_bundle_that_first_makes_the_rules_keep_something_finds_the_seated_their_cha
 }
 
 #[test]
+#[cfg_attr(not(unix), ignore = "it sends a signal")]
 fn a_renamed_game_says_so_and_finds_its_characters_once_an_old_name_is_given() {
     let home = guild();
     let mut session = Session::start(&home, &[]);

@@ -10,11 +10,12 @@ use std::path::PathBuf;
 
 use clap::Args;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use quarrel_analysis::balance::{Plan, PlayError, Ruleset, Shard, Study, merge};
-use quarrel_host::internal::content_files;
+use quarrel_analysis::balance::{Plan, PlayError, Ruleset, Shard, Study, merge, shard_files};
+use quarrel_host::internal::{Output, content_files};
 
 use self::flags::Sweep;
 use self::output::Forms;
+use crate::files::SHARD;
 use crate::flags::setup::Setup;
 use crate::outcome::{Failure, Outcome, say, usage_error};
 
@@ -41,6 +42,9 @@ pub struct Balance {
     /// Play only one of N shares of the seeds, and print JSON for `quarrel merge`
     #[arg(long, value_name = "I/N", value_parser = flags::shard, conflicts_with_all = ["csv", "html"])]
     shard: Option<Shard>,
+    /// Write the shard to this file, in place of printing it
+    #[arg(long, value_name = "FILE", requires = "shard")]
+    out: Option<PathBuf>,
     #[command(flatten)]
     output: Forms,
 }
@@ -55,6 +59,8 @@ impl Balance {
         base.content.warnings().iter().for_each(say);
         let variants = self.load_variants(&base)?;
         let inputs = variants.iter().chain([&base]).flat_map(|it| content_files(&it.content));
+        let inputs = Vec::from_iter(inputs);
+        let out = self.out.map(|path| Output::claim(&path, &SHARD, inputs.clone())).transpose()?;
         let page = self.output.claim(inputs)?;
         let plan = Plan {
             scenario: self.setup.scenario,
@@ -64,7 +70,11 @@ impl Balance {
             shard: self.shard,
             threads: self.threads.and_then(|threads| NonZero::new(threads.into())),
         };
-        self.output.write(&play(&plan, &base, &variants)?, page)
+        let study = play(&plan, &base, &variants)?;
+        match out {
+            Some(out) => output::write_shard(&study, &out),
+            None => self.output.write(&study, page),
+        }
     }
 
     fn load_variants(&self, base: &Ruleset) -> Result<Vec<Ruleset>, Failure> {
@@ -112,7 +122,7 @@ fn play(plan: &Plan, base: &Ruleset, variants: &[Ruleset]) -> Result<Study, Fail
 /// Join the results of `balance --shard` into the one report that a single run would give
 #[derive(Args)]
 pub struct Merge {
-    /// What each shard printed
+    /// Each shard's file, a folder of them, or a pattern such as `shard-*.json`
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
@@ -121,7 +131,8 @@ pub struct Merge {
 
 impl Merge {
     pub fn execute(self) -> Outcome {
-        let page = self.output.claim(self.files.iter().cloned())?;
-        self.output.write(&merge(&self.files).map_err(io::Error::other)?, page)
+        let files = shard_files(&self.files).map_err(io::Error::other)?;
+        let page = self.output.claim(files.iter().cloned())?;
+        self.output.write(&merge(&files).map_err(io::Error::other)?, page)
     }
 }

@@ -37,7 +37,7 @@ impl Forms {
         let report = Report::of(study);
         let written = page.iter().try_for_each(|page| page.write(html::page(&report).as_bytes()));
         let bytes = if self.json || study.is_shard() {
-            (serde_json::to_string(&report).map_err(io::Error::other)? + "\n").into()
+            json_line(&report)?
         } else if self.csv {
             csv::sheet(&report)?
         } else {
@@ -47,4 +47,14 @@ impl Forms {
         written?;
         Ok(printed?)
     }
+}
+
+/// If the file cannot be written after all, the shard is printed, so that its work is not lost.
+pub fn write_shard(study: &Study, out: &Output) -> Outcome {
+    let line = json_line(&Report::of(study))?;
+    Ok(out.write(&line).inspect_err(|_| _ = io::stdout().write_all(&line))?)
+}
+
+fn json_line(report: &Report) -> io::Result<Vec<u8>> {
+    Ok((serde_json::to_string(report)? + "\n").into())
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use quarrel_host::internal::Output;
+use quarrel_host::internal::{Output, path_text};
 
 use super::refuse;
 use crate::files::NEW_FILE;
@@ -24,7 +24,7 @@ impl NewFiles {
         if let Some(taken) = paths().find(|path| path.symlink_metadata().is_ok()) {
             return Err(refuse(format!(
                 "`{}` already exists, so nothing was made",
-                taken.display()
+                path_text(&taken)
             )));
         }
         let mut made = Self::default();
@@ -63,5 +63,5 @@ impl Drop for NewFiles {
 /// The files as indented lines.
 pub fn listing(folder: &Path, files: &Files) -> String {
     let folder = folder.strip_prefix(".").unwrap_or(folder);
-    files.keys().map(|path| format!("  {}\n", folder.join(path).display())).collect()
+    files.keys().map(|path| format!("  {}\n", path_text(&folder.join(path)))).collect()
 }

@@ -6,10 +6,11 @@ mod pack;
 mod part;
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use clap::{Args, Subcommand};
 use include_dir::{Dir, include_dir};
+use quarrel_host::internal::path_text;
 
 use self::files::Files;
 use crate::outcome::{Failure, Outcome, printable};
@@ -62,7 +63,7 @@ impl New {
                 editor::set_up(&folder)?;
                 tell(&format!(
                     "Wrote the schemas and stubs in {}",
-                    folder.join(editor::OWN).display()
+                    path_text(&folder.join(editor::OWN))
                 ))
             }
         }
@@ -106,11 +107,4 @@ fn refuse(message: impl Into<String>) -> Failure {
 
 fn tell(text: &str) -> Outcome {
     Ok(writeln!(io::stdout(), "{}", printable(text))?)
-}
-
-/// A path as a word that a shell passes on unchanged, and that is not taken for an option.
-fn word(path: &Path) -> String {
-    let text = path.display().to_string();
-    let text = if text.starts_with('-') { format!("./{text}") } else { text };
-    shlex::try_quote(&text).unwrap_or_default().into()
 }

@@ -3,12 +3,13 @@
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueEnum};
-use quarrel_host::internal::describe_packs;
+use quarrel_analysis::shell::{self, path_word};
+use quarrel_host::internal::{describe_packs, is_device_name};
 use quarrel_host::{Loader, PackInfo};
 use toml::de::DeTable;
 
 use super::files::{Files, NewFiles, listing};
-use super::{MANIFEST, editor, refuse, tell, template, word};
+use super::{MANIFEST, editor, refuse, tell, template};
 use crate::outcome::{Failure, Outcome, report};
 use crate::shipped;
 
@@ -71,14 +72,15 @@ impl Pack {
         };
         let scenario =
             files.keys().find_map(|path| path.strip_prefix("scenarios/")?.strip_suffix(".toml"));
-        let play = scenario.map(|name| format!("  quarrel play {}\n", word(&folder.join(name))));
+        let play =
+            scenario.map(|name| format!("  quarrel play {}\n", path_word(&folder.join(name))));
         let play = play.or_else(|| {
             let prefix = format!("{}/", self.on?);
             let all = shipped::library().scenario_names();
-            let scenario = all.iter().find(|name| name.starts_with(&prefix))?;
-            Some(format!("  quarrel play {scenario} --pack {}\n", word(folder)))
+            let scenario = shell::join([&**all.iter().find(|name| name.starts_with(&prefix))?]);
+            Some(format!("  quarrel play {scenario} --pack {}\n", path_word(folder)))
         });
-        let (play, folder) = (play.unwrap_or_default(), word(folder));
+        let (play, folder) = (play.unwrap_or_default(), path_word(folder));
         tell(&format!(
             "Made the pack `{name}`:\n{list}\nNext:\n  quarrel test {folder}\n{play}  \
             quarrel new weapon NAME --in {folder}"
@@ -103,6 +105,7 @@ fn name_of(folder: &Path) -> Result<String, Failure> {
     Ok(match &*words.collect::<Vec<_>>().join("-") {
         "" => "my-pack".into(),
         reserved @ ("std" | "scenario") => format!("my-{reserved}"),
+        device if is_device_name(device) => format!("my-{device}"),
         name => name.into(),
     })
 }

@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use clap::Args;
+use quarrel_analysis::shell::path_word;
 use quarrel_host::Loader;
+use quarrel_host::internal::is_device_name;
 
 use super::files::{NewFiles, listing};
 use super::pack::loads;
-use super::{PackFolder, tell, template, word};
+use super::{PackFolder, tell, template};
 use crate::outcome::Outcome;
 use crate::shipped;
 
@@ -21,6 +23,9 @@ pub struct Part {
 }
 
 fn bare_key(name: &str) -> Result<String, &'static str> {
+    if is_device_name(name) {
+        return Err("Windows keeps this name for a device, and could not hold the files");
+    }
     let fits = name.starts_with(|c: char| c.is_ascii_alphabetic())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
     fits.then(|| name.into()).ok_or("use a to z, digits, `_` and `-`, and start with a letter")
@@ -38,10 +43,10 @@ impl Part {
         made.keep();
 
         let list = listing(&folder, &files);
-        let scenario = word(&folder.join(name));
+        let scenario = path_word(&folder.join(name));
         tell(&format!(
             "Made the {kind} `{name}`:\n{list}\nNext:\n  quarrel test {}\n  quarrel play {scenario}",
-            word(&folder)
+            path_word(&folder)
         ))
     }
 }

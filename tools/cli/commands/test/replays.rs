@@ -6,7 +6,8 @@ use std::path::{Component, Path, PathBuf};
 
 use clap::Args;
 use quarrel_analysis::pack_tests::Played;
-use quarrel_host::internal::{Output, REPLAY};
+use quarrel_analysis::shell::path_word;
+use quarrel_host::internal::{Output, REPLAY, path_text};
 
 use crate::files::NEW_FILE;
 use crate::outcome::say;
@@ -35,12 +36,12 @@ impl Replays {
             }
             return None;
         }
-        let shown = path.display().to_string();
+        let shown = path_text(&path);
         if let Err(error) = self.record(&path, played) {
             say(format_args!("warning: cannot save a replay as {shown}: {error}"));
             return None;
         }
-        Some(format!("to see it: quarrel replay {}", shlex::try_quote(&shown).ok()?))
+        Some(format!("to see it: quarrel replay {}", path_word(&path)))
     }
 
     fn record(&self, path: &Path, played: &Played) -> io::Result<()> {

@@ -182,7 +182,8 @@ fn identity(_: &Path) -> io::Result<Identity> {
 
 /// Takes a lock that the system lets go of when the process ends, however it ends.
 fn claim(path: &Path) -> Result<File, Failure> {
-    let open = |path: &Path| File::options().append(true).create(true).open(path);
+    // Windows locks no file that is open only for appending.
+    let open = |path: &Path| File::options().read(true).append(true).create(true).open(path);
     let mut file = open(path)?;
     // Only on Linux is this sort of lock independent of those that SQLite takes.
     if !cfg!(target_os = "linux") {

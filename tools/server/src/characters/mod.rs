@@ -13,6 +13,7 @@ use std::thread::JoinHandle;
 
 use prometheus_client::metrics::counter::Counter;
 use quarrel_host::Content;
+use quarrel_host::internal::path_text;
 use quarrel_host::internal::{Character, FormerNames, SavedCharacter};
 use serde::{Deserialize, Serialize};
 
@@ -166,7 +167,7 @@ impl Store {
         let closed = writer.map_or(Ok(()), Writer::close).map_err(in_file(&self.path));
         let Some(place) = place else { return closed };
         let why = self.backlog.health().err().map_or("cannot save".into(), |it| it.message);
-        let (path, count) = (self.path.display(), unsaved.characters.len());
+        let (path, count) = (path_text(&self.path), unsaved.characters.len());
         Err(Problem::refused(format!("{path}: {why}; unsaved characters: {count}; {place}")))
     }
 
@@ -215,7 +216,7 @@ impl Catalogue {
 }
 
 fn in_file(path: &Path) -> impl Fn(Failure) -> Problem {
-    move |error| Problem::refused(format!("{}: {error}", path.display()))
+    move |error| Problem::refused(format!("{}: {error}", path_text(path)))
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

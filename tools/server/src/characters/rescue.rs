@@ -4,6 +4,8 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
+use quarrel_host::internal::path_text;
+
 use super::database::{Changes, Failure, Writer};
 use crate::disk;
 
@@ -16,9 +18,9 @@ pub fn file(database: &Path) -> PathBuf {
 pub fn put_aside(database: &Path, changes: &Changes) -> String {
     let (path, text) = (file(database), serde_json::json!(changes).to_string());
     match disk::write_whole(&path, text.as_bytes()) {
-        Ok(()) => format!("they are in {}, which the next start takes in", path.display()),
+        Ok(()) => format!("they are in {}, which the next start takes in", path_text(&path)),
         Err(error) => {
-            tracing::error!(%error, "write this to {} before the next start: {text}", path.display());
+            tracing::error!(%error, "write this to {} before the next start: {text}", path_text(&path));
             "they are in the log".into()
         }
     }

@@ -25,7 +25,7 @@ pub fn start(
     command: &str,
 ) -> Result<(), Problem> {
     let failed = |why: String| Problem::refused(format!("cannot start the bot `{command}`: {why}"));
-    let words = shlex::split(command).filter(|words| !words.is_empty());
+    let words = quarrel_analysis::shell::split(command).filter(|words| !words.is_empty());
     let words = words.ok_or_else(|| failed("it is empty, or a quote is not closed".into()))?;
     let _within = hub.runtime.enter();
     let child = Command::new(&words[0])

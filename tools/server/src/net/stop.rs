@@ -4,10 +4,14 @@ use std::io;
 
 #[cfg(unix)]
 use tokio::signal::unix::{Signal, SignalKind, signal};
+#[cfg(windows)]
+use tokio::signal::windows::{self, CtrlBreak, CtrlC, CtrlClose, CtrlShutdown};
 
 pub struct Stop {
     #[cfg(unix)]
     signals: Vec<Signal>,
+    #[cfg(windows)]
+    signals: (CtrlC, CtrlBreak, CtrlClose, CtrlShutdown),
 }
 
 #[cfg(unix)]
@@ -41,13 +45,21 @@ fn ignores_hangups() -> bool {
     }
 }
 
-#[cfg(not(unix))]
+/// When its window is closed or the machine shuts down, Windows gives it a few seconds to save.
+#[cfg(windows)]
 impl Stop {
     pub fn listen() -> io::Result<Self> {
-        Ok(Self {})
+        let (c, pause) = (windows::ctrl_c()?, windows::ctrl_break()?);
+        Ok(Self { signals: (c, pause, windows::ctrl_close()?, windows::ctrl_shutdown()?) })
     }
 
-    pub async fn wait(self) {
-        _ = tokio::signal::ctrl_c().await;
+    pub async fn wait(mut self) {
+        let (c, pause, close, shutdown) = &mut self.signals;
+        tokio::select! {
+            _ = c.recv() => {}
+            _ = pause.recv() => {}
+            _ = close.recv() => {}
+            _ = shutdown.recv() => {}
+        }
     }
 }
