@@ -1,48 +1,17 @@
 #!/usr/bin/env python3
-"""Many arena matches in real time on one server, with two clients each. It needs Linux, and
-`pip install websockets`.
-"""
+"""Many arena matches in real time on one server, with two clients each. It needs Linux."""
 
-import asyncio
 import json
-import random
-import re
+import subprocess
 import time
-from statistics import quantiles
+from pathlib import Path
+from typing import Any
 
 from common import arguments, build_quarrel, count
-from serving import Server, serve
-from websockets.asyncio.client import connect
+from serving import serve
 
-PERIOD = 0.1
-DIRECTIONS = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"]
-
-
-async def play(address: str, chance: random.Random, last_tick: int) -> dict[int, float]:
-    """Moves and shoots on every tick, and returns when each observation came."""
-    arrivals = {}
-    # People do not all connect in the same instant.
-    await asyncio.sleep(chance.random())
-    async with connect(address, proxy=None) as socket:
-        async for message in socket:
-            now, text = time.monotonic(), str(message)
-            found = '"type":"observation"' in text and re.findall(r'"tick":(\d+),"type":"obs', text)
-            if not found:
-                continue
-            tick = int(found[-1])
-            arrivals[tick] = now
-            if tick > last_tick:
-                break
-            attack = {"name": "ranged", "target": [chance.randrange(21), chance.randrange(21)]}
-            await socket.send(json.dumps({"move": chance.choice(DIRECTIONS), "attack": attack}))
-    return arrivals
-
-
-def delays(arrivals: dict[int, float]) -> list[float]:
-    """How far each observation was behind the beat, which the promptest of them marks."""
-    offsets = [at - tick * PERIOD for tick, at in arrivals.items() if tick > 1]
-    beat = min(offsets)
-    return [offset - beat for offset in offsets]
+TICKS_PER_SECOND = 10
+SEATS = ("red", "blue")
 
 
 def p99_bound(metrics: dict[str, float]) -> float:
@@ -52,29 +21,41 @@ def p99_bound(metrics: dict[str, float]) -> float:
     return min(float(name.split('"')[1]) for name in buckets if metrics[name] >= 0.99 * total)
 
 
-async def measure(server: Server, matches: int, ticks: int) -> None:
-    spec = {"scenario": "arena/duel", "seats": ["red", "blue"]}
-    started = [server.api("POST", "matches", {**spec, "seed": seed}) for seed in range(matches)]
-    seats = [server.socket(it["tokens"][s], it["match"]) for it in started for s in spec["seats"]]
-    cpu, clock = server.cpu_seconds(), time.monotonic()
-    clients = await asyncio.gather(*(play(s, random.Random(n), ticks) for n, s in enumerate(seats)))
-    cores = (server.cpu_seconds() - cpu) / (time.monotonic() - clock)
-    late = quantiles([delay for client in clients for delay in delays(client)], n=100)
-    slowest = min((ticks - 1) / (client[ticks + 1] - client[2]) for client in clients)
-    print(f"{matches} matches and {len(clients)} clients, for {ticks} ticks")
-    print(f"slowest match: {slowest:.2f} ticks a second")
-    print(f"lateness at the server: 99% under {1000 * p99_bound(server.metrics()):.1f} ms")
-    print(f"lateness at the clients: median {1000 * late[49]:.1f} ms, 99% {1000 * late[98]:.1f} ms")
-    print(f"server: {cores:.2f} cores, {server.resident_mib():.0f} MiB")
+def measure(quarrel: Path, clients: Path, matches: int, ticks: int) -> dict[str, Any]:
+    """Plays the matches. The server's CPU time counts from the first connection to the last tick."""
+    spec = {"scenario": "arena/duel", "seats": SEATS, "ticks": ticks}
+    with serve(quarrel) as server:
+        started = [server.api("POST", "matches", {**spec, "seed": seed}) for seed in range(matches)]
+        seats = [server.socket(it["tokens"][seat], it["match"]) for it in started for seat in SEATS]
+        cpu, clock = server.cpu_seconds(), time.monotonic()
+        output = subprocess.check_output([clients, str(ticks)], input="\n".join(seats), text=True)
+        cpu, clock = server.cpu_seconds() - cpu, time.monotonic() - clock
+        metrics = server.metrics()
+        return {
+            **json.loads(output),
+            "match_seconds": metrics["ticks_total"] / TICKS_PER_SECOND,
+            "cpu_seconds": cpu,
+            "seconds": clock,
+            "p99_lateness_seconds": p99_bound(metrics),
+            "mib": server.resident_mib(),
+        }
 
 
 def main() -> None:
+    """Measures one server, and prints what it took."""
     parser = arguments(__doc__)
     parser.add_argument("--matches", type=count, default=200)
     parser.add_argument("--ticks", type=count, default=250)
     options = parser.parse_args()
-    with serve(options.quarrel or build_quarrel()) as server:
-        asyncio.run(measure(server, options.matches, options.ticks))
+    quarrel = options.quarrel or build_quarrel()
+    found = measure(quarrel, quarrel.with_name("clients"), options.matches, options.ticks)
+    median, p99 = (1000 * found[f"{it}_delay_seconds"] for it in ("median", "p99"))
+    print(f"{options.matches} matches, with two clients each, for {options.ticks} ticks")
+    print(f"matches that one core would hold: {found['match_seconds'] / found['cpu_seconds']:.0f}")
+    print(f"lateness at the server: 99% under {1000 * found['p99_lateness_seconds']:.1f} ms")
+    print(f"lateness at the clients: median {median:.1f} ms, 99% {p99:.1f} ms")
+    print(f"server: {found['cpu_seconds'] / found['seconds']:.2f} cores, {found['mib']:.0f} MiB")
+    print(f"clients: {found['clients_cpu_seconds'] / found['seconds']:.2f} cores")
 
 
 if __name__ == "__main__":

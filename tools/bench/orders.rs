@@ -4,6 +4,8 @@
 //! As for the peers, the actions are drawn beforehand, and only giving and playing them is timed.
 
 use std::error::Error;
+use std::fs::File;
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use clap::Parser;
@@ -20,10 +22,13 @@ struct Arguments {
     scenario: String,
     ticks: u32,
     matches: u32,
+    /// Records each match to this file, with every event. Starting and ending that is timed too.
+    #[arg(long)]
+    record: Option<PathBuf>,
 }
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let Arguments { content, scenario, ticks, matches } = Arguments::parse();
+    let Arguments { content, scenario, ticks, matches, record } = Arguments::parse();
     let mut library = Library::default();
     library.set_pack_folder(content);
     let content = Loader::new(library).load(&scenario)?;
@@ -53,6 +58,9 @@ fn main() -> Result<(), Box<dyn Error>> {
     for _ in 0..matches {
         let mut game = start()?;
         let started = ProcessTime::now();
+        if let Some(path) = &record {
+            game.record(File::create(path)?);
+        }
         for numbers in drawn.chunks(units) {
             let began = Instant::now();
             unit_steps += game.alive();
@@ -61,6 +69,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             game.step();
             tick_times.push(began.elapsed().as_secs_f64());
         }
+        game.stop_recording();
+        game.take_recording_error().map_or(Ok(()), Err)?;
         (cpu, alive) = (cpu + started.elapsed(), game.alive());
     }
 

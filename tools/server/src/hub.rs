@@ -5,11 +5,13 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::Duration;
 
 use quarrel_host::Loader;
+use quarrel_host::internal::ContentInUse;
 use tokio::runtime::Handle;
 use tokio::sync::Notify;
 
 use crate::characters::Store;
 use crate::metrics::Metrics;
+use crate::pool::Pool;
 use crate::room::{self, Opening, RoomHandle};
 use crate::shelf::Shelf;
 use crate::tokens::Tokens;
@@ -32,6 +34,8 @@ pub struct Hub {
     pub metrics: Metrics,
     pub characters: Option<Store>,
     pub runtime: Handle,
+    pub pool: Arc<Pool>,
+    pub contents: ContentInUse,
     /// Notified when a match that is played once has ended.
     pub done: Notify,
     /// Held while a trial plays, so that all of them together take one core.
@@ -44,7 +48,6 @@ pub struct Hub {
 struct Rooms {
     /// Oldest first.
     open: Vec<Arc<RoomHandle>>,
-    threads: Vec<std::thread::JoinHandle<()>>,
     /// How many have been opened. It numbers those that have no name.
     opened: u64,
     closing: bool,
@@ -80,6 +83,8 @@ impl Hub {
             config,
             built_ins,
             runtime,
+            pool: Pool::new(),
+            contents: ContentInUse::default(),
             done: Notify::new(),
             trial_turn: Arc::default(),
             result: OnceLock::new(),
@@ -89,7 +94,7 @@ impl Hub {
 
     /// Loads a match and starts it. Every entry of a rotation must load.
     pub fn host(self: &Arc<Self>, spec: Spec, loader: Loader) -> Result<Arc<RoomHandle>, Problem> {
-        self.open(Opening::new(spec, loader, None)?)
+        self.open(Opening::new(self, spec, loader, None)?)
     }
 
     /// Likewise for one of the server's own, which each start hosts again with its live bundles.
@@ -98,7 +103,7 @@ impl Hub {
         let open = |folder: &PathBuf| Shelf::open(folder.join(&name), &self.config.trusted_keys);
         let shelf = self.config.bundles.as_ref().map(open).transpose()?;
         let spec = Spec { name: Some(name.clone()), stays: true, ..spec };
-        self.open(Opening::new(spec, loader, shelf)?).map(|_| name)
+        self.open(Opening::new(self, spec, loader, shelf)?).map(|_| name)
     }
 
     pub fn open(self: &Arc<Self>, opening: Opening) -> Result<Arc<RoomHandle>, Problem> {
@@ -114,10 +119,8 @@ impl Hub {
         if rooms.open.iter().any(|handle| is_same(&handle.name, &name)) {
             return Err(Problem::refused(format!("a match is already named `{name}`")));
         }
-        let (handle, thread) = room::spawn(self.clone(), name, opening)?;
+        let handle = room::spawn(self.clone(), name, opening)?;
         rooms.open.push(handle.clone());
-        rooms.threads.retain(|thread| !thread.is_finished());
-        rooms.threads.push(thread);
         self.metrics.matches.set(rooms.open.len() as i64);
         Ok(handle)
     }
@@ -152,13 +155,13 @@ impl Hub {
     /// Ends every match, and waits until its replay and characters are on disk. It is an error
     /// if a character is not.
     pub fn close(&self) -> Result<(), Problem> {
-        let (open, threads) = {
+        let open = {
             let mut rooms = self.rooms();
             rooms.closing = true;
-            (rooms.open.clone(), std::mem::take(&mut rooms.threads))
+            rooms.open.clone()
         };
         open.iter().for_each(|handle| handle.close());
-        threads.into_iter().for_each(|thread| _ = thread.join());
+        self.pool.wait_until_empty();
         self.characters.as_ref().map_or(Ok(()), Store::close)
     }
 

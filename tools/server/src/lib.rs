@@ -1,8 +1,8 @@
 //! Quarrel's match server. It is internal to the `quarrel` command: its public surface is the
 //! protocol and the configuration file.
 //!
-//! Each match is a `room` with a thread of its own, which alone touches the match and never waits
-//! for a socket or a write. `net` carries messages to and from it, and `protocol` has their types.
+//! Each match is a `room` that takes turns on the threads of the `pool`, and never waits for a
+//! socket or a write. `net` carries messages to and from it, and `protocol` has their types.
 
 mod characters;
 mod config;
@@ -12,6 +12,7 @@ mod fuzz_harness;
 mod hub;
 mod metrics;
 mod net;
+mod pool;
 mod problem;
 mod protocol;
 mod recording;

@@ -5,7 +5,7 @@ use std::cell::{RefCell, RefMut};
 use std::collections::BTreeMap;
 
 use quarrel_sim::perception::Numbering;
-use quarrel_sim::{EventKind, Subscription, TeamId, World};
+use quarrel_sim::{Subscription, TeamId, World};
 
 use crate::Event;
 
@@ -101,18 +101,6 @@ impl EventFeed {
         let events = self.pending.drain(..).chain(played).collect();
         self.last.splice(..0, self.pending_with_audience.drain(..));
         events
-    }
-
-    /// Drops the kinds that were built only for a recording. The first `announced` of `events` were
-    /// pending, and are always reported.
-    pub fn drop_unsubscribed(&mut self, events: &mut Vec<Event>, announced: usize) {
-        let subscription = self.subscription;
-        let is_wanted = |name: &str| {
-            let kind = EventKind::of(name);
-            subscription.has(kind) || !kind.is_reserved() && subscription.has(EventKind::Custom)
-        };
-        self.last.retain(|event| subscription.has(event.data.kind()));
-        events.extract_if(announced.., |event| !is_wanted(event.name())).for_each(drop);
     }
 
     /// Adds the field `why` to those of the last tick's events that have steps. The tick's own

@@ -14,7 +14,7 @@ impl Match {
     /// or nothing once a long match has forgotten that unit.
     pub fn order_batch(&mut self, batch: &mut Batch) -> Result<(), Error> {
         let orders = batch.checked(self.simulation.content(), self.simulation.world())?;
-        if self.log.is_kept() || self.playback.is_some() {
+        if self.playback.is_some() || !self.log.add_batch(orders, &self.simulation) {
             for order in Order::all_of(self.world(), orders) {
                 self.apply(Input::Order(order));
             }

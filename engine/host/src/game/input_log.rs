@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 use std::mem::take;
 
+use quarrel_sim::events::packing::Packer;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
@@ -43,7 +44,8 @@ impl<C> Input<C> {
 pub(crate) struct PlayedTick<'a> {
     pub tick: u32,
     pub calls: ScriptCalls,
-    pub events: &'a [Event],
+    /// The events that waited for it. Its own are in the recording's packer.
+    pub announced: &'a [Event],
     /// The units that it may have changed. Unknown if a reload has replaced the world.
     pub touched: Option<&'a [quarrel_sim::UnitId]>,
 }
@@ -64,6 +66,11 @@ impl Backlog {
         let Self { mut waiting, skipped } = take(self);
         waiting.extend(logged.iter().skip(skipped).cloned());
         waiting
+    }
+
+    /// How many inputs [`correct`](Self::correct) would give for so many.
+    pub fn corrected_count(&self, logged: usize) -> usize {
+        self.waiting.len() + logged.saturating_sub(self.skipped)
     }
 }
 
@@ -87,7 +94,22 @@ impl InputLog {
         self.is_recording() || self.history.is_some()
     }
 
+    /// Where the coming tick is to put its events, if there is a recording.
+    pub fn packer(&mut self) -> Option<&mut Packer> {
+        self.recorder.as_mut().map(Recorder::packer)
+    }
+
+    /// Keeps a batch whole. If it returns false, the orders must be [added](Self::add) one by one.
+    pub fn add_batch(&mut self, batch: &quarrel_sim::Batch, simulation: &Simulation) -> bool {
+        let (logged, world) = (self.inputs.len(), simulation.world());
+        self.history.is_none()
+            && self.recorder.as_mut().is_none_or(|it| it.add_batch(batch, logged, world))
+    }
+
     pub fn add(&mut self, input: Input) {
+        if let (Input::Reload(_), Some(packer)) = (&input, self.packer()) {
+            packer.glossary.forget_ids();
+        }
         if self.is_kept() {
             self.inputs.push(input);
         }
@@ -166,6 +188,10 @@ impl InputLog {
         {
             self.fail_recording(&error, simulation);
         }
+    }
+
+    pub fn flush_only_on_demand(&mut self) {
+        self.recorder.iter_mut().for_each(Recorder::flush_only_on_demand);
     }
 
     pub fn take_recording_error(&mut self) -> Option<Error> {

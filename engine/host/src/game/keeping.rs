@@ -101,6 +101,11 @@ impl Match {
         self.log.flush_recording(&self.simulation);
     }
 
+    /// From now on, the recording holds ticks back however long they have waited.
+    pub(crate) fn flush_only_on_demand(&mut self) {
+        self.log.flush_only_on_demand();
+    }
+
     /// The events and orders that wait for the next tick.
     fn waiting_inputs(&self) -> Vec<Input> {
         let notices = self.feed.pending().iter().cloned().map(Input::notice);

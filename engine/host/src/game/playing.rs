@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use quarrel_sim::Subscription;
-
 use super::input_log::{Input, PlayedTick};
 use super::simulation::Simulation;
 use super::sync_test;
@@ -121,26 +119,24 @@ impl Match {
     /// Plays one tick, whose script calls follow `recorded`. The events have no explanations yet.
     pub(crate) fn play_tick(&mut self, recorded: ScriptCalls) -> Vec<Event> {
         let (tick, was_over) = (self.tick().saturating_add(1), self.is_over());
-        let subscribed = self.feed.subscription();
-        let wanted = if self.log.is_recording() { Subscription::ALL } else { subscribed };
         let recorded = (self.log.is_kept() || !recorded.is_empty()).then_some(recorded);
         self.simulation.explain(self.feed.explains());
         let forgotten = self.world().units.forgotten();
-        let calls = self.simulation.step(&self.orders, recorded, wanted, self.feed.begin_tick());
+        let (wanted, events, packer) =
+            (self.feed.subscription(), self.feed.begin_tick(), self.log.packer());
+        let calls = self.simulation.step(&self.orders, recorded, wanted, events, packer);
         self.orders.clear();
         if self.world().units.forgotten() != forgotten {
             self.feed.forget_spawned(self.simulation.world());
         }
         let announced = self.feed.pending().len();
-        let mut events = self.feed.end_tick(self.simulation.world());
+        let events = self.feed.end_tick(self.simulation.world());
         self.drop_picture();
         let touched = self.simulation.take_touched(self.log.is_recording());
         if !was_over {
-            let played = PlayedTick { tick, calls, events: &events, touched: touched.as_deref() };
+            let (announced, touched) = (&events[..announced], touched.as_deref());
+            let played = PlayedTick { tick, calls, announced, touched };
             self.log.end_tick(played, &self.simulation);
-        }
-        if wanted != subscribed {
-            self.feed.drop_unsubscribed(&mut events, announced);
         }
         events
     }

@@ -1,6 +1,7 @@
 //! A world, the content that it plays by, and the VM that runs its scripts.
 
 use quarrel_sim::ability::CheckHooks;
+use quarrel_sim::events::packing::Packer;
 use quarrel_sim::scripts::inquiry::Inquiry;
 use quarrel_sim::tick::{self, Host};
 use std::sync::Arc;
@@ -20,6 +21,8 @@ pub(crate) struct Simulation {
     vm: Vm,
     /// Unknown once it has been restored from a bare snapshot.
     seed: Option<u64>,
+    /// The world as brains will find it on the next tick, if that has been asked for since it changed.
+    foreseen: Option<Box<World>>,
 }
 
 /// A simulation without its VM, which is only a cache.
@@ -37,7 +40,7 @@ impl Checkpoint {
 
     pub fn into_simulation(self) -> Result<Simulation, Error> {
         let Self { content, world, seed } = self;
-        Ok(Simulation { vm: content.vm()?, content, world, seed })
+        Ok(Simulation { vm: content.vm()?, content, world, seed, foreseen: None })
     }
 }
 
@@ -64,7 +67,7 @@ impl Simulation {
 
     /// The same, with another world of the same rules.
     pub fn with_world(self, world: World) -> Self {
-        Self { world, ..self }
+        Self { world, foreseen: None, ..self }
     }
 
     pub fn into_world(self) -> World {
@@ -101,6 +104,11 @@ impl Simulation {
         &mut self.vm
     }
 
+    /// A copy of the world as brains will find it on the next tick, and the VM to ask about it.
+    pub fn foresee(&mut self) -> (&mut World, &mut Vm) {
+        (self.foreseen.get_or_insert_with(|| tick::foresee(&self.world).into()), &mut self.vm)
+    }
+
     /// Lends out the world with its hooks, for a question between two ticks.
     pub fn inquire<R>(&mut self, ask: impl FnOnce(&World, &dyn CheckHooks) -> R) -> R {
         quarrel_sim::Scripts::begin_round(&mut self.vm);
@@ -109,6 +117,7 @@ impl Simulation {
 
     /// Sets the last tick that may be played.
     pub fn set_length(&mut self, ticks: u32) {
+        self.foreseen = None;
         self.world.progress.set_length(ticks);
     }
 
@@ -125,13 +134,23 @@ impl Simulation {
         recorded: Option<ScriptCalls>,
         wanted: Subscription,
         events: &mut Vec<quarrel_sim::Event>,
+        packer: Option<&mut Packer>,
     ) -> ScriptCalls {
+        self.foreseen = None;
         let Some(recorded) = recorded else {
-            tick::play(&mut self.world, orders, Host::new(&mut self.vm, wanted, events));
+            tick::play(
+                &mut self.world,
+                orders,
+                Host::new(&mut self.vm, wanted, events).recording_to(packer),
+            );
             return ScriptCalls::default();
         };
         let mut scripts = ScriptRecorder::new(&mut self.vm, recorded);
-        tick::play(&mut self.world, orders, Host::new(&mut scripts, wanted, events));
+        tick::play(
+            &mut self.world,
+            orders,
+            Host::new(&mut scripts, wanted, events).recording_to(packer),
+        );
         scripts.finish()
     }
 
@@ -139,7 +158,7 @@ impl Simulation {
     /// an error nothing has changed.
     pub fn reload(&mut self, content: &Content) -> Result<Vec<Event>, Error> {
         let Migrated { world, vm, events } = migrate(&self.world, content)?;
-        let new = Self { content: content.clone(), world, vm, seed: self.seed };
+        let new = Self { content: content.clone(), world, vm, seed: self.seed, foreseen: None };
         let old = std::mem::replace(self, new);
         // Freeing large rules takes longer than the swap. If no thread starts, it happens here.
         _ = std::thread::Builder::new().name("quarrel-free".into()).spawn(move || drop(old));
@@ -155,6 +174,7 @@ impl Simulation {
 
     /// Makes a change between two ticks, and returns its events.
     pub fn intervene(&mut self, change: &Intervention) -> Result<Vec<quarrel_sim::Event>, Error> {
+        self.foreseen = None;
         change.apply(&self.content, &mut self.world, &mut self.vm)
     }
 }

@@ -22,6 +22,7 @@ pub use crate::content::changes::{changes_of_start, is_change_of_scenario};
 pub use crate::content::check::test_warnings;
 pub use crate::content::compare::{ChangeKind, Difference, Differences, paired, same, same_map};
 pub use crate::content::pack_queries::{catalogue, describe_packs, explain, needed_packs};
+pub use crate::content::sharing::{ContentInUse, Loan, SharedContent};
 pub use crate::content::testing::{PackTest, list_tests};
 #[cfg(feature = "watch")]
 pub use crate::content::watch::on_each_save;
@@ -96,6 +97,11 @@ pub fn save_to(game: &Match, output: &Output) -> Result<(), OutputError> {
 /// Writes out the ticks that the recording still holds back.
 pub fn flush_recording(game: &mut Match) {
     game.flush_recording();
+}
+
+/// From now on, the recording holds ticks back until they fill a chunk or are flushed.
+pub fn flush_only_on_demand(game: &mut Match) {
+    game.flush_only_on_demand();
 }
 
 /// Like [`Replay::resume`], with a note for the user if the match does not start from just the

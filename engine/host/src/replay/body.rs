@@ -57,6 +57,21 @@ impl Body {
         Ok(self.bytes.len() - rest.len())
     }
 
+    /// What the value at `range` holds, if it is a string of bytes.
+    pub fn bytes_in(&self, range: Range<usize>) -> Option<&[u8]> {
+        let mut rest = &self.bytes[range];
+        rmp::decode::read_bin_len(&mut rest).ok().map(|_| rest)
+    }
+
+    /// Checks the length of a tick's runs, in which any byte may be a value.
+    pub fn check_runs(&self, bytes: usize) -> Result<(), Error> {
+        let most = FREE_VALUES + VALUES_PER_BYTE * u64::from(self.head.length);
+        match bytes as u64 > most && !self.is_trusted {
+            true => Err(self.head.past_limit(format_args!("over {most} values"))),
+            false => Ok(()),
+        }
+    }
+
     /// Bytes that lay within this chunk, and hold values themselves.
     pub fn inner(&self, bytes: Vec<u8>) -> Self {
         Self { bytes, ..*self }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::Error;
 
 const MAGIC: &[u8; 8] = b"QUARREL\x1a";
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 pub const SIGNATURE_BYTES: usize = MAGIC.len() + 4;
 /// A chunk's kind and five numbers.
 pub const HEAD_BYTES: usize = 21;
@@ -93,10 +93,10 @@ pub fn check_signature(start: &[u8]) -> Result<(), Error> {
         return Err(Error::Stored("this is not a Quarrel replay or save".into()));
     }
     let version = number_at(start, MAGIC.len());
-    if version != FORMAT_VERSION {
+    if !(1..=FORMAT_VERSION).contains(&version) {
         let help = if version > FORMAT_VERSION { "; open it with a newer Quarrel" } else { "" };
         return Err(Error::Stored(format!(
-            "the file has format version {version}, and this Quarrel reads {FORMAT_VERSION}{help}"
+            "the file has format version {version}, and this Quarrel reads 1 to {FORMAT_VERSION}{help}"
         )));
     }
     Ok(())

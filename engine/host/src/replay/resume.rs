@@ -67,6 +67,9 @@ impl Resume {
     }
 }
 
+/// What an order that was packed counts as, among the values that a resumed match keeps.
+const VALUES_PER_ORDER: u64 = 2;
+
 /// Frames by tick, and sets of sources by number unless reloads are skipped.
 type Rest = (BTreeMap<u32, Frame>, Option<BTreeMap<usize, Arc<Sources>>>);
 
@@ -125,6 +128,7 @@ impl Replay {
         let mut set_reader = SetReader::keeping_all();
         while reader.advance(self)? {
             let Frame { tick, inputs, mut calls, .. } = reader.frame()?;
+            let values = reader.frame_values()?.max(VALUES_PER_ORDER * inputs.len() as u64);
             for input in inputs.iter().filter(|_| reloads) {
                 if let &Input::Reload(set) = input
                     && let Entry::Vacant(place) = sets.entry(set)
@@ -136,8 +140,8 @@ impl Replay {
             }
             calls.replace_brains(orders == Orders::Recorded);
             if !inputs.is_empty() || !calls.is_empty() {
-                kept.add(reader.frame_values()?, &reader.body().head)?;
-                frames.insert(tick, Frame { tick, inputs, calls, hash: None, changes: None });
+                kept.add(values, &reader.body().head)?;
+                frames.insert(tick, Frame { tick, inputs, calls, ..Frame::default() });
             }
         }
         Ok((frames, reloads.then_some(sets)))

@@ -1,9 +1,10 @@
 //! Finding events in a recording.
 
-use std::ops::{Bound, Range, RangeBounds};
+use std::ops::{Bound, RangeBounds};
 
 use memchr::memmem::Finder;
 use quarrel_sim::EventKind;
+use quarrel_sim::events::packing::PackedEvent;
 
 use super::Replay;
 use super::body::Body;
@@ -75,7 +76,8 @@ pub fn has_any(listed: &Body, kinds: &[String]) -> Result<bool, Error> {
 }
 
 /// Tells from bytes alone that they cannot fit a search, which spares decoding them.
-struct Sieve([Vec<Finder<'static>>; 2]);
+#[derive(Default)]
+pub struct Sieve([Vec<Finder<'static>>; 2]);
 
 impl Sieve {
     fn of(search: &Search) -> Self {
@@ -84,7 +86,15 @@ impl Sieve {
         Self([finders(&search.kinds), finders(&search.units)])
     }
 
-    fn may_fit(&self, bytes: &[u8]) -> bool {
+    pub fn may_fit_packed(&self, event: &PackedEvent<'_>) -> bool {
+        let [kinds, units] = &self.0;
+        let names =
+            |unit: &Finder| str::from_utf8(unit.needle()).is_ok_and(|it| event.has_text(it));
+        (kinds.is_empty() || kinds.iter().any(|kind| kind.needle() == event.name.as_bytes()))
+            && (units.is_empty() || units.iter().any(names))
+    }
+
+    pub fn may_fit(&self, bytes: &[u8]) -> bool {
         let has_any = |names: &[Finder]| names.iter().any(|name| name.find(bytes).is_some());
         self.0.iter().all(|names| names.is_empty() || has_any(names))
     }
@@ -97,7 +107,7 @@ struct Finds<'a> {
     sieve: Sieve,
     reader: Option<TickReader>,
     /// The rest of the events of the reader's last tick.
-    unread: Range<usize>,
+    unread: std::vec::IntoIter<Event>,
 }
 
 impl Finds<'_> {
@@ -110,10 +120,8 @@ impl Finds<'_> {
         // What happens between two ticks has the earlier one's number, and is stored with the later.
         let last = search.end.unwrap_or(u32::MAX);
         loop {
-            while let Some(event) = reader.next_event(unread, |bytes| sieve.may_fit(bytes))? {
-                if search.fits(&event) {
-                    return Ok(Some(event));
-                }
+            if let Some(event) = unread.find(|event| search.fits(event)) {
+                return Ok(Some(event));
             }
             if !search.kinds.is_empty() {
                 reader.skip_chunks_without(replay, &search.kinds, last)?;
@@ -121,9 +129,7 @@ impl Finds<'_> {
             if reader.tick() >= last || !reader.advance(replay)? {
                 return Ok(None);
             }
-            if sieve.may_fit(reader.raw_events()) {
-                *unread = reader.event_bytes()?;
-            }
+            *unread = reader.sifted_events(sieve)?.into_iter();
         }
     }
 }
@@ -132,8 +138,8 @@ impl Replay {
     /// The events that fit a search, as they were played. Nothing is simulated, and only the part
     /// of the file that holds its ticks is read. Nothing follows an error.
     pub fn search(&self, search: Search) -> impl Iterator<Item = Result<Event, Error>> + '_ {
-        let sieve = Sieve::of(&search);
-        let mut finds = Some(Finds { replay: self, search, sieve, reader: None, unread: 0..0 });
+        let (sieve, unread) = (Sieve::of(&search), Default::default());
+        let mut finds = Some(Finds { replay: self, search, sieve, reader: None, unread });
         std::iter::from_fn(move || {
             let found = finds.as_mut()?.next().transpose();
             finds.take_if(|_| !matches!(found, Some(Ok(_))));

@@ -2,13 +2,17 @@
 
 use std::ops::Range;
 
+use quarrel_sim::events::packing::{Glossary, RunReader};
+use rmp::Marker;
 use serde_json::{Map, Value};
 
 use super::body::Body;
 use super::chunk::{self, Head};
 use super::index::Snapshot;
-use super::stored::Frame;
+use super::search::Sieve;
+use super::stored::{Bytes, Frame, batches};
 use super::{Replay, search};
+use crate::game::input_log::Input;
 use crate::{Error, Event};
 
 /// A place between two ticks of a file. It holds for as long as the file only grows.
@@ -20,6 +24,7 @@ pub struct TickReader {
     /// The chunk of ticks that it is in, and how far.
     body: Option<Body>,
     read: usize,
+    glossary: Glossary,
     /// The last tick's map, and its list of events.
     frame: Range<usize>,
     events: Range<usize>,
@@ -29,7 +34,8 @@ impl TickReader {
     /// Just after a snapshot's tick.
     pub fn after(snapshot: &Snapshot) -> Self {
         let Snapshot { head, .. } = snapshot;
-        Self { tick: head.tick, offset: head.end(), body: None, read: 0, frame: 0..0, events: 0..0 }
+        let (body, read, glossary, frame, events) = Default::default();
+        Self { tick: head.tick, offset: head.end(), body, read, glossary, frame, events }
     }
 
     /// Just after `tick`, or at the nearest end of the file.
@@ -54,7 +60,7 @@ impl TickReader {
         while self.is_between_chunks() {
             let Some(head) = self.next_head(replay)? else { return Ok(false) };
             if head.kind == chunk::TICKS {
-                (self.body, self.read) = (Some(replay.file().body(&head)?), 0);
+                self.enter(replay.file().body(&head)?)?;
             }
             self.offset = head.end();
         }
@@ -66,6 +72,21 @@ impl TickReader {
             return Err(self.body().head.damaged("a chunk before it is missing"));
         }
         Ok(true)
+    }
+
+    /// A chunk begins with its glossary, if it has one. That is a list, and a tick is a map.
+    fn enter(&mut self, body: Body) -> Result<(), Error> {
+        (self.glossary, self.read) = Default::default();
+        let first = body.bytes().first().map(|&byte| Marker::from_u8(byte));
+        if let Some(Marker::FixArray(_)) = first {
+            let place = body.value_at(0)?;
+            (self.read, self.glossary) = (place.end, body.decode(place)?);
+            if !self.glossary.is_sound() {
+                return Err(body.head.damaged("its glossary is not sound"));
+            }
+        }
+        self.body = Some(body);
+        Ok(())
     }
 
     /// Passes the next tick, which the index has promised.
@@ -105,11 +126,44 @@ impl TickReader {
 
     /// Of the last tick.
     pub fn frame(&self) -> Result<Frame, Error> {
-        let frame: Frame = self.body().decode(self.frame.clone())?;
+        let mut frame: Frame = self.body().decode(self.frame.clone())?;
         if frame.tick != self.tick {
             return Err(self.body().head.damaged(format!("tick {} is not whole", self.tick)));
         }
+        if !frame.batches.is_empty() {
+            self.unpack_batches(&mut frame)?;
+        }
         Ok(frame)
+    }
+
+    fn unpack_batches(&self, frame: &mut Frame) -> Result<(), Error> {
+        self.body().check_runs(frame.batches.iter().map(|(_, Bytes(run))| run.len()).sum())?;
+        let (mut others, mut taken) = (std::mem::take(&mut frame.inputs).into_iter(), 0);
+        for (before, Bytes(run)) in std::mem::take(&mut frame.batches) {
+            frame.inputs.extend(others.by_ref().take(before.saturating_sub(taken)));
+            taken = before;
+            self.read_run(&run, |run| {
+                batches::read_order(run).map(|order| frame.inputs.push(Input::Order(order)))
+            })?;
+        }
+        frame.inputs.extend(others);
+        Ok(())
+    }
+
+    /// Calls `read_one` until a run of this chunk is done. It must read something, or give `None`.
+    pub fn read_run<'a>(
+        &'a self,
+        bytes: &'a [u8],
+        mut read_one: impl FnMut(&mut RunReader<'a>) -> Option<()>,
+    ) -> Result<(), Error> {
+        self.body().check_runs(bytes.len())?;
+        let damaged =
+            || self.body().head.damaged(format!("a run of tick {} does not fit", self.tick));
+        let mut run = RunReader::new(bytes, &self.glossary).ok_or_else(damaged)?;
+        while !run.is_done() {
+            read_one(&mut run).ok_or_else(damaged)?;
+        }
+        Ok(())
     }
 
     /// How many values the last tick's frame holds.
@@ -119,46 +173,40 @@ impl TickReader {
 
     /// Of the last tick.
     pub fn events(&self) -> Result<Vec<Event>, Error> {
-        let (mut unread, mut events) = (self.event_bytes()?, Vec::new());
-        while let Some(event) = self.next_event(&mut unread, |_| true)? {
-            events.push(event);
-        }
-        Ok(events)
+        self.sifted_events(&Sieve::default())
     }
 
-    /// Where the last tick's events lie, for [`next_event`](Self::next_event).
-    pub fn event_bytes(&self) -> Result<Range<usize>, Error> {
-        Ok(self.body().first_item(self.events.start)?..self.events.end)
-    }
-
-    /// Takes events from the front of `unread`, and decodes the first whose bytes `may_fit`.
-    pub fn next_event(
-        &self,
-        unread: &mut Range<usize>,
-        may_fit: impl Fn(&[u8]) -> bool,
-    ) -> Result<Option<Event>, Error> {
-        while unread.start < unread.end {
-            let (body, event) = (self.body(), self.body().value_at(unread.start)?);
-            unread.start = event.end;
-            if may_fit(&body.bytes()[event.clone()]) {
-                let fields: Map<String, Value> = body.decode(event)?;
+    /// Those that may fit a search.
+    pub fn sifted_events(&self, sieve: &Sieve) -> Result<Vec<Event>, Error> {
+        let (body, mut events, mut run_bytes) = (self.body(), Vec::new(), 0);
+        let mut start = body.first_item(self.events.start)?;
+        while start < self.events.end {
+            let item = body.value_at(start)?;
+            start = item.end;
+            if let Some(run) = body.bytes_in(item.clone()) {
+                run_bytes += run.len();
+                body.check_runs(run_bytes)?;
+                self.read_run(run, |run| {
+                    let event = run.event()?;
+                    if sieve.may_fit_packed(&event) {
+                        events.push(Event::from_fields(event.into_fields()));
+                    }
+                    Some(())
+                })?;
+            } else if sieve.may_fit(&body.bytes()[item.clone()]) {
+                let fields: Map<String, Value> = body.decode(item)?;
                 if !fields.get("event").is_some_and(Value::is_string) {
                     return Err(body.head.damaged("an event has no name"));
                 }
-                return Ok(Some(Event::from_fields(fields)));
+                events.push(Event::from_fields(fields));
             }
         }
-        Ok(None)
+        Ok(events)
     }
 
     /// The chunk that holds the last tick.
     pub fn body(&self) -> &Body {
         self.body.as_ref().expect("a tick has been passed")
-    }
-
-    /// All the bytes of the last tick's events.
-    pub fn raw_events(&self) -> &[u8] {
-        &self.body().bytes()[self.events.clone()]
     }
 
     fn is_between_chunks(&self) -> bool {

@@ -1,12 +1,11 @@
 //! Calling a pack's dialect. Only the orders that it gives reach the match.
 
 use quarrel_rules::{Dialect, Function, Id, Origin};
-use quarrel_sim::{
-    Call, Callee, Cause, Command, NULL, ScriptValue, Scripts, Transaction, World, perception,
-};
+use quarrel_sim::{Call, Callee, Cause, Command, ScriptValue, Scripts, Transaction};
 use serde_json::Value;
 
 use super::Seat;
+use super::message::Message;
 use crate::game::views::secrecy::Retold;
 use crate::{Content, Match, Order};
 
@@ -53,14 +52,11 @@ pub enum Interpretation {
 /// Calls the dialect of a match as it is between two ticks.
 pub struct Interpreter<'a> {
     game: &'a mut Match,
-    /// A copy of the world as brains will see it on the next tick.
-    next_tick: World,
 }
 
 impl<'a> Interpreter<'a> {
-    /// It copies the world, so one serves all the seats of a tick.
     pub fn new(game: &'a mut Match) -> Self {
-        Self { next_tick: quarrel_sim::tick::foresee(game.world()), game }
+        Self { game }
     }
 
     /// The fields to add to `hello`.
@@ -69,13 +65,13 @@ impl<'a> Interpreter<'a> {
         Ok(self.json(&value))
     }
 
-    /// The messages for a seat: about the last tick's events too, if `with_events`, and its `notes`.
+    /// The messages for a seat, as JSON: about the last tick's events too, if `with_events`, and its `notes`.
     pub fn observe(
         &mut self,
         seat: Seat,
         with_events: bool,
         notes: &[Value],
-    ) -> Result<Vec<Value>, DialectError> {
+    ) -> Result<Vec<String>, DialectError> {
         let told = if with_events { self.game.retold_to(seat.0) } else { Vec::new() };
         let told = told.into_iter().map(|Retold { event, fields }| {
             let own = fields.into_iter().filter(|(key, _)| !matches!(&**key, "tick" | "event"));
@@ -85,16 +81,26 @@ impl<'a> Interpreter<'a> {
         });
         let events = ScriptValue::list(notes.iter().map(ScriptValue::from).chain(told));
         let (value, _) = self.call(|dialect| dialect.observe, seat, &[("events", events)])?;
-        match self.json(&value) {
-            Value::Null => Ok(Vec::new()),
-            Value::Array(messages) if messages.iter().all(Value::is_object) => Ok(messages),
-            _ => Err(DialectError::NotMessages),
-        }
+        let messages = match &value {
+            ScriptValue::Table(table) if table.fields.is_empty() => &table.list[..],
+            _ if self.json(&value).is_null() => &[],
+            _ => return Err(DialectError::NotMessages),
+        };
+        let text = |value| Message { value, world: self.game.world() }.object_text();
+        messages.iter().map(text).collect::<Option<_>>().ok_or(DialectError::NotMessages)
     }
 
     /// The orders that a message stands for.
     pub fn read(&mut self, seat: Seat, message: &Value) -> Result<Interpretation, DialectError> {
-        if self.next_tick.rules.game.dialect.as_ref().is_none_or(|dialect| dialect.read.is_none()) {
+        if self
+            .game
+            .world()
+            .rules
+            .game
+            .dialect
+            .as_ref()
+            .is_none_or(|dialect| dialect.read.is_none())
+        {
             return Ok(Interpretation::Refused("it has no `type` that the server knows".into()));
         }
         let (value, commands) = self.call(|it| it.read, seat, &[("message", message.into())])?;
@@ -107,7 +113,7 @@ impl<'a> Interpreter<'a> {
             if !seat.may_give(self.game, &order) {
                 return Ok(Interpretation::Refused("that order is not this seat's to give".into()));
             }
-            orders.push(Order::of(&self.next_tick, &order));
+            orders.push(Order::of(self.game.world(), &order));
         }
         Ok(Interpretation::Accepted {
             orders,
@@ -121,22 +127,18 @@ impl<'a> Interpreter<'a> {
         seat: Seat,
         fields: &[(&'static str, ScriptValue)],
     ) -> Result<(ScriptValue, Vec<Command>), DialectError> {
-        let team = seat.0.team(&self.next_tick);
-        self.game.with_numbering(seat.0, |it| {
-            perception::share_numbering(&mut self.next_tick, team, it)
-        });
-        let world = &self.next_tick;
+        let (team, source) = (seat.0.team(self.game.world()), seat.first_unit(self.game));
+        let (world, vm) = self.game.foresee_for(seat.0);
         let Some(function) = world.rules.game.dialect.as_ref().and_then(pick) else {
             return Ok(Default::default());
         };
-        let cause = Cause { source: seat.first_unit(self.game), team, ..Cause::default() };
+        let cause = Cause { source, team, ..Cause::default() };
         let mut call = Call::new(Callee::Linked(function), cause);
         call.state = Some(quarrel_sim::StateKey::Serial(0));
         (call.side, call.fields) = (Some(team), fields);
         // The match's own generator would tell a player its coming rolls.
         let rng = quarrel_sim::Rng::new(world.tick().into());
         let mut transaction = Transaction::new(rng);
-        let vm = self.game.simulation_mut().vm();
         vm.begin_round();
         let value = vm.call(world, &call, &mut transaction).map_err(|fault| {
             DialectError::Fault { origin: fault.origin, message: fault.message }
@@ -145,17 +147,6 @@ impl<'a> Interpreter<'a> {
     }
 
     fn json(&self, value: &ScriptValue) -> Value {
-        let mut json = value.to_json(&self.next_tick);
-        restore_nulls(&mut json);
-        json
-    }
-}
-
-fn restore_nulls(json: &mut Value) {
-    match json {
-        Value::String(text) if text == NULL => *json = Value::Null,
-        Value::Array(items) => items.iter_mut().for_each(restore_nulls),
-        Value::Object(fields) => fields.values_mut().for_each(restore_nulls),
-        _ => {}
+        serde_json::json!(Message { value, world: self.game.world() })
     }
 }

@@ -6,6 +6,7 @@ mod dialect;
 mod held;
 mod inspect;
 mod intervention;
+mod message;
 mod refusal;
 mod seat;
 mod viewport;

@@ -30,6 +30,17 @@ macro_rules! words {
             }
         }
 
+        impl Pack for $name {
+            fn form() -> Form {
+                Form::Word
+            }
+
+            #[inline(always)]
+            fn pack(&self, out: &mut Fields<'_>) -> Option<()> {
+                out.literal(self.name())
+            }
+        }
+
         impl Shown for $name {
             fn shown(&self) -> FieldValue<'_> {
                 FieldValue::Text(self.name())
@@ -74,6 +85,16 @@ macro_rules! events_with_ids {
                     _ => Self::Custom,
                 }
             }
+
+            /// How each of its fields is packed.
+            pub(super) fn forms(self) -> Vec<(Name, Form)> {
+                match self {
+                    $(Self::$variant => vec![
+                        $((super::declare::key!($field).into(), <$ty as Pack>::form()),)*
+                    ],)*
+                    Self::Custom => Vec::new(),
+                }
+            }
         }
 
         /// What happened.
@@ -109,6 +130,16 @@ macro_rules! events_with_ids {
                     )*})*
                     Self::Custom { .. } => {}
                 }
+            }
+
+            /// `None` if a field has no packed form.
+            #[inline(always)]
+            pub(super) fn pack(&self, out: &mut Fields<'_>) -> Option<()> {
+                match self {
+                    $(Self::$variant { $($field,)* } => {$(Pack::pack($field, out)?;)*})*
+                    Self::Custom { .. } => {}
+                }
+                Some(())
             }
 
             pub(super) fn each_unit(&self, visit: &mut impl FnMut(UnitId)) {

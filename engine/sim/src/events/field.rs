@@ -85,6 +85,18 @@ impl Field for Name {
     }
 }
 
+impl Field for Cow<'static, str> {
+    type Named = Name;
+
+    fn value(&self) -> Option<ScriptValue> {
+        Some(self.as_ref().into())
+    }
+
+    fn named(&self, _: &World) -> Name {
+        self.as_ref().into()
+    }
+}
+
 impl Field for ScriptValue {
     type Named = Box<Json>;
 

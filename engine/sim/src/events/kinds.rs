@@ -1,6 +1,8 @@
 //! Each kind of event and its fields, declared once. The comments here are also the tables of
 //! `docs/events.md` and the viewer's types.
 
+use std::borrow::Cow;
+
 use indexmap::IndexMap;
 use quarrel_rules::{Fixed, Name, Ticks};
 use quarrel_space::Point;
@@ -9,6 +11,7 @@ use serde_json::{Map, Value as Json};
 use super::declare::{events, words};
 use super::field::{Extra, Field};
 use super::named_field::{Entries, FieldValue, FinalUnit, NamedField, Shown, WhyStep};
+use super::packing::{Fields, Form, Pack};
 use super::schema::{DeclaredEvent, DeclaredField};
 use crate::{ScriptValue, UnitId, World};
 
@@ -54,7 +57,7 @@ events! {
             /// What it was to use.
             ability: Name,
             /// One of the [refusals](#refusals).
-            reason: Name,
+            reason: Cow<'static, str>,
             /// Only for a scenario's `equip` that the unit does not qualify for: the item.
             item: Extra<Name>,
             /// Only if it is `blocked` by terrain that also hides its target: `true`. The unit's own team is

@@ -5,15 +5,17 @@ use std::collections::VecDeque;
 use quarrel_rules::{Audience, Name, Rules};
 use quarrel_space::Point;
 
+use super::packing::Packer;
 use super::{Event, EventData, EventKind, Subscription};
 use crate::perception::Presence;
 use crate::teams::Seat;
 use crate::{ScriptValue, Step, Tick, UnitId, World, perception};
 
-/// Where a tick's events go: to the host, and to the systems that listen for them.
+/// Where a tick's events go: to the host, to its recording, and to the systems that listen for them.
 pub(crate) struct EventLog<'a> {
     for_host: &'a mut Vec<Event>,
-    /// The kinds that the host wants; and those, with the ones that systems listen to.
+    recording: Option<&'a mut Packer>,
+    /// The kinds that the host wants; and those, with the ones that anything else does.
     subscribed: Subscription,
     wanted: Subscription,
     /// Events that systems have yet to hear, each with the depth of effects that it happened at.
@@ -25,8 +27,10 @@ impl<'a> EventLog<'a> {
         for_host: &'a mut Vec<Event>,
         subscribed: Subscription,
         hooked: Subscription,
+        recording: Option<&'a mut Packer>,
     ) -> Self {
-        Self { for_host, subscribed, wanted: subscribed.with(hooked), unheard: VecDeque::new() }
+        let wanted = if recording.is_some() { Subscription::ALL } else { subscribed.with(hooked) };
+        Self { for_host, recording, subscribed, wanted, unheard: VecDeque::new() }
     }
 
     #[inline(always)]
@@ -96,21 +100,26 @@ pub(crate) fn report(
     data: EventData,
     more: Vec<(Name, ScriptValue)>,
 ) {
+    if let Some(recording) = &mut tick.events.recording {
+        recording.add(tick.world, &data, &more);
+    }
+    if tick.events.subscribed.with(tick.world.hooked).has(data.kind()) {
+        tell_listeners(tick, about, at, data, more);
+    }
+}
+
+#[inline(never)]
+fn tell_listeners(
+    tick: &mut Tick<'_>,
+    about: Option<UnitId>,
+    at: Option<Point>,
+    data: EventData,
+    more: Vec<(Name, ScriptValue)>,
+) {
     let (kind, rules) = (data.kind(), tick.rules);
     let audience = audience_of(rules, kind, data.name());
     let at = at.or_else(|| about.map(|id| tick.world[id].at));
-    let (cast, why) = Default::default();
-    let mut event = Event {
-        tick: tick.world.tick(),
-        data,
-        more,
-        audience,
-        about,
-        at,
-        cast,
-        why,
-        expected_cells: None,
-    };
+    let mut event = Event { about, at, ..Event::new(tick.world.tick(), data, more, audience) };
     if tick.world.hooked.has(kind) && rules.event_hooks.iter().any(|it| *it.0 == *event.data.name())
     {
         tick.events.unheard.push_back((event.clone(), tick.budget.depth()));
@@ -150,7 +159,6 @@ pub fn would_hear(
     {
         return perception::sees_place(world, seat.team(world), at);
     }
-    let (more, cast, why) = Default::default();
-    let event = Event { tick, data, more, audience, about, at, cast, why, expected_cells: None };
+    let event = Event { about, at, ..Event::new(tick, data, Vec::new(), audience) };
     perception::retell(world, seat, &event, &mut Default::default()).is_some()
 }

@@ -6,6 +6,7 @@ mod kinds;
 mod log;
 mod named;
 mod named_field;
+pub mod packing;
 #[cfg(test)]
 mod page;
 mod schema;
@@ -80,6 +81,17 @@ pub struct Event {
 }
 
 impl Event {
+    /// One that is about no unit and no place.
+    fn new(
+        tick: Ticks,
+        data: EventData,
+        more: Vec<(Name, ScriptValue)>,
+        audience: Audience,
+    ) -> Self {
+        let (about, at, cast, expected_cells, why) = Default::default();
+        Self { tick, data, more, audience, about, at, cast, expected_cells, why }
+    }
+
     /// Its fields as scripts get them, without `tick` and `event`.
     pub fn fields(&self) -> Vec<(Name, ScriptValue)> {
         let mut fields = Vec::new();

@@ -153,6 +153,20 @@ impl Batch {
         std::iter::from_fn(move || reader.next(world, world.tick().saturating_add(1)))
     }
 
+    /// The unit, the ability and the target of each order, as [`orders`](Self::orders) gives them.
+    /// `None` if any has more than those.
+    #[inline]
+    pub fn plain_orders<'a>(
+        &'a self,
+        world: &'a World,
+    ) -> Option<impl Iterator<Item = (UnitId, Id<Ability>, Target)> + 'a> {
+        let tick = world.tick().saturating_add(1);
+        let plain = move |&(unit, Act { ability, aim }): &(UnitId, Act)| {
+            Some((unit, ability, aim?.target(world, unit, tick)))
+        };
+        self.detailed.is_empty().then(|| self.entries.iter().filter_map(plain))
+    }
+
     pub(super) fn read(&self) -> Reader<'_> {
         Reader { entries: &self.entries, detailed: self.detailed.iter() }
     }

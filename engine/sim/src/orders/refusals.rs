@@ -122,7 +122,11 @@ pub(crate) fn report(
         Refused {
             unit,
             ability: tick.rules.reported_name(ability).clone(),
-            reason: if is_behind_wall { "blocked" } else { grounds.reason() }.into(),
+            reason: match &grounds {
+                _ if is_behind_wall => "blocked".into(),
+                Grounds::Check(refusal) => refusal.name().into(),
+                Grounds::Hook(_) => grounds.reason().to_owned().into(),
+            },
             item: Extra::Absent,
             unseen: if is_behind_wall { Extra::Present(true) } else { Extra::Absent },
         }

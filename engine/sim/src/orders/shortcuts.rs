@@ -6,16 +6,21 @@ use std::sync::Arc;
 
 use quarrel_rules::{Ability, BareMove, Id, Phase, Relation, ShortHops, Ticks};
 use quarrel_space::{Point, prefetch};
+use smallvec::SmallVec;
 
 use super::line::Turn;
 use super::{Aim, Pending, Source};
 use crate::ability::LastUse;
-use crate::units::{AHEAD, DerivedStats, Movers, UnitExtras};
+use crate::events::{Extra, MoveReason, emit};
+use crate::units::{AHEAD, DerivedStats, Movers, UnitExtras, touched};
 use crate::{EventKind, Target, Tick, Unit, UnitId, World, teams};
 
 /// Orders are taken so many at a time, in one short loop after another. Each loop starts to fetch
 /// from memory what the next one reads.
 const CHUNK: usize = 32;
+/// Bare moves are reported so many at a time.
+const MOST_UNTOLD: usize = 128;
+const MOVE_EVENTS: [EventKind; 3] = [EventKind::Used, EventKind::Moved, EventKind::Refused];
 
 /// Adds to `turns` each of `orders`, but for those for one tick that are aimed where they find no unit
 /// that they could be used on. Those would be refused, for as long as no unit moves, enters or
@@ -71,8 +76,8 @@ fn place_aimed_at(world: &World, pending: &Pending) -> Option<Point> {
     }
 }
 
-/// Resolves the leading turns that are bare moves and need only a test for room, unless something
-/// listens for their events. Returns how many there were.
+/// Resolves the leading turns that are bare moves and need only a test for room, and reports them.
+/// Returns how many there were.
 #[inline(never)]
 pub(super) fn make_bare_moves(
     tick: &mut Tick<'_>,
@@ -80,16 +85,23 @@ pub(super) fn make_bare_moves(
     orders: &[Pending],
     turns: &[Turn],
 ) -> usize {
-    if tick.events.wants(EventKind::Used)
-        || tick.events.wants(EventKind::Moved)
-        || !tick.is_settled()
-    {
+    if !tick.is_settled() {
         return 0;
     }
     let turns = &turns[..tick.budget.simple_orders_left().min(turns.len() as u64) as usize];
+    let [wants_uses, wants_moves, wants_refusals] = MOVE_EVENTS.map(|it| tick.events.wants(it));
+    // Events come after the moves, so they must be of a sort that reads nothing of the world.
+    let tells = (wants_uses | wants_moves | wants_refusals)
+        && !tick.world.has_fog()
+        && tick.world.provenance.is_none()
+        && !MOVE_EVENTS.iter().any(|&kind| tick.world.hooked.has(kind));
+    if !tells && (wants_uses || wants_moves) {
+        return 0;
+    }
+    let turns = if tells { &turns[..turns.len().min(MOST_UNTOLD)] } else { turns };
+    let mut untold = SmallVec::<[Attempt; MOST_UNTOLD]>::new();
     // In fog, a move that finds no room is not always refused.
-    let tells_refusals =
-        tick.events.wants(EventKind::Refused) || phase.check_first || tick.world.has_fog();
+    let judges_refusals = phase.check_first || tick.world.has_fog();
     let (rules, now, fetches) = (tick.rules, tick.world.tick(), tick.world.units.outgrow_cache());
     let Some(mut movers) = Movers::new(tick.world) else { return 0 };
     let (mut rest, mut uses) = (turns, 0);
@@ -107,22 +119,73 @@ pub(super) fn make_bare_moves(
         {
             break;
         }
-        let refusal_matters = tells_refusals || source == Source::Standing;
+        let refusal_matters = judges_refusals
+            || source == Source::Standing
+            || wants_refusals && !(tells && source == Source::Once);
         let run = Run { orders, id, ability, source, shared, used, now, refusal_matters, fetches };
         let before = rest.len();
-        if let BareMove::Jump { short, .. } = how
-            && !refusal_matters
-        {
-            uses += run.hop(&mut movers, short, &mut rest);
+        if tells {
+            uses += run.go(&mut movers, how, &mut rest, |attempt| untold.push(attempt));
+        } else {
+            if let BareMove::Jump { short, .. } = how
+                && !refusal_matters
+            {
+                uses += run.hop(&mut movers, short, &mut rest);
+            }
+            uses += run.go(&mut movers, how, &mut rest, drop);
         }
-        uses += run.go(&mut movers, how, &mut rest);
         if rest.len() == before {
             break;
         }
     }
-    tick.world.serials.skip(uses);
+    match tells {
+        true => untold.iter().for_each(|attempt| tell(tick, attempt)),
+        false => tick.world.serials.skip(uses),
+    }
     tick.budget.spend_simple_orders(uses);
     turns.len() - rest.len()
+}
+
+/// A bare move that has been made or refused.
+#[derive(Clone, Copy)]
+struct Attempt<'a> {
+    order: &'a Pending,
+    from: Point,
+    to: Point,
+    had_room: bool,
+}
+
+/// Numbers a use, and reports what the pipeline would have.
+#[inline(always)]
+fn tell(tick: &mut Tick<'_>, &Attempt { order, from, to, had_room }: &Attempt<'_>) {
+    let (unit, name) = (order.unit, tick.rules.reported_name(order.ability));
+    if !had_room {
+        if !order.is_silent {
+            emit!(tick, Some(unit), at: from, Refused {
+                unit,
+                ability: name.clone(),
+                reason: "blocked".into(),
+                item: Extra::Absent,
+                unseen: Extra::Absent,
+            });
+        }
+        return;
+    }
+    touched::note(tick.world, unit);
+    let serial = tick.world.serials.take();
+    emit!(tick, Some(unit), at: from, Used {
+        unit,
+        ability: name.clone(),
+        target: (from == to).then_some(unit),
+        at: to,
+        r#use: serial,
+        args: Extra::Absent,
+    });
+    if from != to {
+        let is_step = tick.rules[order.ability].plan.bare_move == Some(BareMove::Step);
+        let reason = if is_step { MoveReason::Step } else { MoveReason::Teleport };
+        emit!(tick, Some(unit), at: to, Moved { unit, from, to, reason });
+    }
 }
 
 /// What a run of bare moves has in common. Its methods take turns off the front of a list for as long
@@ -139,7 +202,7 @@ struct Run<'a> {
     fetches: bool,
 }
 
-impl Run<'_> {
+impl<'a> Run<'a> {
     /// Whether an order belongs to it, unless its unit's extras say otherwise.
     #[inline(always)]
     fn includes(&self, pending: &Pending, unit: &Unit) -> bool {
@@ -152,7 +215,13 @@ impl Run<'_> {
     }
 
     #[inline(never)]
-    fn go(&self, movers: &mut Movers<'_>, how: BareMove, turns: &mut &[Turn]) -> u64 {
+    fn go(
+        &self,
+        movers: &mut Movers<'_>,
+        how: BareMove,
+        turns: &mut &[Turn],
+        mut note: impl FnMut(Attempt<'a>),
+    ) -> u64 {
         // An order for one tick may replace a standing one, and an earlier step may have been slow.
         let is_unbound = |extras: &UnitExtras| {
             (self.source != Source::Once || extras.standing.is_empty())
@@ -174,7 +243,10 @@ impl Run<'_> {
             if self.refusal_matters && unit.at != to && !movers.cells.is_free(to) {
                 break;
             }
-            uses += u64::from(movers.move_if_room(pending.unit, to, self.used));
+            let from = unit.at;
+            let had_room = movers.move_if_room(pending.unit, to, self.used);
+            note(Attempt { order: pending, from, to, had_room });
+            uses += u64::from(had_room);
             *turns = later;
         }
         uses

@@ -21,6 +21,7 @@ pub use self::rng::Rng;
 pub use self::schedule::foresee;
 pub(crate) use self::schedule::{phase_runs, stage_runs};
 use crate::events::EventLog;
+use crate::events::packing::Packer;
 use crate::orders::Batch;
 use crate::scripts::{self, hooks};
 use crate::units::{gear, life};
@@ -90,6 +91,7 @@ pub struct Host<'a> {
     /// The kinds of event to append to `events`.
     subscription: Subscription,
     events: &'a mut Vec<Event>,
+    recording: Option<&'a mut Packer>,
 }
 
 impl<'a> Host<'a> {
@@ -98,7 +100,12 @@ impl<'a> Host<'a> {
         subscription: Subscription,
         events: &'a mut Vec<Event>,
     ) -> Self {
-        Self { scripts, subscription, events }
+        Self { scripts, subscription, events, recording: None }
+    }
+
+    /// Gives every event to a recording as well, whatever is subscribed to.
+    pub fn recording_to(self, recording: Option<&'a mut Packer>) -> Self {
+        Self { recording, ..self }
     }
 }
 
@@ -141,7 +148,7 @@ fn with_tick(world: &mut World, host: Host<'_>, work: impl FnOnce(&mut Tick<'_>)
     let rules = world.rules.clone();
     scripts::memory::begin_round(world);
     host.scripts.begin_round();
-    let events = EventLog::new(host.events, host.subscription, world.hooked);
+    let events = EventLog::new(host.events, host.subscription, world.hooked, host.recording);
     let budget = Budget::new(world);
     work(&mut Tick { world, rules: &rules, events, scripts: host.scripts, budget });
     world.progress.take_verdict();

@@ -162,6 +162,30 @@ impl Pose {
     }
 }
 
+/// The pose of a living unit that has nothing of its own but these.
+#[derive(Clone, Copy, PartialEq)]
+pub struct BarePose {
+    pub kind: Id<UnitType>,
+    pub team: TeamId,
+    pub at: Point,
+    pub hp: Fixed,
+}
+
+impl BarePose {
+    /// With the ability that the unit has used on this tick, which is ready again on the next.
+    #[inline]
+    pub fn of(world: &World, id: UnitId) -> Option<(Self, Option<Id<Ability>>)> {
+        let unit @ &Unit { kind, team, at, hp, .. } = &world[id];
+        let (used_on, ability): (Ticks, _) = unit.last_use.into();
+        let used = (used_on == world.tick() && used_on != 0).then_some(ability);
+        (unit.alive && unit.own_extras().is_none()).then_some((Self { kind, team, at, hp }, used))
+    }
+
+    pub fn to_pose(self) -> Pose {
+        Pose { team: self.team, at: self.at, hp: self.hp, ..Pose::blank(self.kind) }
+    }
+}
+
 /// The longest wait stands for any that is longer, so it does not count down.
 fn end_of_wait(now: Ticks, wait: Ticks) -> u64 {
     if wait == Ticks::MAX { u64::MAX } else { u64::from(now) + u64::from(wait) }

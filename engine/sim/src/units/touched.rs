@@ -33,12 +33,18 @@ fn note_once(units: &mut Vec<UnitId>, id: UnitId) {
     }
 }
 
+/// For a unit that has been changed in bulk.
+#[inline(always)]
+pub(crate) fn note(world: &mut World, id: UnitId) {
+    world.units.touched.note(id);
+}
+
 /// Regeneration goes through units in bulk, so this notes beforehand those that it will change.
 #[inline]
 pub(super) fn note_the_wounded(world: &mut World) {
-    if world.units.touched.0.is_some() {
-        let wounded = Vec::from_iter(world.units.living().filter(|&id| regains_hp(&world[id])));
-        wounded.into_iter().for_each(|id| world.units.touched.note(id));
+    if let Some(mut touched) = world.units.touched.0.take() {
+        touched.extend(world.units.living().filter(|&id| regains_hp(&world[id])));
+        world.units.touched.0 = Some(touched);
     }
 }
 

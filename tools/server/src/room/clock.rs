@@ -4,11 +4,13 @@ use std::time::{Duration, Instant};
 
 use quarrel_host::{Content, Pacer, internal};
 
+use crate::pool::{BEAT, Pool};
 use crate::{Mode, Spec};
 
 const LOCKSTEP_DEADLINE: Duration = Duration::from_secs(1);
 /// Programs take a while to start.
 const FIRST_DEADLINE: Duration = Duration::from_secs(10);
+const SLOWEST_ON_BEAT: Duration = Duration::from_secs(1);
 
 pub struct Clock {
     pacer: Pacer,
@@ -141,6 +143,22 @@ impl Clock {
     pub fn count_tick(&mut self, now: Instant) -> Option<Duration> {
         self.played = Some(now);
         self.pacer.count_tick(now)
+    }
+
+    /// Puts the next tick off to a beat of the pool, if all that follow would then fall on one too.
+    pub fn join_beat(&mut self, content: &Content, pool: &Pool, now: Instant) {
+        let period =
+            Duration::try_from_secs_f64((content.ticks_per_second() * self.speed()).recip());
+        if let Ok(period) = period
+            && (BEAT..=SLOWEST_ON_BEAT).contains(&period)
+            && period.as_nanos().is_multiple_of(BEAT.as_nanos())
+            && self.mode(content) == Mode::RealTime
+            && !self.is_paused()
+            && let Some(due) = self.pacer.next_due(now)
+            && let Some(start) = pool.beat_from(due).checked_sub(period)
+        {
+            self.pacer.start_from(start);
+        }
     }
 
     /// Starts the time that the players have to answer.

@@ -1,9 +1,10 @@
 //! How other threads reach a room.
 
 use std::sync::mpsc::{self, Receiver, Sender};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::Room;
+use crate::pool::{Pool, TaskId};
 use crate::protocol::Status;
 use crate::{ErrorCode, Problem};
 
@@ -13,17 +14,20 @@ pub struct RoomHandle {
     pub name: String,
     jobs: Sender<RoomJob>,
     status: Mutex<Status>,
+    pool: Arc<Pool>,
+    pub(super) task: TaskId,
 }
 
 impl RoomHandle {
-    pub(super) fn new(name: String) -> (Self, Receiver<RoomJob>) {
+    pub(super) fn new(name: String, pool: Arc<Pool>) -> (Self, Receiver<RoomJob>) {
         let (jobs, inbox) = mpsc::channel();
-        (Self { name, jobs, status: Mutex::default() }, inbox)
+        (Self { name, jobs, status: Mutex::default(), task: pool.new_id(), pool }, inbox)
     }
 
     /// Has the room do something between two ticks. A room that has closed drops it.
     pub fn send(&self, job: impl FnOnce(&mut Room) + Send + 'static) {
         _ = self.jobs.send(Box::new(job));
+        self.pool.wake(self.task);
     }
 
     pub async fn ask<T: Send + 'static>(

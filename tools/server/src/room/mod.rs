@@ -1,6 +1,6 @@
-//! One match, or one series of them, on a thread of its own.
+//! One match, or one series of them.
 //!
-//! A [`Room`] joins parts that each keep their own state. Its loop is here. Its other methods are in
+//! A [`Room`] joins parts that each keep their own state. Its turn is here. Its other methods are in
 //! `connections` (coming, going and seats), `requests` (clients' messages), `admin` (commands),
 //! `reloading` and `editing` (changes of rules), `saving` (characters), `turns` (ending those),
 //! `planning` (orders that it holds), `rematch` (the next match), and `reports` and `notices` (what it sends unasked).
@@ -33,7 +33,9 @@ use std::sync::mpsc::Receiver;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use quarrel_host::internal::{AssetFile, NamedData, Seat, find_asset_files, named, pending_events};
+use quarrel_host::internal::{
+    AssetFile, NamedData, Seat, SharedContent, find_asset_files, named, pending_events,
+};
 use quarrel_host::{Content, Event, Match, Watcher};
 
 use self::change_queue::ChangeQueue;
@@ -51,13 +53,16 @@ use self::seed::Secrecy;
 use crate::content_source::{Change, ContentSource};
 use crate::hub::Hub;
 use crate::net::{bot, link};
+use crate::pool::Task;
 use crate::protocol::ServerMessage;
 use crate::shelf::Shelf;
 use crate::workbench::Workbench;
-use crate::{Mode, Problem, STACK_BYTES, Spec};
+use crate::{Mode, Problem, Spec};
 
 /// How often an idle room looks for saved files, and for clients that have caught up.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
+/// A room that watches no files is not idle while it has a tick due within this time.
+const BUSY_INTERVAL: Duration = Duration::from_millis(125);
 /// However many jobs wait, a tick that is due comes after this many.
 const JOBS_AT_ONCE: usize = 256;
 const SAVE_INTERVAL: Duration = Duration::from_secs(5);
@@ -69,11 +74,14 @@ const ABANDONED: Duration = Duration::from_secs(600);
 pub struct Room {
     hub: Arc<Hub>,
     handle: Arc<RoomHandle>,
+    inbox: Receiver<RoomJob>,
     spec: Spec,
     source: ContentSource,
     /// `None` if the match would not outlast the server anyway.
     shelf: Option<Shelf>,
     game: Match,
+    /// What its match began with, which other rooms may be playing too.
+    shared: Option<Arc<SharedContent>>,
     secrecy: Secrecy,
     round: Round,
     marks: Marks,
@@ -103,18 +111,19 @@ pub struct Room {
 pub fn spawn(
     hub: Arc<Hub>,
     name: String,
-    Opening { spec, source, game, replay, shelf, secrecy }: Opening,
-) -> Result<(Arc<RoomHandle>, JoinHandle<()>), Problem> {
+    Opening { spec, source, game, shared, replay, shelf, secrecy }: Opening,
+) -> Result<Arc<RoomHandle>, Problem> {
     for seat in spec.seats.iter().chain(spec.bots.keys()) {
         Seat::named(&game, seat)?;
     }
-    let (handle, inbox) = RoomHandle::new(name);
+    let (handle, inbox) = RoomHandle::new(name, hub.pool.clone());
     let (handle, now) = (Arc::new(handle), Instant::now());
     for (seat, command) in &spec.bots {
         bot::start(&hub, &handle, seat, command)?;
     }
     let mut room = Room {
-        hub,
+        hub: hub.clone(),
+        inbox,
         handle: handle.clone(),
         marks: replay.as_ref().map(|replay| Marks::of(&replay.recording)).unwrap_or_default(),
         round: replay.map_or_else(|| Round::new(1, &game), Round::of_replay),
@@ -130,6 +139,7 @@ pub fn spawn(
         source,
         shelf,
         game,
+        shared,
         secrecy,
         watcher: None,
         writers: Vec::new(),
@@ -141,25 +151,40 @@ pub fn spawn(
     };
     room.begin_round();
     room.post_status();
-    let thread = std::thread::Builder::new().name("quarrel-match".into()).stack_size(STACK_BYTES);
-    Ok((handle, thread.spawn(move || room.run(inbox))?))
+    handle.send(Room::watch_files);
+    hub.pool.start(handle.task, Box::new(room))?;
+    Ok(handle)
+}
+
+impl Task for Room {
+    fn take_turn(mut self: Box<Self>) -> Option<(Box<dyn Task>, Instant)> {
+        let _span = tracing::info_span!("match", name = self.handle.name).entered();
+        let played = catch_unwind(AssertUnwindSafe(|| {
+            let loan = self.shared.as_ref().and_then(|shared| shared.lend_vm(&mut self.game));
+            let alarm = self.do_what_is_due();
+            loan.into_iter().for_each(|loan| loan.end(&mut self.game));
+            if self.closing {
+                self.game.stop_recording();
+            }
+            alarm
+        }));
+        match played {
+            Ok(alarm) if !self.closing => return Some((self, alarm)),
+            Ok(_) => {}
+            Err(_) => {
+                tracing::error!("a bug in Quarrel has ended the match");
+                self.hub.metrics.failures.inc();
+            }
+        }
+        // The pool must hear that the turn is over, whatever happens.
+        _ = catch_unwind(AssertUnwindSafe(|| self.close()));
+        None
+    }
 }
 
 impl Room {
-    fn run(mut self, inbox: Receiver<RoomJob>) {
-        let _span = tracing::info_span!("match", name = self.handle.name).entered();
-        let played = catch_unwind(AssertUnwindSafe(|| {
-            self.watch_files();
-            while !self.closing {
-                self.run_once(&inbox);
-            }
-            self.game.stop_recording();
-        }));
+    fn close(mut self) {
         self.save_characters();
-        if played.is_err() {
-            tracing::error!("a bug in Quarrel has ended the match");
-            self.hub.metrics.failures.inc();
-        }
         if self.spec.once && !self.is_over() {
             self.hub.conclude(Err(Problem::refused("the match was stopped before its end")));
         }
@@ -169,16 +194,18 @@ impl Room {
         let closed = RoomHandle::closed();
         self.clients.all().for_each(|client| client.outbox().say_goodbye(Some(&closed)));
         let writers = std::mem::take(&mut self.writers);
-        drop((self, inbox));
+        drop(self);
         writers.into_iter().for_each(|writer| _ = writer.join());
     }
 
-    /// Waits for whatever comes next, and does it.
-    fn run_once(&mut self, inbox: &Receiver<RoomJob>) {
-        let until_tick = self.due().map(|due| due.saturating_duration_since(Instant::now()));
-        let first = inbox.recv_timeout(until_tick.unwrap_or(POLL_INTERVAL).min(POLL_INTERVAL));
-        for job in first.into_iter().chain(inbox.try_iter()).take(JOBS_AT_ONCE) {
+    /// Returns when there may be more to do, if no job comes sooner.
+    fn do_what_is_due(&mut self) -> Instant {
+        let mut jobs = 0;
+        while jobs < JOBS_AT_ONCE
+            && let Ok(job) = self.inbox.try_recv()
+        {
             job(self);
+            jobs += 1;
         }
         self.reload_saved_files();
         let marks = self.marks.add_pending(pending_events(&self.game));
@@ -194,6 +221,16 @@ impl Room {
         self.post_notices();
         self.post_status();
         self.clean_up();
+        if jobs == JOBS_AT_ONCE { Instant::now() } else { self.next_alarm() }
+    }
+
+    fn next_alarm(&mut self) -> Instant {
+        let (due, now) = (self.due(), Instant::now());
+        let poll = self.hub.pool.beat_from(now + POLL_INTERVAL);
+        match due {
+            Some(due) if self.watcher.is_none() && due <= now + BUSY_INTERVAL => due,
+            _ => due.map_or(poll, |due| due.min(poll)),
+        }
     }
 
     /// When the next tick is to be played, unless something happens first. `None` is never.
@@ -230,6 +267,7 @@ impl Room {
         if let Some(late) = self.clock.count_tick(started) {
             self.hub.metrics.lateness_seconds.observe(late.as_secs_f64());
         }
+        self.clock.join_beat(self.game.content(), &self.hub.pool, started);
         let events = self.game.step();
         if !self.is_mid_turn() {
             self.clock.ask(started);

@@ -1,7 +1,9 @@
 //! The three ways that a room begins: a new match, a branch of another, or a replay file.
 
+use std::sync::Arc;
+
 use quarrel_host::internal::{
-    Intervention, chosen_length, intervene, note_admin_action, resume, seats,
+    Intervention, SharedContent, chosen_length, intervene, note_admin_action, resume, seats,
 };
 use quarrel_host::{Bundle, Content, Loader, Match, Options, Orders, Resume};
 
@@ -19,6 +21,7 @@ pub struct Opening {
     pub spec: Spec,
     pub(super) source: ContentSource,
     pub(super) game: Match,
+    pub(super) shared: Option<Arc<SharedContent>>,
     pub(super) replay: Option<OpenedReplay>,
     pub(super) shelf: Option<Shelf>,
     pub(super) secrecy: Secrecy,
@@ -57,6 +60,7 @@ impl Room {
 impl Opening {
     /// With a `shelf`, its bundles are put back on, and later ones are kept there.
     pub fn new(
+        hub: &Hub,
         spec: Spec,
         loader: Loader,
         shelf: Option<(Shelf, Vec<Bundle>)>,
@@ -65,8 +69,9 @@ impl Opening {
         let (source, content) =
             ContentSource::new(loader, spec.entries()?, bundles.unwrap_or_default())?;
         content.warnings().iter().for_each(|warning| tracing::warn!("{warning}"));
-        let (game, secrecy) = (start(&spec, &content, 0)?, Secrecy::of(&spec));
-        Ok(Self { game, spec, source, replay: None, shelf, secrecy })
+        let shared = hub.contents.share(&content);
+        let (game, secrecy) = (start(&spec, shared.content(), 0)?, Secrecy::of(&spec));
+        Ok(Self { game, shared: Some(shared), spec, source, replay: None, shelf, secrecy })
     }
 
     /// Plays on from a tick of a recording, under the rules as they now are, with no seat taken.
@@ -88,7 +93,15 @@ impl Opening {
         for seat in seats(&game).into_iter().filter(|seat| seat.held) {
             intervene(&mut game, Intervention::Hold { seat: seat.name, held: false })?;
         }
-        Ok(Self { spec, source, game, replay: None, shelf: None, secrecy: Secrecy::Always })
+        Ok(Self {
+            spec,
+            source,
+            game,
+            shared: None,
+            replay: None,
+            shelf: None,
+            secrecy: Secrecy::Always,
+        })
     }
 
     pub fn replay(bytes: &[u8], hub: &Hub) -> Result<Self, Problem> {
@@ -101,6 +114,7 @@ impl Opening {
             spec: Spec::default(),
             source,
             game,
+            shared: None,
             shelf: None,
             secrecy: Secrecy::UntilTheEnd,
             replay: Some(OpenedReplay { recording, first_tick: first }),

@@ -129,7 +129,9 @@ impl Room {
         source: ContentSource,
         content: &Content,
     ) -> Result<(), Problem> {
-        let game = opening::start(&self.spec, content, self.rotated)?;
+        let shared = self.hub.contents.share(content);
+        let game = opening::start(&self.spec, shared.content(), self.rotated)?;
+        self.shared = Some(shared);
         self.next_round(game, source);
         Ok(())
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::thread::JoinHandle;
 use std::time::Instant;
 
-use quarrel_host::Match;
+use quarrel_host::{Match, internal};
 
 use crate::recording::{Destination, Recording};
 
@@ -49,6 +49,10 @@ impl Round {
         };
         let (writer, thread) = self.recording.writer(folder.map(to))?;
         game.record(writer);
+        if folder.is_none() {
+            // A nameless file is read only through the room, which flushes it first.
+            internal::flush_only_on_demand(game);
+        }
         Ok(thread)
     }
 

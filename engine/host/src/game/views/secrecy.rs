@@ -61,6 +61,17 @@ impl Match {
         })
     }
 
+    /// The world as a seat's brains would find it on the next tick, and the VM to ask about it.
+    pub(crate) fn foresee_for(&mut self, seat: Seat) -> (&World, &mut quarrel_lua::Vm) {
+        let (tick, team) = (self.tick(), seat.team(self.world()));
+        let mut numberings = self.feed.numberings();
+        let (numbering, (world, vm)) =
+            (numberings.entry(team).or_default(), self.simulation.foresee());
+        numbering.age(tick);
+        perception::share_numbering(world, team, numbering);
+        (world, vm)
+    }
+
     /// Lends out the numbers by which a seat's team knows uses, shots and areas.
     pub(crate) fn with_numbering<R>(
         &self,

@@ -8,6 +8,7 @@
 
 use super::sides::{StoredTeam, StoredTurn};
 use quarrel_rules::{Definition, Fixed, Id, Name, Position, Ticks};
+use quarrel_sim::events::packing::Told;
 use quarrel_sim::events::{Coordinates, NamedData};
 use quarrel_sim::units::pose::{Pose, PosedStatus};
 use quarrel_sim::{UnitId, World};
@@ -91,6 +92,15 @@ pub enum Implied {
 }
 
 impl Implied {
+    /// What [`implied`] will make of an event that has been packed.
+    #[inline]
+    pub fn of(told: &Told) -> Option<Self> {
+        match told {
+            Told::At(at) => Some(Self::At(*at)),
+            Told::Hp(hp) => fixed(hp).map(Self::Hp),
+        }
+    }
+
     pub fn apply(self, pose: &mut Pose) {
         match self {
             Self::At(at) => pose.at = at,

@@ -4,10 +4,12 @@
 //! changes, which `tracker` has written down. For one that does not, `inference` works them out from
 //! its events.
 
+mod bare;
 mod cast;
 mod change;
 mod inference;
 mod orders;
+mod poses;
 mod scenery;
 mod sides;
 mod tracker;
@@ -143,9 +145,11 @@ impl Drawing {
         };
         let body = self.reader.body().inner(changes.0);
         let changes: Vec<Change> = body.value()?;
-        change::apply(changes, &self.events, &mut self.cast, &mut self.scenery).ok_or_else(|| {
-            body.head.damaged(format_args!("a change on tick {} does not fit", frame.tick))
-        })
+        change::apply(changes, &self.events, &mut self.cast, &mut self.scenery).ok_or_else(
+            || body.head.damaged(format_args!("a change on tick {} does not fit", frame.tick)),
+        )?;
+        let (Some(run), mut gain) = (frame.bare, 0) else { return Ok(()) };
+        self.reader.read_run(&run.0, |run| bare::apply_one(run, &mut gain, &mut self.cast))
     }
 
     /// No `migrate` hook runs. What those did is among the tick's events.

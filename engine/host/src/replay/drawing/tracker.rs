@@ -3,21 +3,21 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use quarrel_rules::{Definition, Id, Name};
+use quarrel_sim::events::packing::{GlossaryWriter, Told};
 use quarrel_sim::units::pose::{Pose, PosedStatus};
 use quarrel_sim::{ScriptValue, TeamId, UnitId, World};
-use rustc_hash::FxHashMap;
 
-use super::change::{Change, StoredStatus, UnitChange, implied};
+use super::bare::BareChanges;
+use super::change::{Change, Implied, StoredStatus, UnitChange, implied};
+use super::poses::{Poses, Tracked};
 use super::scenery::{Area, Published, Scenery, Shot};
 use crate::Event;
+use crate::replay::stored::{Bytes, Frame};
 
 /// The match as a reader of the file would have it, so far. It holds for as long as units keep their
 /// ids, which is for as long as the world can tell which were touched.
 pub struct Tracker {
-    /// Of the living.
-    poses: FxHashMap<UnitId, Pose>,
-    /// Those with a charge that is growing. It does not count down as a cooldown does.
-    charging: Vec<UnitId>,
+    poses: Poses,
     /// How many there have been.
     units: usize,
     teams: usize,
@@ -31,11 +31,11 @@ pub struct Tracker {
 
 impl Tracker {
     pub fn new(world: &World) -> Self {
-        let poses =
-            FxHashMap::from_iter(world.units.in_match().map(|id| (id, Pose::of(world, id))));
-        let charging = world.units.in_match().filter(|id| is_charging(world, *id, &poses[id]));
+        let mut poses = Poses::default();
+        for id in world.units.in_match() {
+            track(&mut poses, world, id, Tracked::of(world, id));
+        }
         Self {
-            charging: charging.collect(),
             poses,
             units: world.units.count(),
             teams: world.teams.ids().len(),
@@ -51,50 +51,71 @@ impl Tracker {
         self.scenery.halt();
     }
 
-    /// The changes of the tick that has led to `world`, as they are stored.
-    pub fn changes(&mut self, world: &World, touched: &[UnitId], events: &[Event]) -> Vec<u8> {
+    /// Notes the units that a tick has touched, and what its events say of them.
+    pub fn take_in(
+        &mut self,
+        world: &World,
+        touched: &[UnitId],
+        announced: &[Event],
+        told: &[(UnitId, Told)],
+    ) {
+        touched.iter().for_each(|&id| self.poses.mark(id));
+        let own = told.iter().filter_map(|(id, told)| Some((*id, Implied::of(told)?)));
+        for (id, change) in announced.iter().filter_map(|event| implied(world, event)).chain(own) {
+            self.poses.apply(id, change);
+        }
+    }
+
+    /// Gives a frame the changes of the tick that has led to `world`.
+    pub fn write_changes(
+        &mut self,
+        world: &World,
+        glossary: &mut GlossaryWriter,
+        frame: &mut Frame,
+    ) {
         let new_teams = world.teams.ids().skip(self.teams).filter_map(|id| team_name(world, id));
         let mut changes = Vec::from_iter(new_teams.map(Change::Team));
         self.teams = world.teams.ids().len();
-        let mut units = [touched, &self.charging].concat();
-        for (id, change) in events.iter().filter_map(|event| implied(world, event)) {
-            if let Some(pose) = self.poses.get_mut(&id) {
-                change.apply(pose);
-                units.push(id);
-            }
-        }
-        units.sort_unstable();
-        units.dedup();
+        let mut bare = BareChanges::new(glossary);
         self.add_terrain(world, &mut changes);
-        self.add_units(world, &units, &mut changes);
+        self.add_units(world, &mut changes, &mut bare);
         self.sides.add_changes(world, &mut changes);
         self.add_shots(world, &mut changes);
         self.add_areas(world, &mut changes);
         self.add_published(world, &mut changes);
-        rmp_serde::to_vec(&changes).expect("plain data, written to memory")
+        let changes = rmp_serde::to_vec(&changes).expect("plain data, written to memory");
+        (frame.changes, frame.bare) = (Some(Bytes(changes)), bare.into_run().map(Bytes));
     }
 
-    fn add_units(&mut self, world: &World, units: &[UnitId], changes: &mut Vec<Change>) {
+    fn add_units(&mut self, world: &World, changes: &mut Vec<Change>, bare: &mut BareChanges<'_>) {
+        let units = self.poses.take_marked();
         // All of them first, since one may be another's owner or giver.
-        for &id in units.iter().filter(|id| id.index() >= self.units) {
+        for &id in &units[units.partition_point(|id| id.index() < self.units)..] {
             changes.push(Change::Entered(world.name_of(id), name(world, world[id].kind)));
-            self.poses.insert(id, Pose::blank(world[id].kind));
+            self.poses.set(id, Some(Tracked::Full(Pose::blank(world[id].kind).into())));
         }
         self.units = world.units.count();
-        self.charging.clear();
-        for &id in units {
-            let Some(old) = self.poses.get_mut(&id) else { continue };
+        for id in units {
+            let Some(old) = self.poses.get_mut(id) else { continue };
+            if let Tracked::Bare(old) = old
+                && bare.add(world, id, old)
+            {
+                continue;
+            }
             let new = Pose::of(world, id);
-            let own = differences(world, old, &new);
+            let own = differences(world, &old.to_pose(), &new);
             if !own.is_empty() {
                 changes.push(Change::Unit(world.name_of(id), own));
             }
-            if !new.is_in_match() {
-                self.poses.remove(&id);
-                continue;
+            match new.is_in_match() {
+                true => track(
+                    &mut self.poses,
+                    world,
+                    id,
+                    Tracked::bare(world, id).unwrap_or_else(|| Tracked::Full(new.into())),
+                ),
+                false => self.poses.set(id, None),
             }
-            self.charging.extend(is_charging(world, id, &new).then_some(id));
-            *old = new;
         }
     }
 
@@ -171,12 +192,16 @@ fn is_same(old: &ScriptValue, new: &ScriptValue) -> bool {
     }
 }
 
-fn is_charging(world: &World, id: UnitId, pose: &Pose) -> bool {
+/// A charge does not count down as a cooldown does, so its unit is looked at on the next tick too.
+fn track(poses: &mut Poses, world: &World, id: UnitId, pose: Tracked) {
     let charges = |&(ability, _): &(Id<_>, _)| {
         let ability: &quarrel_rules::Ability = &world.rules[ability];
         ability.cadence.per_turn.is_some()
     };
-    world[id].is_in_match() && pose.ready_at.iter().any(charges)
+    if matches!(&pose, Tracked::Full(pose) if pose.ready_at.iter().any(charges)) {
+        poses.mark(id);
+    }
+    poses.set(id, Some(pose));
 }
 
 fn differences(world: &World, old: &Pose, new: &Pose) -> Vec<UnitChange> {

@@ -189,7 +189,7 @@ impl Client {
         match interpreter.observe(seat, with_events, &std::mem::take(&mut self.notes)) {
             Ok(messages) => {
                 for message in messages {
-                    self.outbox.send_text(message.to_string().into());
+                    self.outbox.send_text(message.into());
                 }
             }
             Err(error) => self.outbox.send_problem(&dialect_failed(error)),

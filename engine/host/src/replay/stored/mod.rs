@@ -1,5 +1,7 @@
 //! What chunks hold. These are stored formats: a new field needs a default.
 
+pub mod batches;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -25,11 +27,14 @@ pub struct Header {
 }
 
 /// One tick. In a chunk, the list of its events follows it.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Frame {
     pub tick: u32,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub inputs: Vec<Input<usize>>,
+    /// Runs of orders, each with the number of `inputs` that came before it. A reader moves them there.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub batches: Vec<(usize, Bytes)>,
     #[serde(default)]
     pub calls: ScriptCalls,
     /// Of the world after it.
@@ -38,6 +43,9 @@ pub struct Frame {
     /// What it changed for a viewer. Older files lack it, as does a tick after a reload.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub changes: Option<Bytes>,
+    /// A run with more of those, for units of which only the hp and the last use have changed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub bare: Option<Bytes>,
 }
 
 /// Stored as a byte string, so that a reader which has no use for it passes over it at once.
