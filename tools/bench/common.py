@@ -45,7 +45,7 @@ def prepare(*command: str | Path) -> None:
 
 
 def build_quarrel() -> Path:
-    """Builds the release binary, and `orders` and `spatial` beside it."""
+    """Builds the release binary, and the programs of `tools/bench` beside it."""
     target = target_folder()
     prepare("cargo", "build", "--release", "--locked", "--workspace", "--target-dir", target)
     return target / "release" / "quarrel"

@@ -7,11 +7,27 @@ import time
 from pathlib import Path
 from typing import Any
 
-from common import arguments, build_quarrel, count
+from common import arguments, build_quarrel, count, prepare, target_folder
 from serving import serve
 
 TICKS_PER_SECOND = 10
 SEATS = ("red", "blue")
+MATCHES = 200
+# The server that today's is compared with.
+OLD_COMMIT = "3a3b773"
+
+
+def build_old_server() -> Path:
+    """Builds that from the project's history, the first time."""
+    folder = target_folder() / f"server-{OLD_COMMIT}"
+    binary = folder / "target" / "release" / "quarrel"
+    if not binary.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        prepare("git", "archive", "--output", folder / "source.tar", OLD_COMMIT)
+        prepare("tar", "--extract", "--file", folder / "source.tar", "--directory", folder)
+        places = ("--manifest-path", folder / "Cargo.toml", "--target-dir", folder / "target")
+        prepare("cargo", "build", "--release", "--locked", "--bin", "quarrel", *places)
+    return binary
 
 
 def p99_bound(metrics: dict[str, float]) -> float:
@@ -22,7 +38,7 @@ def p99_bound(metrics: dict[str, float]) -> float:
 
 
 def measure(quarrel: Path, clients: Path, matches: int, ticks: int) -> dict[str, Any]:
-    """Plays the matches. The server's CPU time counts from the first connection to the last tick."""
+    """Plays the matches. CPU time counts from the first connection to the last tick."""
     spec = {"scenario": "arena/duel", "seats": SEATS, "ticks": ticks}
     with serve(quarrel) as server:
         started = [server.api("POST", "matches", {**spec, "seed": seed}) for seed in range(matches)]
@@ -44,7 +60,7 @@ def measure(quarrel: Path, clients: Path, matches: int, ticks: int) -> dict[str,
 def main() -> None:
     """Measures one server, and prints what it took."""
     parser = arguments(__doc__)
-    parser.add_argument("--matches", type=count, default=200)
+    parser.add_argument("--matches", type=count, default=MATCHES)
     parser.add_argument("--ticks", type=count, default=250)
     options = parser.parse_args()
     quarrel = options.quarrel or build_quarrel()

@@ -17,6 +17,8 @@ from workloads import GAMES, Bench, comparisons
 
 GROUPS = (
     "melee",
+    "recording",
+    "live",
     "chase",
     "war",
     "bolts",
@@ -39,13 +41,16 @@ def main() -> None:
     parser.add_argument(
         "--write", action="store_true", help="put the tables and the chart in docs/performance.md"
     )
+    parser.add_argument(
+        "--old-server", type=Path, metavar="PATH", help="the peer of `live`, not building one"
+    )
     args = parser.parse_args()
     if args.write and args.only:
         parser.error("--write replaces every table, so it cannot go with --only")
     groups = args.only or GROUPS
     try:
         with tempfile.TemporaryDirectory(prefix="quarrel-bench-") as folder:
-            bench = Bench(args.quarrel, Path(folder), args.rounds)
+            bench = Bench(args.quarrel, Path(folder), args.rounds, args.old_server)
             # All are set up before any is measured, so that a missing peer is found at once.
             wanted = [it for group in groups for it in comparisons(bench, group)]
             outcomes = [bench.compare(it) for it in wanted]

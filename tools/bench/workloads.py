@@ -12,6 +12,7 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
+import load
 import threads
 from common import HERE, ROOT, build_quarrel, prepare, run_side, target_folder
 
@@ -29,6 +30,7 @@ JAVA_OPTIONS = (
 # Of two battles. The first is not timed, which leaves out start-up and most of Java's compiling.
 ROBOCODE_ROUNDS = ("60", "40")
 TICKS_PER_UPDATE = 3
+LIVE_TICKS = 100
 # What `quarrel balance` plays, and for about how many seconds on one thread.
 THREADED = "hexwar/skirmish"
 THREADED_SECONDS = 3
@@ -106,6 +108,7 @@ class Bench:
     given: Path | None
     folder: Path
     rounds: int
+    old_server: Path | None = None
 
     @cached_property
     def quarrel(self) -> Path:
@@ -163,9 +166,11 @@ class Bench:
         """A side that is `quarrel bench`."""
         return partial(sample, count, self.quarrel, "bench", "--json", *arguments)
 
-    def order(self, scenario: str, ticks: int, matches: int) -> Callable[[], Sample]:
+    def order(
+        self, scenario: str, ticks: int, matches: int, *flags: str | Path
+    ) -> Callable[[], Sample]:
         """A side that is `orders.rs`, which plays through the public API."""
-        arguments = (ROOT / "content", scenario, str(ticks), str(matches))
+        arguments = (ROOT / "content", scenario, str(ticks), str(matches), *flags)
         return partial(sample, "unit_steps", self.quarrel.with_name("orders"), *arguments)
 
     def drive(self, count: str, driver: str, *arguments: str | Path) -> Callable[[], Sample]:
@@ -216,6 +221,12 @@ def balance(quarrel: Path, seeds: int, thread_count: int) -> Sample:
     return Sample(seeds / seconds, None, None, report)
 
 
+def serving(bench: Bench, quarrel: Path) -> Sample:
+    """The seconds of live matches that a server plays in each second of its CPU time."""
+    found = load.measure(quarrel, bench.quarrel.with_name("clients"), load.MATCHES, LIVE_TICKS)
+    return Sample(found["match_seconds"] / found["cpu_seconds"], found["mib"], None, found)
+
+
 def comparisons(bench: Bench, group: str) -> Iterator[Comparison]:
     """The comparisons that `--only` calls by this name."""
 
@@ -235,6 +246,16 @@ def comparisons(bench: Bench, group: str) -> Iterator[Comparison]:
         yield horde("melee-20k", 8, 1.5, (*magent, 500), 200)
         yield horde("melee-200k", 1, 4, (*magent, 1582), 200)
         yield horde("melee-20k-lua", 3, 1, (*magent, 500), 200)
+    elif group == "recording":
+        recorded = bench.order("horde/melee-2k", 200, 15, "--record", bench.folder / "melee.replay")
+        plain = bench.drive("unit_steps", magent[1], "160")
+        name = "`horde/melee-2k`, recorded"
+        yield Comparison(name, "MAgent2, unrecorded", "unit-steps", 0.25, recorded, plain)
+    elif group == "live":
+        old = bench.old_server or load.build_old_server()
+        now, then = (partial(serving, bench, it) for it in (bench.quarrel, old))
+        old_name = bench.old_server.name if bench.old_server else f"the server at {load.OLD_COMMIT}"
+        yield Comparison("Live `arena` matches", old_name, "match-seconds", 3, now, then)
     elif group == "chase":
         for name, matches in (("1k", 20), ("10k", 2), ("1k-fog", 20), ("10k-fog", 2)):
             yield horde(f"chase-{name}", matches, 0.1, ("MAgent2's melee", magent[1], 500))

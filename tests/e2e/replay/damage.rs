@@ -117,8 +117,8 @@ fn a_foreign_or_newer_file_is_named_as_such() {
     refused(quarrel(&gym, &["replay", "absent"]), &["absent: cannot read"]);
     refused(quarrel(&gym, &["replay", "spar"]), &["spar: cannot read"]);
     let mut newer = recording(&gym);
-    newer[8] = 2;
-    refused(verify(&gym, &newer), &["format version 2", "reads 1", "newer Quarrel"]);
+    newer[8] = 3;
+    refused(verify(&gym, &newer), &["format version 3", "reads 1 to 2", "newer Quarrel"]);
 }
 
 #[test]

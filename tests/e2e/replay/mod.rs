@@ -2,6 +2,7 @@
 
 mod damage;
 mod old;
+mod packing;
 mod recording;
 mod resume;
 mod search;

@@ -49,6 +49,7 @@ fn a_search_finds_what_a_pass_over_every_event_does() {
 fn a_search_by_kind_unpacks_no_chunk_that_lacks_it() {
     let gym = Gym::new();
     let mut game = gym.record(1000);
+    quarrel_host::internal::flush_only_on_demand(&mut game);
     play_to(&mut game, 900);
     gym.reload(&mut game);
     play_to(&mut game, 1000);

@@ -14,6 +14,7 @@ mod previews;
 mod recordings;
 mod saved;
 mod seeds;
+mod sharing;
 pub mod support;
 mod turns;
 mod viewports;

@@ -27,7 +27,7 @@ const ALWAYS_HASHED_BYTES: usize = 16 << 10;
 const HASHED_BYTES: usize = 4 << 10;
 pub(super) const RAREST_HASH: u32 = 64;
 /// A smaller chunk of ticks is as quick to search as a list of its kinds of event would be.
-const LISTED_BYTES: usize = 16 << 10;
+const LISTED_BYTES: usize = 4 << 10;
 
 pub(crate) struct Recorder {
     out: chunk::Writer,
