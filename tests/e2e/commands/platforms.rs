@@ -51,9 +51,10 @@ fn a_file_outside_the_working_folder_is_named_as_an_editor_would_open_it() {
         (folder(&[]), folder(&[("pack.toml", "name = 'a'\nversion = '1.0.0'")]));
     write(elsewhere.path().join("units/ox.toml"), "[unit.ox");
     let checked = quarrel(&here, &["check", elsewhere.path().to_str().unwrap()]);
-    let place = checked.stderr.split_once("--> ").unwrap().1.split_once(".toml:1").unwrap().0;
+    let before = checked.stderr.split_once("ox.toml:1").unwrap().0;
+    let place = before.rsplit_once("--> ").unwrap().1.to_owned() + "ox.toml";
     assert!(!place.contains(['\\', '?']), "{place}");
-    assert_eq!(std::fs::read_to_string(format!("{place}.toml")).unwrap(), "[unit.ox");
+    assert_eq!(std::fs::read_to_string(place).unwrap(), "[unit.ox");
 }
 
 #[test]
