@@ -4,7 +4,8 @@
     tools/release.py [--binary FILE] [--out FOLDER]
 
 The archive is kept only if the binary in it plays a match, makes a pack that passes its tests, and
-serves the viewer.
+serves the viewer, and if the C example links against its libraries and plays. Those are taken from
+beside the binary.
 """
 
 import argparse
@@ -20,7 +21,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 # The manual links to the sources of the shipped packs.
-COPIED = [":(glob)*.md", "LICENSE", "docs", "content"]
+COPIED = [":(glob)*.md", "LICENSE", "docs", "content", "examples", "include"]
+# The C library: shared, and static.
+LIBRARIES = ["libquarrel.so", "libquarrel.a"]
 COMPLETIONS = {"bash": "quarrel.bash", "zsh": "_quarrel", "fish": "quarrel.fish"}
 
 
@@ -60,6 +63,9 @@ def gather(binary: Path, folder: Path) -> None:
         (folder / path).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / path, folder / path)
     shutil.copy(binary, folder)
+    (folder / "lib").mkdir()
+    for library in LIBRARIES:
+        shutil.copy(binary.with_name(library), folder / "lib")
     (folder / "THIRD-PARTY.txt").write_text(notices(), "utf-8")
     (folder / "completions").mkdir()
     for shell, name in COMPLETIONS.items():
@@ -91,6 +97,18 @@ def try_out(quarrel: Path, work: Path) -> None:
             server.terminate()
 
 
+def try_library(quarrel: Path, work: Path) -> None:
+    """Links the C example both ways. The binary must verify what each records."""
+    home = quarrel.parent
+    shared = [f"-L{home}/lib", "-lquarrel", f"-Wl,-rpath,{home}/lib"]
+    static = [f"{home}/lib/libquarrel.a", "-lstdc++", "-lm"]
+    for linked in [shared, static]:
+        source = home / "examples/c/main.c"
+        output("cc", source, f"-I{home}/include", *linked, "-o", "siege", within=work)
+        output(work / "siege", home / "examples/siege", "siege.replay", within=work)
+        output(quarrel, "replay", "siege.replay", "--verify", within=work)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--binary", type=Path, help="pack this, in place of a release build")
@@ -107,6 +125,7 @@ def main() -> None:
         output("tar", "-xzf", archive, within=scratch)
         (scratch / "work").mkdir()
         try_out(scratch / name / binary.name, scratch / "work")
+        try_library(scratch / name / binary.name, scratch / "work")
         args.out.mkdir(parents=True, exist_ok=True)
         print(shutil.move(archive, args.out / archive.name))
 

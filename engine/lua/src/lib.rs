@@ -14,6 +14,7 @@ mod api;
 mod audit;
 mod compiled;
 mod lint;
+mod locale;
 mod player;
 pub mod sandbox;
 #[cfg(test)]
@@ -23,6 +24,7 @@ mod vm;
 pub use api::{reference, stubs};
 pub use audit::{Audit, audit};
 pub use compiled::Compiled;
+pub use locale::PlainLocale;
 pub use sandbox::{ScriptError, Source};
 pub use vm::Vm;
 pub use vm::profile::{HookCost, Profiler};

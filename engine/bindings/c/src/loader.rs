@@ -60,7 +60,8 @@ pub unsafe extern "C" fn quarrel_loader_add_pack(
 }
 
 /// Copies in a pack that is not on disk. It goes by the name in its pack.toml, and is loaded where a
-/// scenario, another pack or quarrel_loader_add_pack names it.
+/// scenario, another pack or quarrel_loader_add_pack names it. A folder of that name in the working folder
+/// wins over it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn quarrel_loader_embed_pack(
     loader: *mut QuarrelLoader,

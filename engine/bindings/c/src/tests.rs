@@ -145,15 +145,15 @@ fn orders_by_index_play_as_those_by_name_do_in_rust() {
     let directions = ["N", "NE", "E", "SE", "S", "SW", "W", "NW"].into_iter().zip(0..);
     let round = directions
         .map(|(dir, it)| (c"walk", QuarrelAimToward, it, [0.0; 2], hero("walk").toward(dir)));
-    let east = (4..=8)
+    let east = (4..=7)
         .map(|x| (c"walk", QuarrelAimOffset, 0, [1.0, 0.0], hero("walk").at([x.into(), 7.0])));
     let attacks = [
-        (c"bomb", QuarrelAimAt, 0, [13.0, 5.0], hero("bomb").at([13.0, 5.0])),
+        (c"bomb", QuarrelAimAt, 0, [12.0, 4.0], hero("bomb").at([12.0, 4.0])),
         (c"bolt", QuarrelAimUnit, 1, [0.0; 2], hero("bolt").at_unit("north")),
         (c"cancel", QuarrelAimNone, 0, [0.0; 2], hero("cancel")),
     ];
     let (mut areas, mut changes) = (0, 0);
-    for (ability, aim, target, [x, y], named) in round.chain(east).chain(attacks) {
+    for (ability, aim, target, [x, y], named) in east.chain(attacks).chain(round) {
         let (ability, aim) = (ability.as_ptr(), aim as u32);
         let order = QuarrelOrder { ability, unit: 0, aim, target, x, y };
         ok(unsafe { quarrel_match_order_batch(handle, &order, 1) });

@@ -1,7 +1,8 @@
 //! Running content on a caller's thread, which may be unfit for it.
 
 use std::panic::resume_unwind;
-use std::thread;
+use std::sync::OnceLock;
+use std::thread::{self, Thread};
 
 use crate::status::Outcome;
 use crate::status::QuarrelStatus::QuarrelInternal;
@@ -12,6 +13,9 @@ const STACK_BYTES: usize = 8 << 20;
 /// Runs work that may need a large stack. A game's threads often have 1 MiB or less, so there it gets a
 /// thread of its own. Switching stacks in place would mislead a garbage collector that scans the caller.
 pub fn deep<R: Send>(work: impl FnOnce() -> Outcome<R> + Send) -> Outcome<R> {
+    // Rust never frees its record of the main thread, which a leak checker reports unless it is in reach.
+    static FIRST_CALLER: OnceLock<Thread> = OnceLock::new();
+    FIRST_CALLER.get_or_init(thread::current);
     #[cfg(windows)]
     stay_loaded();
     if stacker::remaining_stack().is_some_and(|left| left >= STACK_BYTES / 2) {

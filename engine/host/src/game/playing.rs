@@ -36,6 +36,7 @@ impl Match {
     /// VM. It is an [`Error::Diverged`] if the two differ.
     pub fn step_checked(&mut self) -> Result<Vec<Event>, Error> {
         let recorded = self.apply_playback();
+        let _locale = quarrel_lua::PlainLocale::enter();
         let twin = sync_test::play_restored(
             self.world(),
             &self.orders,

@@ -6,7 +6,7 @@ use quarrel_sim::scripts::inquiry::Inquiry;
 use quarrel_sim::tick::{self, Host};
 use std::sync::Arc;
 
-use quarrel_lua::Vm;
+use quarrel_lua::{PlainLocale, Vm};
 use quarrel_sim::{Batch, Provenance, Subscription, World};
 
 use super::migration::{Migrated, migrate};
@@ -111,6 +111,7 @@ impl Simulation {
 
     /// Lends out the world with its hooks, for a question between two ticks.
     pub fn inquire<R>(&mut self, ask: impl FnOnce(&World, &dyn CheckHooks) -> R) -> R {
+        let _locale = PlainLocale::enter();
         quarrel_sim::Scripts::begin_round(&mut self.vm);
         ask(&self.world, &Inquiry::new(&mut self.vm, self.world.limits.script_steps))
     }
@@ -136,6 +137,7 @@ impl Simulation {
         events: &mut Vec<quarrel_sim::Event>,
         packer: Option<&mut Packer>,
     ) -> ScriptCalls {
+        let _locale = PlainLocale::enter();
         self.foreseen = None;
         let Some(recorded) = recorded else {
             tick::play(
@@ -157,6 +159,7 @@ impl Simulation {
     /// Carries the world over to other content, and returns the events of the `migrate` hooks. On
     /// an error nothing has changed.
     pub fn reload(&mut self, content: &Content) -> Result<Vec<Event>, Error> {
+        let _locale = PlainLocale::enter();
         let Migrated { world, vm, events } = migrate(&self.world, content)?;
         let new = Self { content: content.clone(), world, vm, seed: self.seed, foreseen: None };
         let old = std::mem::replace(self, new);
@@ -174,6 +177,7 @@ impl Simulation {
 
     /// Makes a change between two ticks, and returns its events.
     pub fn intervene(&mut self, change: &Intervention) -> Result<Vec<quarrel_sim::Event>, Error> {
+        let _locale = PlainLocale::enter();
         self.foreseen = None;
         change.apply(&self.content, &mut self.world, &mut self.vm)
     }

@@ -112,7 +112,10 @@ fn on_own_thread(
     time_left: &mut Duration,
 ) -> Result<Vec<Result<Scanned, ScriptError>>, ScriptError> {
     let ((sender, receiver), queue) = (mpsc::channel(), sources.to_vec());
-    let work = move || queue.iter().all(|source| sender.send(compile_one(source)).is_ok());
+    let work = move || {
+        let _locale = crate::PlainLocale::enter();
+        queue.iter().all(|source| sender.send(compile_one(source)).is_ok())
+    };
     let builder = thread::Builder::new().name("lua-compiler".into());
     let compiler = builder.stack_size(COMPILER_STACK_BYTES).spawn(work).map_err(|error| {
         let message = format!("the script compiler could not start: {error}");

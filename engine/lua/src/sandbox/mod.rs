@@ -106,6 +106,7 @@ impl Sandbox {
         add: impl FnOnce(&Lua, &Budget) -> mlua::Result<()>,
         guest_globals: impl FnOnce(&Lua, &Exports) -> mlua::Result<Option<GuestGlobals>>,
     ) -> Result<(Self, Vec<ScriptError>), Vec<ScriptError>> {
+        let _locale = crate::PlainLocale::enter();
         let budget = Budget::new(limits).map_err(|error| {
             let message = format!("the watchdog's thread could not start: {error}");
             vec![ScriptError { message, machine_dependent: true, ..ScriptError::default() }]
