@@ -11,7 +11,7 @@ height="4" tilewidth="16" tileheight="16" hexsidelength="8" staggeraxis="y" stag
 <group offsetx="16"><layer width="2" height="2"><data encoding="csv">1,2,0,1</data></layer></group>
 <layer class="wall"><data encoding="base64">
 <chunk x="3" y="0" width="1" height="1">AQAAAA==</chunk></data></layer>
-<objectgroup><object id="1" template="m.tx" x="8" y="56"/>
+<objectgroup><object id="1" template="m.tx" x="8" y="8"/>
 <object id="2" type="wall" x="50" y="50" rotation="30"><polygon points="0,0 9,0 0,9"/></object>
 <object id="3" type="wall" x="50" y="30" width="8" height="8"><ellipse/></object></objectgroup>
 </map>"#;

@@ -227,6 +227,10 @@ fn a_signed_bundle_that_is_zipped_again_in_a_folder_is_the_same_bundle() {
         (with("a.toml"), "`sharp/a.toml` was changed"),
         (with(".bundle/packs/game/a.toml"), "game/a.toml` was changed"),
         (with("setup.exe"), "`sharp/setup.exe` was added"),
+        (
+            [sound.clone(), vec![(".keys".into(), b"-> /etc".into())]].concat(),
+            "`sharp/.keys` was added",
+        ),
         (without("pack.toml"), "`sharp/pack.toml` was removed"),
     ] {
         assert_refused(&home, &zipped_by_hand("sharp/", &entries), reason);

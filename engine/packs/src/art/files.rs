@@ -125,7 +125,10 @@ impl<'a> ArtFiles<'a> {
             beside(from, &relative).filter(|_| !relative.contains(':')).ok_or_else(|| {
                 (format!("`{relative}` is outside this pack"), Some("move it into the pack".into()))
             })?;
-        self.find(pack, &path, Wanted::Picture)
+        self.find(pack, &path, Wanted::Picture).map_err(|(message, help)| {
+            let own = || format!("its path starts at the folder that holds `{from}`");
+            (message, help.map(|_| self.nearest(&path).unwrap_or_else(own)))
+        })
     }
 
     fn find(&self, pack: usize, path: &str, wanted: Wanted) -> Result<File<'a>, Problem> {

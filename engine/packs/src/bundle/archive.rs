@@ -31,6 +31,8 @@ pub struct Archive<R> {
     pub files: BTreeMap<String, Entry>,
     /// The folder that holds the pack. It is empty or ends with a slash.
     pub top: String,
+    /// The links that no pack would follow, which are in no other way looked at.
+    pub unfollowed: Vec<String>,
     limits: Limits,
     /// The bytes that have been inflated.
     unpacked: u64,
@@ -73,7 +75,8 @@ impl<R: Read + Seek> Archive<R> {
             }
         }
         let top = top(files.keys().chain(links.iter().map(|(path, _)| path)))?.to_owned();
-        let mut archive = Self { zip, files, top, limits: limits.clone(), unpacked: 0 };
+        let mut archive =
+            Self { zip, files, top, unfollowed: Vec::new(), limits: limits.clone(), unpacked: 0 };
         archive.follow(links)?;
         Ok(archive)
     }
@@ -84,7 +87,10 @@ impl<R: Read + Seek> Archive<R> {
         for (path, entry) in links {
             let within = path.strip_prefix(&self.top);
             // Editors leave hidden links to nowhere as locks.
-            let Some(within) = within.filter(|it| !it.split('/').any(is_hidden)) else { continue };
+            let Some(within) = within.filter(|it| !it.split('/').any(is_hidden)) else {
+                self.unfollowed.push(path);
+                continue;
+            };
             let target = self.inflate(&path, entry, LONGEST_PATH as u64)?;
             let target: String = String::from_utf8_lossy(&target).nfc().collect();
             let target = beside(within, target.trim_end_matches('/'));

@@ -80,7 +80,8 @@ pub fn verify(archive: &mut Archive<impl Read + Seek>) -> Result<Option<PublicKe
     let tampered = |path: &str, change| {
         format!("it has been tampered with: `{}` was {change}", path.escape_debug())
     };
-    if let Some(path) = archive.files.keys().find(|path| !listed.contains_key(*path)) {
+    let mut present = archive.files.keys().chain(&archive.unfollowed);
+    if let Some(path) = present.find(|path| !listed.contains_key(*path)) {
         return Err(tampered(path, "added"));
     }
     for (path, hash) in listed {

@@ -188,11 +188,13 @@ impl Layout {
     pub fn cell_at(self, pixel: Pixels) -> Cell {
         let [across, down] = self.place(pixel);
         let Some(hexes) = self.hexes() else { return [floor(across), floor(down)] };
-        // Rows overlap, so the nearer centre of two decides.
+        // Rows overlap. A hex holds the pixel if it need not be made any larger to reach it.
+        let [width, height] = hexes.turn(self.cell);
         let in_row = |row: i64| {
             let cell = [floor(across - (row & 1) as f64 / 2.0), row];
-            let [x, y] = subtract(pixel, self.cell_centre(cell));
-            (x * x + y * y, cell)
+            let [x, y] = hexes.turn(subtract(pixel, self.cell_centre(cell))).map(f64::abs);
+            let sideways = 2.0 * x / width;
+            (sideways.max(2.0 * (y + sideways * (height - hexes.pitch)) / height), cell)
         };
         let lower = floor(down) + i64::from(hexes.even);
         let (above, below) = (in_row(lower - 1), in_row(lower));

@@ -11,7 +11,7 @@ use crate::source::folder::is_tiled_project;
 use crate::syntax::tree::{Node, Table, Value};
 
 /// What working out one property is counted as.
-const PROPERTY_BYTES: u64 = 64;
+const PROPERTY_BYTES: u64 = 256;
 
 /// The classes and enums of a map's project.
 pub struct Types<'a> {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use quarrel_rules::{Id, Kind, Name, NameError, Terrain};
+use quarrel_rules::{Id, Kind, Name, NameError, Terrain, slip_for};
 
 use super::chunks::{self, Chunk};
 use super::element::{Element, Problem, Result, Word, whole};
@@ -272,6 +272,16 @@ impl<'a, 'b> Survey<'a, 'b> {
     /// What the properties `terrain` and `height` say. Without the first, a class may name a terrain.
     pub fn paint(&mut self, properties: &Table, class: Option<&Word>, is_quiet: bool) -> Paint {
         let scope = self.maps.scope;
+        for (key, node) in properties {
+            let spelt = ["terrain", "height", "team"]
+                .into_iter()
+                .find(|it| key.trim().eq_ignore_ascii_case(it));
+            let meant = spelt.or_else(|| slip_for(key, ["terrain"]));
+            if let Some(meant) = meant.filter(|meant| !properties.contains_key(*meant)) {
+                let message = format!("the property `{key}` is ignored");
+                scope.report.warn(node.key, message, Some(did_you_mean(key, meant)));
+            }
+        }
         let terrain = match (properties.get("terrain"), class) {
             (Some(node), _) => match node.text() {
                 Some(name) if name.is_empty() => None,

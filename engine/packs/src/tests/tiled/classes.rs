@@ -101,6 +101,15 @@ fn a_height_raises_whatever_terrain_is_there() {
 }
 
 #[test]
+fn a_slip_in_the_name_of_a_property_is_a_warning() {
+    let group =
+        |name| square(&format!("<group>{}</group>", property(name, "string", "wall"))).load();
+    assert_warns(&group("terain"), &["m.tmx:8:|`terain` is ignored|`terrain`"]);
+    assert_warns(&group("Team"), &["`team`"]);
+    assert_warns(&group("weight"), &[]);
+}
+
+#[test]
 fn an_object_can_have_a_footprint_of_its_own() {
     let man = |kind, value| {
         let footprint = property("footprint", kind, value);

@@ -90,6 +90,15 @@ fn hexes_of_odd_size_are_halved_as_the_version_of_tiled_does() {
 }
 
 #[test]
+fn the_tips_of_a_flattened_hex_are_its_own() {
+    // The second hex of the top row has its corners at y = 0, 16, 24 and 40, from x = 128 to 256.
+    let shape = "orientation='hexagonal' tilewidth='128' tileheight='40' hexsidelength='8'";
+    for (x, y, at) in [(140, 26, "[1, 0]"), (140, 29, "[0, 1]"), (192, 39, "[1, 0]")] {
+        assert_eq!(stands("hex", &tmx(shape, &man(&format!("x='{x}' y='{y}'>")))), at);
+    }
+}
+
+#[test]
 fn an_isometric_map_keeps_tileds_columns_and_rows() {
     let shape = "orientation='isometric' tilewidth='64' tileheight='32'";
     assert_eq!(drawn(&on("square", &tmx(shape, &layer("", "1,2,3,0,0,2")))), [".#~", "..#"]);
