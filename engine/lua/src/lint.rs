@@ -4,7 +4,7 @@ use mlua::{Table, Value};
 use quarrel_rules::nearest;
 
 use crate::player::STATE_NAMES;
-use crate::sandbox::{GUEST, Program, Source};
+use crate::sandbox::{GUEST, Program, Source, advice_on};
 use crate::{Compiled, Vm};
 
 /// A global, or a member of a built-in library, that is always nil.
@@ -15,6 +15,8 @@ pub struct UnknownGlobal<'a> {
     pub name: String,
     /// What was most likely meant.
     pub nearest: Option<String>,
+    /// What to write instead, if other Luas have it.
+    pub advice: Option<&'static str>,
 }
 
 impl Compiled {
@@ -54,7 +56,7 @@ impl Vm {
                     }
                     _ => return None,
                 };
-                Some(UnknownGlobal { source, line: *line, name, nearest })
+                Some(UnknownGlobal { source, line: *line, advice: advice_on(&name), name, nearest })
             })
         })
     }

@@ -16,6 +16,7 @@ use crate::merge::explain::Provenance;
 use crate::merge::inherit::inherit;
 use crate::merge::patch;
 use crate::source::FORMAT;
+use crate::source::folder::lua_stem;
 use crate::source::manifest::Manifest;
 use crate::source::order::Visibility;
 use crate::syntax::tree::{Node, Table, Value};
@@ -301,8 +302,7 @@ fn scripts(sources: &Sources) -> Vec<Script> {
     let mut scripts = Vec::new();
     for (index, pack) in sources.packs.iter().enumerate() {
         for (path, text) in &pack.files {
-            if let Some(module) = path.strip_prefix("scripts/").and_then(|p| p.strip_suffix(".lua"))
-            {
+            if let Some(module) = path.strip_prefix("scripts/").and_then(lua_stem) {
                 let (module, file) = (module.replace('/', ".").into(), pack.shown(path).into());
                 scripts.push(Script { pack: Id::new(index), module, file, text: text.clone() });
             }

@@ -84,7 +84,8 @@ fn lua_files(content: &Content) -> BTreeMap<String, &str> {
     let (packs, mut files) = (&content.rules().names.packs, BTreeMap::new());
     for script in &content.loaded().scripts {
         let (pack, path) = (&packs[script.pack.index()].name, script.module.replace('.', "/"));
-        files.insert(format!("{pack}/scripts/{path}.lua"), &*script.text);
+        let ending = if script.file.ends_with(".luau") { "luau" } else { "lua" };
+        files.insert(format!("{pack}/scripts/{path}.{ending}"), &*script.text);
     }
     for pack in &content.sources().packs {
         let samples = pack.files.iter().filter(|(path, _)| path.starts_with("programs/"));

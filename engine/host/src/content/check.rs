@@ -80,9 +80,13 @@ fn unused(loaded: &Loaded, compiled: &Compiled) -> Vec<Diagnostic> {
     let named = &loaded.rules.names.functions;
     let named: HashSet<_> = named.iter().map(|it| (it.pack, &*it.module)).collect();
     let mentions = mentions(loaded, compiled);
+    // A path such as `./util` names only the file, and `lib/init.lua` goes by its folder.
+    let is_required = |module: &str| {
+        module.trim_end_matches(".init").rsplit('.').next().is_some_and(|file| mentions.has(file))
+    };
     let scripts = loaded.scripts.iter();
     let scripts = scripts
-        .filter(|it| !named.contains(&(it.pack, &*it.module)) && !mentions.has(&it.module))
+        .filter(|it| !named.contains(&(it.pack, &*it.module)) && !is_required(&it.module))
         .map(|it| {
             let message = format!("the script `{}` is never used", it.module);
             let help = "no hook, effect or brain names it, and no script requires it".into();
@@ -121,10 +125,11 @@ impl<'a> Findings<'a> {
         let unknown = vm.unknown_globals().filter(|it| self.own.contains_key(&it.source.file));
         let globals = unknown.take(MOST_GLOBALS).map(|it| {
             let (name, source) = (&it.name, it.source);
-            let help = match &it.nearest {
-                Some(nearest) => did_you_mean(name, nearest),
-                None if name.contains('.') => "the sandbox does not have it".into(),
-                None => "the sandbox does not have it, and no `local` above declares it".into(),
+            let help = match (it.advice, &it.nearest) {
+                (Some(advice), _) => advice.into(),
+                (_, Some(nearest)) => did_you_mean(name, nearest),
+                _ if name.contains('.') => "the sandbox does not have it".into(),
+                _ => "the sandbox does not have it, and no `local` above declares it".into(),
             };
             let message = format!("`{name}` is an unknown global, and is always nil");
             Diagnostic::at_line(&source.file, &source.text, it.line, message, Some(help))

@@ -177,7 +177,7 @@ fn tidy(program: &Program, message: &str) -> String {
     match message {
         WRITE_TO_FROZEN => format!(
             "{message}: a module's tables are frozen once it has loaded, so keep what changes in \
-             `ctx.state`"
+             `ctx.state`, and give a class its fields outside any function"
         ),
         "table" | "function" | "nil" => format!("a {message} was raised as an error"),
         _ => message[..message.floor_char_boundary(MAX_MESSAGE_BYTES)].to_owned(),

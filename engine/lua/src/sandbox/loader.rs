@@ -9,7 +9,7 @@ use quarrel_rules::nearest;
 use super::budget::{Budget, Stop};
 use super::error::{self, Cause, ScriptError};
 use super::guest::{GUEST, GuestGlobals, NATIVE_MODULES};
-use super::program::Program;
+use super::program::{Program, is_relative};
 use super::trace;
 
 /// Each level takes native stack.
@@ -129,12 +129,27 @@ impl Loader {
 
     fn require(&self, lua: &Lua, name: &LuaString) -> mlua::Result<Value> {
         let name = self.read_name(name)?;
-        let caller = trace::capture(lua).iter().find_map(|frame| self.program.chunk(&frame.chunk));
-        let caller = caller.ok_or_else(|| mlua::Error::runtime("only a script can `require`"))?;
+        let caller = self.caller(lua, |_| true)?;
+        if is_relative(&name) {
+            return self.require_relative(lua, caller, &name);
+        }
         self.require_from(lua, &self.program.modules()[caller].source.pack, &name)
     }
 
-    /// It never looks at its caller, since a guest may hand it to a pack's function.
+    /// The innermost module that is running, of those in some packs.
+    fn caller(&self, lua: &Lua, is_wanted: impl Fn(&str) -> bool) -> mlua::Result<usize> {
+        let frames = trace::capture(lua);
+        let mut callers = frames.iter().filter_map(|frame| self.program.chunk(&frame.chunk));
+        let caller = callers.find(|&index| is_wanted(&self.program.modules()[index].source.pack));
+        caller.ok_or_else(|| mlua::Error::runtime("only a script can `require`"))
+    }
+
+    fn require_relative(&self, lua: &Lua, caller: usize, path: &str) -> mlua::Result<Value> {
+        let index = self.program.resolve_relative(caller, path).map_err(mlua::Error::runtime)?;
+        self.load_nested(lua, index)
+    }
+
+    /// It never takes a pack for its caller, since a guest may hand it to a pack's function.
     fn require_for_guest(
         &self,
         lua: &Lua,
@@ -142,7 +157,10 @@ impl Loader {
         offered: Option<&Table>,
     ) -> mlua::Result<Value> {
         let name = self.read_name(name)?;
-        if let Some(own) = self.program.find(GUEST, &name) {
+        if is_relative(&name) {
+            return self.require_relative(lua, self.caller(lua, |pack| pack == GUEST)?, &name);
+        }
+        if let Some(own) = self.program.locate(GUEST, &name) {
             return self.load_nested(lua, own);
         }
         let Some(offered) = offered else { return self.require_from(lua, GUEST, &name) };
@@ -210,10 +228,11 @@ impl Loader {
         let chunk = chunk.set_name(format!("={}", module.chunk));
         let guest_globals =
             self.progress().guest_globals.clone().filter(|_| module.source.pack == GUEST);
-        let Some(guest_globals) = guest_globals else { return chunk.call(()) };
+        let name = self.program.required_as(index);
+        let Some(guest_globals) = guest_globals else { return chunk.call(name) };
         let scope = guest_globals.scope(lua)?;
         self.progress().scopes[index] = Value::Table(scope.clone());
-        let returned: Option<Value> = chunk.set_environment(scope.clone()).call(())?;
+        let returned: Option<Value> = chunk.set_environment(scope.clone()).call(name)?;
         Ok(returned.unwrap_or(Value::Table(scope)))
     }
 

@@ -4,24 +4,18 @@
 //! and sealed. Neither knows anything about the game.
 
 mod budget;
-mod bytecode;
 mod calibration;
-mod compile;
+mod compiler;
 mod error;
 mod guest;
 mod library;
 mod loader;
-mod opcode;
-mod optimiser;
 mod program;
 pub mod raw;
-mod rewrite;
 mod seal;
-mod stretch;
 mod tally;
 #[cfg(test)]
 mod tests;
-mod tokens;
 mod trace;
 mod watchdog;
 
@@ -33,9 +27,8 @@ use mlua::{
 };
 
 pub use budget::{Budget, Limits};
-pub(crate) use bytecode::Scanned;
 pub(crate) use calibration::check_luau;
-pub(crate) use compile::Allowance;
+pub(crate) use compiler::{Allowance, bytecode::Scanned, habits::advice_on};
 pub use error::ScriptError;
 pub use guest::{Exports, GUEST, GuestGlobals, NATIVE_MODULES};
 use library::LibraryState;
@@ -153,7 +146,7 @@ impl Sandbox {
             sealer.seal(&lua, program, &exports)?;
             sealer.seal(&lua, program, &loader.scopes())?;
         }
-        host.resume_collector(&lua);
+        host.end_loading(&lua).map_err(explain)?;
         raw.lock(|vm| vm.watch_each_instruction(has_long_stretch(false)));
         budget.begin_round();
         let (loaded, collect_at) = (loader.loaded(), Cell::new(limits.memory / 2));
@@ -221,7 +214,7 @@ impl Sandbox {
         self.raw.lock(|vm| {
             self.budget.reset();
             let result = calls(vm);
-            self.host.resume_collector(&self.lua);
+            let result = self.host.end_call(&self.lua).and(result);
             if vm.used_memory() > self.collect_at.get() {
                 self.collect();
             }

@@ -6,13 +6,16 @@ use std::sync::Arc;
 use mlua::Function;
 use quarrel_rules::Name;
 
-use super::bytecode::{Definition, Scanned};
-use super::compile::{Allowance, compile_all};
+use super::compiler::bytecode::{Definition, Scanned};
+use super::compiler::{Allowance, compile_all};
 use super::error::ScriptError;
 use super::guest::GUEST;
 
 /// The pack whose modules any script may require, as `std.name`.
 const STD: &str = "std";
+
+/// Ends the name of the module that stands for its folder.
+const INIT: &str = ".init";
 
 /// The text of one module.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +40,7 @@ pub struct Program(Arc<Compiled>);
 struct Compiled {
     /// Sorted by `chunk`, so that the order of the sources changes nothing.
     modules: Vec<Arc<Module>>,
-    /// The indices of the modules that have each name, in any pack.
+    /// The indices of the modules that answer to each name, in any pack.
     by_name: BTreeMap<String, Vec<usize>>,
     /// Shared with the programs that add guests to this one.
     dependencies: Arc<Dependencies>,
@@ -92,7 +95,10 @@ impl Program {
     fn new(modules: Vec<Arc<Module>>, dependencies: Arc<Dependencies>) -> Self {
         let mut by_name = BTreeMap::<String, Vec<usize>>::new();
         for (index, module) in modules.iter().enumerate() {
-            by_name.entry(module.source.module.clone()).or_default().push(index);
+            let name = module.source.module.as_str();
+            for name in [name].into_iter().chain(name.strip_suffix(INIT)) {
+                by_name.entry(name.to_owned()).or_default().push(index);
+            }
         }
         Self(Arc::new(Compiled { modules, by_name, dependencies }))
     }
@@ -129,6 +135,47 @@ impl Program {
         self.chunk(&chunk_name(pack, module))
     }
 
+    /// Like [`Program::find`], for a name as a script may write it: `lib/util`, or `lib` for `lib.init`.
+    pub(super) fn locate(&self, pack: &str, name: &str) -> Option<usize> {
+        let name = name.replace('/', ".");
+        self.find(pack, &name).or_else(|| self.find(pack, &(name + INIT)))
+    }
+
+    /// The name by which its own pack requires a module, which is also its `...`.
+    pub(super) fn required_as(&self, index: usize) -> String {
+        let Source { pack, module, .. } = &self.modules()[index].source;
+        let folder = module.strip_suffix(INIT).filter(|folder| self.find(pack, folder).is_none());
+        let name = folder.unwrap_or(module);
+        if pack == STD { format!("{STD}.{name}") } else { name.to_owned() }
+    }
+
+    /// The module that a path such as `./util` means in the module `from`.
+    pub(super) fn resolve_relative(&self, from: usize, path: &str) -> Result<usize, String> {
+        let Source { pack, module, .. } = &self.modules()[from].source;
+        let own: Vec<&str> = module.split('.').collect();
+        // To Luau, `lib/init.lua` is the module `lib`, and its neighbours are those of the folder.
+        let depth = own.len() - usize::from(module.ends_with(INIT));
+        let follow = |start: usize, path: &str| {
+            let mut parts = own[..start].to_vec();
+            for part in path.split('/') {
+                match part {
+                    "." | "" => {}
+                    ".." => _ = parts.pop()?,
+                    name => parts.push(name),
+                }
+            }
+            self.locate(pack, &parts.join("."))
+        };
+        let found = match path.strip_prefix("@self") {
+            Some(inner) => follow(depth, inner),
+            None => follow(depth - 1, path).or_else(|| follow(own.len() - 1, path)),
+        };
+        found.ok_or_else(|| match without_ending(path) {
+            Some(stem) => format!("no module is named `{path}`: did you mean `{stem}`?"),
+            None => format!("no module is at `{path}`, starting from `{module}`"),
+        })
+    }
+
     pub(super) fn chunk(&self, chunk: &str) -> Option<usize> {
         self.modules().binary_search_by(|module| module.chunk.as_str().cmp(chunk)).ok()
     }
@@ -147,16 +194,18 @@ impl Program {
             if !is_visible(owner) {
                 return Err(format!("`{name}` is in `{owner}`, which `{pack}` does not depend on"));
             }
-            self.find(owner, module)
+            self.locate(owner, module)
         } else if let Some(module) = name.strip_prefix("std.") {
             self.find(STD, module)
-        } else if let Some(own) = self.find(pack, name) {
+        } else if let Some(own) = self.locate(pack, name) {
             Some(own)
         } else {
             let owner = |index: &usize| &self.modules()[*index].source.pack;
-            let named = self.0.by_name.get(name).into_iter().flatten().copied();
+            let named = self.0.by_name.get(&name.replace('/', ".")).into_iter().flatten().copied();
             let mut matches: Vec<_> = named.filter(|it| self.depends_on(pack, owner(it))).collect();
+            // A pack may have both `lib` and `lib.init`, and they come in that order.
             matches.sort_by_key(owner);
+            matches.dedup_by_key(|index| owner(index));
             if let [first, second, ..] = matches[..] {
                 let [first, second] = [first, second].map(|index| &self.modules()[index].chunk);
                 return Err(format!("`{name}` is ambiguous: write `{first}` or `{second}`"));
@@ -174,9 +223,19 @@ pub(super) fn chunk_name(pack: &str, module: &str) -> String {
     format!("{pack}:{module}")
 }
 
+/// Whether `require` takes a name as a path from the module that calls it.
+pub(super) fn is_relative(name: &str) -> bool {
+    ["./", "../", "@self/"].iter().any(|start| name.starts_with(start))
+}
+
+fn without_ending(name: &str) -> Option<&str> {
+    name.strip_suffix(".lua").or_else(|| name.strip_suffix(".luau"))
+}
+
 fn unknown_module<'a>(name: &str, visible: impl Iterator<Item = &'a Module>) -> String {
     // Comparing costs the product of the lengths, and nobody mistypes a name this long.
     const LONGEST: usize = 200;
+    let meant = without_ending(name).unwrap_or(name);
     let nearest = visible
         .take_while(|_| name.len() <= LONGEST)
         .map(|module| match module.source.pack.as_str() {
@@ -184,7 +243,7 @@ fn unknown_module<'a>(name: &str, visible: impl Iterator<Item = &'a Module>) -> 
             STD => format!("{STD}.{}", module.source.module),
             _ => module.source.module.clone(),
         })
-        .map(|known| (strsim::damerau_levenshtein(name, &known), known))
+        .map(|known| (strsim::damerau_levenshtein(meant, &known), known))
         .filter(|(distance, known)| *distance <= known.len().div_ceil(2))
         .min();
     match nearest {

@@ -69,15 +69,7 @@ impl Sealer {
     ) -> mlua::Result<Vec<ScriptError>> {
         let refuse = |message: &str| Ok(vec![ScriptError::at(keeper, None, message)]);
         match value {
-            Value::Table(table) => {
-                self.freeze(&table)?;
-                match table.metatable() {
-                    Some(metatable) if !metatable.raw_get::<Value>("__mode")?.is_nil() => {
-                        refuse("weak tables are not supported: remove `__mode`")
-                    }
-                    _ => Ok(Vec::new()),
-                }
-            }
+            Value::Table(table) => self.freeze(&table).map(|()| Vec::new()),
             Value::Function(function) => {
                 let Some((module, definition)) = program.definition(&function) else {
                     return refuse(

@@ -20,7 +20,7 @@ use crate::{Diagnostic, PackSource};
 /// their endings.
 pub fn is_content(path: &str) -> bool {
     let wanted = match path.split_once('/') {
-        Some(("scripts" | "programs", _)) => path.ends_with(".lua") && !path.ends_with(".d.lua"),
+        Some(("scripts" | "programs", _)) => lua_stem(path).is_some_and(|it| !it.ends_with(".d")),
         Some(("maps", _)) => {
             is_json_map(path)
                 || is_tiled_project(path)
@@ -40,6 +40,11 @@ pub fn is_json_map(path: &str) -> bool {
 pub fn is_tiled_project(path: &str) -> bool {
     let name = path.rsplit('/').next().unwrap_or(path);
     name.ends_with(".tiled-project") || matches!(name, "objecttypes.xml" | "objecttypes.json")
+}
+
+/// The path of a Lua file without its ending.
+pub fn lua_stem(path: &str) -> Option<&str> {
+    path.strip_suffix(".lua").or_else(|| path.strip_suffix(".luau"))
 }
 
 pub fn is_hidden(name: &str) -> bool {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
 use crate::diagnostics::report::suggest_or_list;
-use crate::source::folder::{is_content, is_hidden, portable, read_file, shown};
+use crate::source::folder::{is_content, is_hidden, lua_stem, portable, read_file, shown};
 use crate::syntax::tree::Node;
 use crate::typed::read::Reader;
 use crate::typed::scope::{SCENARIO, Scope};
@@ -39,7 +39,7 @@ impl PlayerSource {
         let (side, mut files) = (side.into(), BTreeMap::new());
         let real = match Path::new(path).canonicalize() {
             Ok(real) => real,
-            Err(error) if path.contains(['/', '\\']) || path.ends_with(".lua") => {
+            Err(error) if path.contains(['/', '\\']) || lua_stem(path).is_some() => {
                 return Err(refuse(format!("cannot read: {error}")).into());
             }
             Err(_) => return Ok(Self { side, name: path.into(), folder: None, files }),
@@ -122,7 +122,7 @@ pub(crate) fn listings(sources: &Sources) -> Vec<Listing<'_>> {
             let (top, within) = rest.split_once('/').unwrap_or((rest, ""));
             let root = source.shown(&format!("programs/{top}"));
             if all.last().is_none_or(|last| last.root != root) {
-                let name = top.strip_suffix(".lua").unwrap_or(top).into();
+                let name = lua_stem(top).unwrap_or(top).into();
                 all.push(Listing { pack, pack_name: &source.name, name, root, files: Vec::new() });
             }
             all.last_mut().expect("it was pushed above").files.push((within, text));
@@ -180,7 +180,7 @@ pub(crate) fn modules(
     let mut all = BTreeMap::new();
     for listing in listings(sources) {
         let script = |&(path, text): &(&str, &Arc<str>)| {
-            let (module, file) = match path.strip_suffix(".lua") {
+            let (module, file) = match lua_stem(path) {
                 Some(stem) => (stem.replace('/', ".").into(), format!("{}/{path}", listing.root)),
                 None => (first.clone(), listing.root.clone()),
             };

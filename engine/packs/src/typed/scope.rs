@@ -202,13 +202,17 @@ impl Scope {
             return None;
         };
         let id = module.strip_prefix("std.").map_or(module.into(), |rest| format!("{STD}:{rest}"));
-        let holders = self.modules.get(bare(&id)).into_iter().flatten().copied();
+        let holders_of = |module: &str| self.modules.get(module).map_or(&[][..], |packs| packs);
+        let (plain, init) = (holders_of(bare(&id)), format!("{}.init", bare(&id)));
+        let only_init = holders_of(&init).iter().filter(|pack| !plain.contains(pack));
+        let holders = plain.iter().chain(only_init).copied();
         // The modules of `std` are always written with their prefix.
         let holders: Vec<_> = holders.filter(|pack| pack.index() > 0 || id.contains(':')).collect();
         match self.choose(&id, &holders, span) {
             Ok(pack) => {
                 let mut functions = self.functions.borrow_mut();
-                let entry = functions.entry((pack, bare(&id).into(), function.into()));
+                let module = if plain.contains(&pack) { bare(&id) } else { &init };
+                let entry = functions.entry((pack, module.into(), function.into()));
                 let index = entry.index();
                 entry.or_insert(span);
                 return Some(index);

@@ -3,7 +3,7 @@
 ---@type table, SandboxNative
 local env, native = ...
 
-local raw_pcall, raw_setmetatable, raw_tostring = pcall, setmetatable, tostring
+local raw_pcall, raw_tostring = pcall, tostring
 local raw_format, raw_sub, raw_concat, raw_unpack = string.format, string.sub, table.concat, unpack
 local charge, caught, pow = native.charge, native.caught, math.pow
 
@@ -104,20 +104,6 @@ end
 ---@return any ...
 function env.xpcall(body, handler, ...)
   return finish(handler, raw_pcall(body, ...))
-end
-
----@param t table
----@param metatable? table
----@return table
-function env.setmetatable(t, metatable)
-  if type(metatable) == "table" then
-    if rawget(metatable, "__mode") ~= nil then
-      error("weak tables are not supported: remove `__mode`", 0)
-    elseif not table.isfrozen(metatable) then
-      native.pause_collector()
-    end
-  end
-  return raw_setmetatable(t, metatable)
 end
 
 ---@param base any

@@ -58,25 +58,15 @@ charge_for_first_argument(env.table, { "find" })
 charge_for_first_argument(env.utf8, { "len", "offset" })
 
 -- Each of any number of arguments may be a long string, which is read as a number.
-for library, names in
-  raw_next,
-  {
-    [env.bit32] = { "band", "bor", "btest", "bxor" },
-    [env.math] = { "max", "min" },
-    [env.string] = { "char" },
-    [env.utf8] = { "char" },
-  }
-do
-  for _, name in ipairs(names) do
-    local raw = library[name]
-    library[name] = function(...)
-      for _, value in ipairs({ ... }) do
-        if type(value) == "string" then
-          charge_copies(#value)
-        end
+for _, name in ipairs({ "max", "min" }) do
+  local raw = env.math[name]
+  env.math[name] = function(...)
+    for _, value in ipairs({ ... }) do
+      if type(value) == "string" then
+        charge_copies(#value)
       end
-      return raw(...)
     end
+    return raw(...)
   end
 end
 
@@ -97,7 +87,7 @@ end
 ---@param start any
 ---@param is_plain any
 local function charge_search(text, pattern, start, is_plain)
-  local length = size(text) - math.max(whole(start, 1), 1) + 1
+  local length = size(text) - math.max(1, tonumber(start) or 1) + 1
   if length <= 0 then
     charge_copies(size(pattern))
     return
@@ -191,6 +181,11 @@ function env.utf8.codepoint(...)
   return charge_results(raw_utf8.codepoint(...))
 end
 
+---@param text string
+function env.utf8.codes(text)
+  return native.next_code, select(2, raw_utf8.codes(text))
+end
+
 ---@param ... any
 function env.table.unpack(...)
   return charge_results(raw_table.unpack(...))
@@ -202,8 +197,9 @@ env.unpack = env.table.unpack
 ---@param first integer
 ---@param last integer
 function env.table.concat(list, separator, first, last)
+  local items = math.max(whole(last, size(list)) - whole(first, 1), 0)
   local result = raw_table.concat(list, separator, first, last)
-  charge(math.max(whole(last, size(list)) - whole(first, 1), 0) + #result / COPIES)
+  charge(items + #result / COPIES)
   return result
 end
 

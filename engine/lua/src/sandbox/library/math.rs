@@ -16,7 +16,7 @@ const FRACTIONS: i64 = 1 << 32;
 
 type Formula = fn(Stack<'_>) -> f64;
 
-const FORMULAS: [(&CStr, Formula); 14] = [
+const FORMULAS: [(&CStr, Formula); 15] = [
     (c"acos", |given| libm::acos(given.number::<1>())),
     (c"asin", |given| libm::asin(given.number::<1>())),
     (c"atan", |given| atan(given.number::<1>(), given.optional_number::<2>())),
@@ -24,6 +24,7 @@ const FORMULAS: [(&CStr, Formula); 14] = [
     (c"cos", |given| libm::cos(given.number::<1>())),
     (c"cosh", |given| libm::cosh(given.number::<1>())),
     (c"exp", |given| libm::exp(given.number::<1>())),
+    (c"ldexp", |given| libm::ldexp(given.number::<1>(), given.number::<2>() as i32)),
     (c"log", |given| log(given.number::<1>(), given.optional_number::<2>())),
     (c"log10", |given| libm::log10(given.number::<1>())),
     (c"pow", |given| libm::pow(given.number::<1>(), given.number::<2>())),
@@ -42,6 +43,13 @@ pub(super) fn install(lua: &Lua, host: &Arc<LibraryState>) -> mlua::Result<()> {
         })?;
         math.set(name, function)?;
     }
+    let frexp = native(lua, c"frexp", 0, |stack, _, []| {
+        let (fraction, exponent) = libm::frexp(stack.number::<1>());
+        stack.push_number(fraction);
+        stack.push_number(exponent.into());
+        Ok(2)
+    })?;
+    math.set("frexp", frexp)?;
     let host = Arc::clone(host);
     math.set("random", lua.create_function(move |_, (low, high)| random(&host, low, high))?)
 }

@@ -2,27 +2,35 @@
 //!
 //! The wrappers are written in Lua, where a call is cheap. This file gives them what only Rust can.
 
+mod casts;
 mod math;
+mod records;
+mod tables;
 
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
 use mlua::chunk::ChunkMode;
 use mlua::{AnyUserData, Lua, LuaString, Table, Value};
 
 use super::budget::{Budget, Stop};
-use super::bytecode::Optimisation;
+use super::compiler::bytecode::{self, Optimisation};
 use super::error::Cause;
-use super::{bytecode, trace};
+use super::trace;
 
 /// The name of the wrappers' chunks. That of a module always holds a colon.
 pub(super) const CHUNK: &str = "library";
 
 /// In this order: each takes what it needs from the globals before the next replaces it.
-static WRAPPERS: LazyLock<[Vec<u8>; 3]> = LazyLock::new(|| {
-    [include_str!("base.lua"), include_str!("order.lua"), include_str!("charged.lua")]
-        .map(|text| bytecode::compile(text, Optimisation::Basic))
-        .map(|code| code.expect("the library's own Lua compiles"))
+static WRAPPERS: LazyLock<[Vec<u8>; 4]> = LazyLock::new(|| {
+    [
+        include_str!("base.lua"),
+        include_str!("classes.lua"),
+        include_str!("order.lua"),
+        include_str!("charged.lua"),
+    ]
+    .map(|text| bytecode::compile(text, Optimisation::Basic, &[]))
+    .map(|code| code.expect("the library's own Lua compiles"))
 });
 
 type Draw = dyn Fn(i64, i64) -> mlua::Result<i64> + Send;
@@ -41,34 +49,13 @@ pub(super) struct Hooks {
 #[derive(Default)]
 pub(super) struct LibraryState {
     hooks: Mutex<Hooks>,
-    collector_paused: AtomicBool,
-    bytes_after_collection: AtomicUsize,
+    /// Whether the call in progress has left anything for [`LibraryState::end_call`].
+    has_records: AtomicBool,
 }
 
 impl LibraryState {
     pub fn hooks(&self) -> MutexGuard<'_, Hooks> {
         self.hooks.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// A metatable that is not frozen could still be given a `__mode`. That has no effect while
-    /// nothing is collected, and the table is gone when the call ends.
-    fn pause_collector(&self, lua: &Lua) {
-        self.collector_paused.store(true, Relaxed);
-        lua.gc_stop();
-    }
-
-    #[inline]
-    pub fn resume_collector(&self, lua: &Lua) {
-        if !self.collector_paused.load(Relaxed) {
-            return;
-        }
-        self.collector_paused.store(false, Relaxed);
-        lua.gc_restart();
-        // If every call pauses the collector, it never catches up by itself.
-        if lua.used_memory() / 2 > self.bytes_after_collection.load(Relaxed).max(1 << 19) {
-            lua.gc_collect().ok();
-            self.bytes_after_collection.store(lua.used_memory(), Relaxed);
-        }
     }
 }
 
@@ -88,13 +75,10 @@ pub(super) fn install(lua: &Lua, budget: &Budget, host: &Arc<LibraryState>) -> m
         None => Ok(()),
     };
     native.set("print", lua.create_function(print)?)?;
-    let shared = Arc::clone(host);
-    let pause = move |lua: &Lua, ()| {
-        shared.pause_collector(lua);
-        Ok(())
-    };
-    native.set("pause_collector", lua.create_function(pause)?)?;
 
+    records::install(lua, &native, host)?;
+    tables::install(lua, &native)?;
+    casts::install(lua, &native)?;
     math::install(lua, host)?;
     WRAPPERS.iter().try_for_each(|code| {
         let chunk = lua.load(&code[..]).set_mode(ChunkMode::Binary).set_name(format!("={CHUNK}"));

@@ -7,4 +7,13 @@
 ---@field sort_handles fun(keys: userdata[]): boolean False if the keys have no order.
 ---@field raw_next fun(t: table, key: any): any, any Follows the order in memory.
 ---@field print fun(line: string)
----@field pause_collector fun() Holds until the end of the call.
+---@field next_code fun(text: string, position: integer): integer?, integer? The iterator of `utf8.codes`.
+---@field least_key fun(t: table, after: any): any, integer? Also how many keys it looked at, or nothing if one needs ranking.
+---@field metafield fun(value: any, name: string): any Sees past `__metatable`.
+---@field weak_keys table The only metatable that still makes a table weak.
+---@field records table<string, table?> Emptied when the call ends, if `note_records` was called.
+---@field note_records fun()
+---@field loaded { ranks: table|false|nil } The ranks that were given while modules loaded.
+---@field index_itself fun(class: table) Sets a frozen table's `__index`.
+---@field record fun(name: string): table One of the `records`, made if need be. Added by classes.lua.
+---@field rank_of fun(key: any): number? Added by classes.lua.

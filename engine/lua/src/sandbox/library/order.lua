@@ -1,4 +1,4 @@
--- Iteration in sorted order: booleans, numbers, strings, the host's handles, then positions.
+-- Iteration in sorted order: booleans, numbers, strings, the host's handles, positions, then ranked tables.
 --
 -- Every scan of a table runs to its end and counts the same for each key, so that neither the
 -- steps used nor an error reveals the order in memory.
@@ -8,10 +8,14 @@ local env, native = ...
 
 local raw_next, raw_sort, raw_move = next, table.sort, table.move
 local is_frozen_table = table.isfrozen
-local charge, sort_handles = native.charge, native.sort_handles
+local charge, sort_handles, least_key = native.charge, native.sort_handles, native.least_key
+local records, record, rank_of = native.records, native.record, native.rank_of
 
-local NO_ORDER = "cannot iterate over this table in a repeatable order: "
-  .. "its keys must be booleans, numbers, strings, units or positions"
+local NO_ORDER = "cannot iterate over this table in a repeatable order: its keys must be booleans, "
+  .. "numbers, strings, units, positions or tables with a metatable, so keep others in a list"
+
+-- Keys that `next` looks at for one step.
+local KEYS_A_STEP = 16
 
 ---@param value any
 ---@param name string
@@ -52,6 +56,34 @@ local function sort_positions(keys)
   return placed == #keys
 end
 
+---Sorts tables and functions in place: positions, and then those that have a rank.
+---@param keys any[]
+---@return boolean
+local function sort_objects(keys)
+  local all = raw_move(keys, 1, #keys, 1, {})
+  if sort_positions(keys) then
+    return true
+  end
+  local positions, ranks, by_rank = {}, {}, {}
+  for _, key in ipairs(all) do
+    local rank = rank_of(key)
+    if rank then
+      ranks[#ranks + 1], by_rank[rank] = rank, key
+    else
+      positions[#positions + 1] = key
+    end
+  end
+  if not sort_positions(positions) then
+    return false
+  end
+  raw_sort(ranks)
+  raw_move(positions, 1, #positions, 1, keys)
+  for index, rank in ipairs(ranks) do
+    keys[#positions + index] = by_rank[rank]
+  end
+  return true
+end
+
 ---Sorts keys of several kinds, or of a kind that `<` cannot compare.
 ---@param keys any[]
 ---@return any[]
@@ -62,7 +94,7 @@ local function sort_mixed(keys)
     local group = groups[type(key)] or others
     group[#group + 1] = key
   end
-  local has_order = #others == 0 or sort_positions(others)
+  local has_order = #others == 0 or sort_objects(others)
   if not has_order or (#groups.userdata > 0 and not sort_handles(groups.userdata)) then
     error(NO_ORDER, 0)
   end
@@ -129,6 +161,7 @@ end
 ---@return fun(): any, any
 local function pairs(t)
   expect_table(t, "pairs")
+  t = records.copies and records.copies[t] or t
   local count, keys = array_length(t), nil
   if not count then
     keys = sorted_keys(t, nil)
@@ -152,25 +185,37 @@ local function pairs(t)
 end
 env.pairs = pairs
 
+---How far `next` has got in a table. Its keys are sorted once the walk is seen to go on.
+---@class Walk
+---@field last any
+---@field keys? any[]
+---@field index integer That of `last` in `keys`.
+
 ---@param t table
----@param after any
+---@param walk Walk
 ---@return any key
 ---@return any value
-local function next_of_mixed(t, after)
-  local was_cleared = after ~= nil and rawget(t, after) == nil
-  local keys
-  if was_cleared then
-    keys = sorted_keys(t, after)
-  else
-    keys = sorted_keys(t, nil)
-  end
-  local is_next = after == nil
-  for _, key in ipairs(keys) do
-    if is_next then
-      return key, rawget(t, key)
+local function walk_on(t, walk)
+  local keys, index, last = walk.keys, walk.index, walk.last
+  if not keys then
+    if last ~= nil and rawget(t, last) == nil then
+      keys = sorted_keys(t, last)
+    else
+      keys = sorted_keys(t, nil)
     end
-    is_next = rawequal(key, after)
+    while last ~= nil and index <= #keys and not rawequal(keys[index], last) do
+      index = index + 1
+    end
   end
+  for following = index + 1, #keys do
+    local key = keys[following]
+    local value = rawget(t, key)
+    if value ~= nil then
+      walk.keys, walk.index, walk.last = keys, following, key
+      return key, value
+    end
+  end
+  record("walks")[t] = nil
   return nil
 end
 
@@ -180,23 +225,63 @@ end
 ---@return any value
 local function next(t, after)
   expect_table(t, "next")
-  local kind, least, is_mixed = after ~= nil and type(after), nil, false
-  for key in raw_next, t do
-    kind = kind or type(key)
-    if type(key) ~= kind or (kind ~= "number" and kind ~= "string") then
-      is_mixed = true
-    elseif (after == nil or key > after) and (least == nil or key < least) then
-      least = key
+  t = records.copies and records.copies[t] or t
+  local walk = records.walks and records.walks[t]
+  if walk and after ~= nil and rawequal(walk.last, after) then
+    return walk_on(t, walk)
+  elseif walk then
+    record("walks")[t] = nil
+  end
+  local key, looked_at = least_key(t, after)
+  if not rawequal(after, after) then
+    error("invalid key to 'next'", 0)
+  elseif not looked_at then
+    walk = { last = after, index = 0 }
+    record("walks")[t] = walk
+    return walk_on(t, walk)
+  elseif looked_at >= 4 * KEYS_A_STEP then
+    charge(looked_at / KEYS_A_STEP)
+    if after ~= nil then
+      record("walks")[t] = { last = key, index = 0 }
     end
   end
-  if is_mixed then
-    return next_of_mixed(t, after)
-  elseif least == nil then
+  if key == nil then
     return nil
   end
-  return least, rawget(t, least)
+  return key, rawget(t, key)
 end
 env.next = next
+
+---Is nil, false or neither as `next` would be, without a search for the least key.
+---@param t table
+---@param after any
+---@return any
+local function has_next(t, after)
+  if after ~= nil or type(t) ~= "table" then
+    return (next(t, after))
+  end
+  t = records.copies and records.copies[t] or t
+  if raw_next(t) == nil then
+    return nil
+  end
+  return rawget(t, false) == nil
+end
+
+---Takes what a script calls as `next`, where it only tests the result.
+---@param callee any
+---@return any
+function env.__quarrel_for_test(callee)
+  return rawequal(callee, next) and has_next or callee
+end
+
+---Has a `for` loop call a value, where Luau would walk it or look for its `__iter`.
+---@param callable any
+---@return function
+local function as_function(callable)
+  return function(...)
+    return callable(...)
+  end
+end
 
 ---Takes what follows `in` in a `for` loop. A bare table is walked as by `pairs`.
 ---@param subject any
@@ -206,18 +291,20 @@ env.next = next
 ---@return any state
 ---@return any control
 function env.__quarrel_iterate(subject, state, control)
+  if type(subject) == "table" then
+    local has_metatable = getmetatable(subject) ~= nil
+    local iterate = has_metatable and native.metafield(subject, "__iter")
+    if iterate then
+      subject, state, control = iterate(subject)
+    elseif not (has_metatable and native.metafield(subject, "__call")) then
+      return pairs(subject)
+    end
+    if type(subject) ~= "function" then
+      return as_function(subject), state, control
+    end
+  end
   if rawequal(subject, next) and control == nil then
     return pairs(state)
-  elseif type(subject) ~= "table" then
-    return subject, state, control
   end
-  local metatable = getmetatable(subject)
-  if type(metatable) == "table" and rawget(metatable, "__iter") then
-    return env.__quarrel_iterate(metatable.__iter(subject))
-  elseif type(metatable) == "table" and rawget(metatable, "__call") then
-    return function(...)
-      return subject(...)
-    end, state, control
-  end
-  return pairs(subject)
+  return subject, state, control
 end

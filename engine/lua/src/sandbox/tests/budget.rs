@@ -79,7 +79,6 @@ fn library_work_is_charged_by_size() {
         "table.remove(t, 1)",
         "table.unpack(t)",
         "unpack(t)",
-        "next(t)",
         "pairs(t)",
     ] {
         assert_overruns(&format!("{setup} for _ = 1, 200 do local _ = {work} end"));
@@ -117,7 +116,9 @@ fn the_count_does_not_depend_on_earlier_calls() {
            t[tostring(i) .. string.char(65 + i % 26) .. string.sub('abcdef', i % 6)] = { i }
            t.last = { table.unpack(table.create(i % 90, 0)) }
          end
-         for _ in pairs(t) do end",
+         for _ in pairs(t) do end
+         next(t, next(t, next(t)))
+         setmetatable(t, {})",
     );
     let counts: Vec<u64> =
         (0..8).map(|_| call::<()>(&sandbox).map(|()| sandbox.steps_used()).unwrap()).collect();
@@ -145,11 +146,37 @@ fn running_out_of_memory_cannot_be_caught_and_spares_the_next_call() {
 }
 
 #[test]
-fn garbage_is_collected_even_if_every_call_pauses_the_collector() {
-    let sandbox = hook_with("setmetatable({}, {}) return #table.create(10000, 0)", SMALL);
-    for _ in 0..200 {
-        assert_eq!(call(&sandbox), Ok(10_000));
+fn garbage_is_collected_within_a_call_and_while_loading() {
+    // 45 MB of strings, of which one is alive at a time.
+    let body = "local _, s = setmetatable({}, {}), '' for _ = 1, 3000 do s ..= '0123456789' end";
+    assert_eq!(call(&hook_with(&format!("{body} return #s"), SMALL)), Ok(30_000));
+    assert!(load_with(body, SMALL).is_ok());
+}
+
+#[test]
+fn next_searches_only_when_it_must() {
+    let steps_each = |table: &str, body: &str| {
+        let fill = format!("local t = {{}} for i = 1, 2000 do t[{table}] = i end");
+        let [idle, busy] = ["", body].map(|body| {
+            let sandbox = hook(&format!("{fill} {body}"));
+            call::<()>(&sandbox).unwrap();
+            sandbox.steps_used()
+        });
+        (busy - idle) / 2000
+    };
+    let walk = "local k = next(t) while k do k = next(t, k) end";
+    for (table, body) in [
+        ("i", "while next(t) do table.remove(t) end"),
+        ("i", "repeat local k = next(t) t[#t] = nil until not k"),
+        ("i", walk),
+        ("'k' .. i", walk),
+        ("setmetatable({}, {})", walk),
+        ("'k' .. i", "for _ = 1, 2000 do if next(t) == nil or not next(t) then break end end"),
+    ] {
+        assert!(steps_each(table, body) <= 30, "{table}: {body}");
     }
+    // The least of 2,000 keys costs a step for every 16.
+    assert!(steps_each("'k' .. i", "for _ = 1, 2000 do local _ = next(t) end") >= 125);
 }
 
 #[test]

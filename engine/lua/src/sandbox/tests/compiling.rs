@@ -3,8 +3,9 @@
 
 use std::time::Duration;
 
-use super::super::bytecode::Optimisation;
-use super::super::{Allowance, optimiser, tokens};
+use super::super::Allowance;
+use super::super::compiler::bytecode::Optimisation;
+use super::super::compiler::{optimiser, tokens};
 use super::*;
 
 fn level(text: &str) -> Optimisation {

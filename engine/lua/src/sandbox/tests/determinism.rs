@@ -3,6 +3,7 @@ use std::sync::mpsc;
 use mlua::AnyUserData;
 
 use super::*;
+use crate::sandbox::{Exports, GUEST, GuestGlobals};
 
 fn keys(table: &str, header: &str) -> String {
     eval(&format!(
@@ -123,12 +124,48 @@ fn what_reveals_the_machine_is_gone() {
 }
 
 #[test]
-fn tables_cannot_be_made_weak() {
-    assert!(fault("setmetatable({}, { __mode = 'v' })").message.contains("weak"));
-    let late = "local mt = {} local t = setmetatable({ {} }, mt) mt.__mode = 'v' ";
-    assert!(refusal(&format!("{late} return t")).message.contains("weak"));
+fn a_weak_table_loses_nothing() {
     let churn = "for _ = 1, 1e5 do local _ = { 1, 2, 3 } end return t[1] ~= nil";
-    assert!(eval::<bool>(&format!("{late} {churn}")));
+    for weak in [
+        "local t = setmetatable({ {} }, { __mode = 'v' })",
+        "local mt = {} local t = setmetatable({ {} }, mt) mt.__mode = 'v'",
+        "local t = setmetatable({ {} }, { [('__MODE'):lower()] = 'v', ['^_mode'] = 'v' })",
+    ] {
+        assert!(eval::<bool>(&format!("{weak} {churn}")), "{weak}");
+        let kept = load(&format!("{weak} return {{ hook = function() {churn} end }}")).unwrap();
+        assert_eq!(call(&kept), Ok(true), "{weak}");
+    }
+}
+
+#[test]
+fn next_follows_the_order_of_pairs_in_a_large_table() {
+    let body = "local t = { [true] = 1, [-1] = 1, [0.5] = 1, [70.5] = 1 }
+                for i = 1, 100 do t[i], t['k' .. i], t[i + 1000] = 1, 1, 1 end
+                t[50] = nil
+                local k, count = nil, 0
+                for expected in pairs(t) do
+                  k = next(t, k)
+                  assert(k == expected)
+                  count += 1
+                  if count % 3 == 0 then t[k] = nil end
+                end
+                return count, next(t, k)";
+    assert_eq!(eval::<(u32, Option<bool>)>(body), (303, None));
+}
+
+#[test]
+fn a_guest_that_names_a_global_after_a_builtin_gains_nothing() {
+    let text = "function lerp() end function hook() return math.lerp(0, 1, 0.5) end";
+    let program = Program::compile([], Dependencies::new()).unwrap();
+    let program = program.with_guests(vec![source("", "main", text)], &[], &mut Default::default());
+    let globals = |lua: &mlua::Lua, _: &Exports| {
+        Ok(Some(GuestGlobals { globals: lua.create_table()?, modules: None }))
+    };
+    let sandbox =
+        Sandbox::with_guests(&program.unwrap(), Limits::default(), |_, _| Ok(()), globals);
+    let sandbox = sandbox.unwrap();
+    let result = sandbox.call::<f64>(&sandbox.function(GUEST, "main", "hook").unwrap(), ());
+    assert!(result.unwrap_err().message.contains("nil"));
 }
 
 #[test]

@@ -1,4 +1,6 @@
 mod budget;
+mod casts;
+mod classes;
 mod compiling;
 mod determinism;
 mod errors;

@@ -41,12 +41,45 @@ fn a_bad_require_says_how_to_mend_it() {
         ("far:away", "`far:away` is in `far`, which `game` does not depend on"),
         ("away", "no module is named `away`"),
         ("ai.pahts", "no module is named `ai.pahts`: did you mean `ai.paths`?"),
+        ("own.lua", "no module is named `own.lua`: did you mean `own`?"),
         ("chase", "no module is named `chase`: did you mean `std.chase`?"),
         ("main", "modules require each other in a cycle: game:main -> game:main"),
     ] {
         let errors = with_packs(&format!("\nrequire('{name}')")).err().unwrap();
         assert_eq!(errors.len(), 1);
         assert_eq!((errors[0].message.as_str(), errors[0].line), (message, Some(2)));
+    }
+}
+
+#[test]
+fn modules_are_found_by_folder_and_by_path_and_know_their_names() {
+    let names = ["top", "lib.init", "lib.util", "lib.top", "lib.deep.leaf", "two", "two.init"];
+    let text = "return { name = ..., get = function(name) return require(name).name end }";
+    let sources = names.map(|name| source("game", name, text)).into_iter();
+    let sources = sources.chain([source("base", "kit.init", text), source("std", "chase", text)]);
+    let program = Program::compile(sources, [("game".into(), vec!["base".into()])].into());
+    let sandbox = Sandbox::new(&program.unwrap(), Limits::default()).unwrap();
+    for (from, name, found) in [
+        ("top", "lib", Some("lib")),
+        ("top", "lib.init", Some("lib")),
+        ("top", "lib/deep/leaf", Some("lib.deep.leaf")),
+        ("top", "kit", Some("kit")),
+        ("top", "base:kit", Some("kit")),
+        ("top", "std.chase", Some("std.chase")),
+        ("top", "two", Some("two")),
+        ("top", "two.init", Some("two.init")),
+        ("top", "./lib", Some("lib")),
+        ("top", "../top", None),
+        ("top", "./kit", None),
+        ("lib.util", "./top", Some("lib.top")),
+        ("lib.util", "../top", Some("top")),
+        ("lib.deep.leaf", "../../lib/./util", Some("lib.util")),
+        ("lib.init", "@self/top", Some("lib.top")),
+        ("lib.init", "./top", Some("top")),
+        ("lib.init", "./util", Some("lib.util")),
+    ] {
+        let result = sandbox.call::<String>(&sandbox.function("game", from, "get").unwrap(), name);
+        assert_eq!(result.ok().as_deref(), found, "{name} from {from}");
     }
 }
 

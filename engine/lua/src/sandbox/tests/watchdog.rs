@@ -1,7 +1,6 @@
 use std::time::Duration;
 
 use super::*;
-use crate::sandbox::bytecode::{self, Optimisation};
 
 const HASTY: Limits =
     Limits { steps: u64::MAX, memory: 256 << 20, watchdog: Duration::from_millis(300) };
@@ -90,9 +89,9 @@ fn no_shipped_script_has_a_long_stretch() {
         paths.extend(path.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()));
         if path.extension().is_some_and(|extension| extension == "lua") {
             let text = std::fs::read_to_string(&path).unwrap();
-            let code = bytecode::compile(&text, Optimisation::Basic).unwrap();
-            let scanned = bytecode::scan(&code).unwrap();
-            assert!(!scanned.has_long_stretch(true), "{}", path.display());
+            let program = Program::compile([source("game", "main", &text)], Dependencies::new());
+            let is_long = program.unwrap().scanned().any(|(_, code)| code.has_long_stretch(true));
+            assert!(!is_long, "{}", path.display());
             count += 1;
         }
     }

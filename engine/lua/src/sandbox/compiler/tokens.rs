@@ -1,19 +1,14 @@
-//! Splits a script into the few kinds of token that the rewrite tells apart, without recursion.
+//! A script's tokens, of the few kinds that the checks before compiling tell apart.
 
-use full_moon::LuaVersion;
-use full_moon::tokenizer::{
-    InterpolatedStringKind, Lexer, LexerResult, TokenType, TokenizerErrorType,
-};
-
-use super::error::ScriptError;
-use super::program::Source;
+use super::lexer;
+use crate::sandbox::{ScriptError, Source};
 
 /// The deepest expression tree. Luau limits each chain of operators, but not a chain that starts
 /// with another, and its compiler recurses through them all.
 const MAX_DEPTH: u32 = 1000;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     /// A name, a number, `nil`, `true`, `false` or `...`.
     Word,
     String,
@@ -26,7 +21,7 @@ pub(super) enum Kind {
     Break,
 }
 
-pub(super) struct Token<'a> {
+pub(crate) struct Token<'a> {
     pub kind: Kind,
     pub text: &'a str,
     /// The offset in bytes.
@@ -41,31 +36,10 @@ impl Token<'_> {
 }
 
 /// The tokens of a script, without comments, spaces and `@native`.
-pub(super) fn read(source: &Source) -> Result<Vec<Token<'_>>, ScriptError> {
-    let mut lexer = Lexer::new_lazy(&source.text, LuaVersion::luau());
-    let mut tokens = Vec::new();
-    while let Some(result) = lexer.process_next() {
-        let token = match result {
-            LexerResult::Ok(token) => token,
-            LexerResult::Fatal(errors) | LexerResult::Recovered(_, errors) => {
-                let line = errors.first().map(|error| error.position().line() as u32);
-                let message = errors.first().map(|error| match error.error() {
-                    TokenizerErrorType::UnexpectedToken('!') => {
-                        "unexpected character `!`: Lua has `~=` and `not`".into()
-                    }
-                    TokenizerErrorType::UnexpectedToken(odd) if !odd.is_ascii_graphic() => {
-                        format!("unexpected character `{odd}` (U+{:04X})", u32::from(*odd))
-                    }
-                    other => other.to_string(),
-                });
-                return Err(ScriptError::at(source, line, message.unwrap_or_default()));
-            }
-        };
-        let start = token.start_position().bytes();
-        let text = source.text.get(start..token.end_position().bytes()).unwrap_or_default();
-        if let Some(kind) = classify(token.token_type(), text) {
-            tokens.push(Token { kind, text, start, line: token.start_position().line() as u32 });
-        }
+pub(crate) fn read(source: &Source) -> Result<Vec<Token<'_>>, ScriptError> {
+    let tokens = lexer::split(&source.text);
+    if let Some((token, message)) = tokens.iter().find_map(|it| Some((it, stray_character(it)?))) {
+        return Err(ScriptError::at(source, Some(token.line), message));
     }
     match too_deep(&tokens) {
         Some(line) => {
@@ -120,27 +94,12 @@ fn without_native(tokens: Vec<Token<'_>>) -> Vec<Token<'_>> {
     kept
 }
 
-fn classify(token: &TokenType, text: &str) -> Option<Kind> {
-    Some(match token {
-        TokenType::Identifier { .. } | TokenType::Number { .. } => Kind::Word,
-        TokenType::StringLiteral { .. } => Kind::String,
-        TokenType::InterpolatedString { kind, .. } => match kind {
-            InterpolatedStringKind::Simple => Kind::String,
-            InterpolatedStringKind::Begin => Kind::Open,
-            InterpolatedStringKind::Middle => Kind::Break,
-            InterpolatedStringKind::End => Kind::Close,
-        },
-        TokenType::Symbol { .. } => match text {
-            "nil" | "true" | "false" | "..." => Kind::Word,
-            "(" | "[" | "{" => Kind::Open,
-            ")" | "]" | "}" => Kind::Close,
-            "." | ":" | "::" => Kind::Member,
-            "+" | "-" | "*" | "/" | "//" | "%" | "^" | ".." | "#" | "not" | "and" | "or" | "=="
-            | "~=" | "<" | "<=" | ">" | ">=" => Kind::Operator,
-            _ => Kind::Break,
-        },
-        _ => return None,
-    })
+fn stray_character(token: &Token) -> Option<String> {
+    match token.text.chars().next()? {
+        '!' => Some("unexpected character `!`: Lua has `~=` and `not`".into()),
+        odd if odd.is_ascii_graphic() => None,
+        odd => Some(format!("unexpected character `{odd}` (U+{:04X})", u32::from(odd))),
+    }
 }
 
 /// The line at which an estimate of the syntax tree's depth passes [`MAX_DEPTH`].
@@ -159,6 +118,8 @@ fn too_deep(tokens: &[Token]) -> Option<u32> {
             Kind::Word if after_operand => depth = 0,
             Kind::String if after_operand => depth += 1,
             Kind::Word | Kind::String => {}
+            // Each of these is marked with a second one.
+            Kind::Operator if matches!(token.text, "%" | "^") => depth += 2,
             Kind::Operator | Kind::Member => depth += 1,
             // A chain may go on after a function, whose body is then beneath it.
             Kind::Break if token.text == "end" => depth = deepest,

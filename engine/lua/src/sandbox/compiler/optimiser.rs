@@ -22,7 +22,7 @@ const MOST_LOCALS_TRACED: u64 = 1 << 28;
 const CAPTURES_WALKED: (u64, u64) = (1 << 20, 32);
 
 /// The level at which a script is to be compiled.
-pub(super) fn affordable(tokens: &[Token]) -> Optimisation {
+pub(crate) fn affordable(tokens: &[Token]) -> Optimisation {
     if strings_are_cheap(tokens) && Outline::default().read(tokens).is_some() {
         Optimisation::Basic
     } else {

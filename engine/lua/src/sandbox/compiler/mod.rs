@@ -1,14 +1,28 @@
 //! Compiles scripts within limits on size, stack and time.
+//!
+//! Only Luau parses them. What must run differently is patched in the bytecode that it gives.
+
+pub(super) mod bytecode;
+mod detour;
+mod encoding;
+pub(super) mod habits;
+mod lexer;
+mod marks;
+mod opcode;
+pub(super) mod optimiser;
+mod patch;
+mod stretch;
+pub(super) mod tokens;
 
 use std::sync::Arc;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
 use std::{panic, thread};
 
-use super::bytecode::{self, Scanned};
+use self::bytecode::{Scanned, Unfit};
+use self::tokens::Token;
 use super::error::ScriptError;
 use super::program::{Module, Source, chunk_name};
-use super::{optimiser, rewrite, tokens};
 
 /// A syntax tree takes about a hundred times the memory of its text.
 const MAX_SOURCE_BYTES: usize = 4 << 20;
@@ -21,6 +35,9 @@ const MAX_TIME: Duration = Duration::from_secs(20);
 
 /// Luau's compiler recurses to a bounded depth, but needs more stack than a caller may have.
 const COMPILER_STACK_BYTES: usize = 64 << 20;
+
+/// The words of code that patches may add: so many to any script, and so many more for each byte.
+const PATCH_WORDS: (usize, usize) = (4096, 4);
 
 /// How many of one module's assignments to globals are reported.
 const MOST_REPORTED: usize = 100;
@@ -81,7 +98,7 @@ pub(super) fn compile_all(
             errors.push(ScriptError::at(&source, None, message));
         }
         let earlier = errors.len();
-        let code = result.map_err(|error| errors.push(error)).unwrap_or_default();
+        let code = result.map_err(|found| errors.extend(found)).unwrap_or_default();
         let refused = code.global_writes.iter().filter_map(|(line, name)| {
             Some(ScriptError::at(&source, Some(*line), objection_to_global(name, reserved)?))
         });
@@ -110,7 +127,7 @@ fn objection_to_global(name: &str, reserved: Reserved) -> Option<String> {
 fn on_own_thread(
     sources: &[Source],
     time_left: &mut Duration,
-) -> Result<Vec<Result<Scanned, ScriptError>>, ScriptError> {
+) -> Result<Vec<Result<Scanned, Vec<ScriptError>>>, ScriptError> {
     let ((sender, receiver), queue) = (mpsc::channel(), sources.to_vec());
     let work = move || {
         let _locale = crate::PlainLocale::enter();
@@ -141,37 +158,55 @@ fn on_own_thread(
     Ok(results)
 }
 
-fn compile_one(source: &Source) -> Result<Scanned, ScriptError> {
+fn compile_one(source: &Source) -> Result<Scanned, Vec<ScriptError>> {
+    let refuse = |line, message: &str| vec![ScriptError::at(source, line, message)];
     if source.text.len() > MAX_SOURCE_BYTES {
-        let message = format!("a script may be at most {} MiB", MAX_SOURCE_BYTES >> 20);
-        return Err(ScriptError::at(source, None, message));
+        return Err(refuse(
+            None,
+            &format!("a script may be at most {} MiB", MAX_SOURCE_BYTES >> 20),
+        ));
     }
     // Luau would take it for the end of the script.
     if let Some((before, _)) = source.text.split_once('\0') {
         let line = before.matches('\n').count() as u32 + 1;
-        return Err(ScriptError::at(source, Some(line), "a script cannot hold a NUL byte"));
+        return Err(refuse(Some(line), "a script cannot hold a NUL byte"));
     }
-    let tokens = tokens::read(source)?;
+    let tokens = tokens::read(source).map_err(|error| vec![error])?;
     let (bare, optimisation) = (tokens::only(source, &tokens), optimiser::affordable(&tokens));
-    let compile = |text: &str| {
-        bytecode::compile(text, optimisation).map_err(|error| syntax_error(source, error))
+    let compile = |text: &str, distrusted: &[&str]| {
+        let compiled = bytecode::compile(text, optimisation, distrusted);
+        compiled.map_err(|error| syntax_errors(source, &tokens, error))
+    };
+    let room = PATCH_WORDS.0 + PATCH_WORDS.1 * source.text.len();
+    let scan = |compiled: Vec<u8>| {
+        bytecode::scan(&compiled, room).map_err(|unfit| match unfit {
+            Unfit::Layout => refuse(None, "this script uses an unsupported Luau feature"),
+            Unfit::Crowded(line) => refuse(
+                Some(line),
+                "too much is packed around this `%`, `^` or loop: split the function up",
+            ),
+        })
     };
     // The original goes first, so that syntax errors speak of what the modder wrote.
-    compile(&bare)?;
-    let rewritten = rewrite::rewrite(source, &bare, &tokens)?;
-    drop(tokens);
-    bytecode::scan(&compile(&rewritten)?).ok_or_else(|| {
-        ScriptError::at(source, None, "this script uses an unsupported Luau feature")
-    })
+    let original = compile(&bare, &[])?;
+    let marked = marks::add(source, &bare, &tokens).map_err(|error| vec![error])?;
+    let scanned = scan(marked.as_ref().map_or(Ok(original), |text| compile(text, &[]))?)?;
+    match scanned.overlooked_libraries().as_slice() {
+        [] => Ok(scanned),
+        libraries => scan(compile(marked.as_ref().unwrap_or(&bare), libraries)?),
+    }
 }
 
-fn syntax_error(source: &Source, error: mlua::Error) -> ScriptError {
+/// Luau's own error, unless the script was written for another Lua.
+fn syntax_errors(source: &Source, tokens: &[Token], error: mlua::Error) -> Vec<ScriptError> {
     let text = match error {
         mlua::Error::SyntaxError { message, .. } => message,
         other => other.to_string(),
     };
-    match text.split_once(": ").and_then(|(line, rest)| Some((line.parse().ok()?, rest))) {
-        Some((line, message)) => ScriptError::at(source, Some(line), message),
-        None => ScriptError::at(source, None, text.as_str()),
-    }
+    let place = text.split_once(": ").and_then(|(line, rest)| Some((line.parse().ok()?, rest)));
+    let Some((line, message)) = place else {
+        return vec![ScriptError::at(source, None, text.as_str())];
+    };
+    let found = habits::find(tokens, line).unwrap_or_else(|| vec![(line, message.to_owned())]);
+    found.into_iter().map(|(line, message)| ScriptError::at(source, Some(line), message)).collect()
 }

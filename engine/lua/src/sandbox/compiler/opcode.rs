@@ -1,6 +1,9 @@
-//! The opcodes of Luau that our scans of bytecode tell apart, named as in its `Bytecode.h`.
+//! The opcodes of Luau that we read or write, named as in its `Bytecode.h`.
 
+pub const NOP: u8 = 0;
 pub const LOADB: u8 = 3;
+pub const LOADK: u8 = 5;
+pub const MOVE: u8 = 6;
 pub const GETGLOBAL: u8 = 7;
 pub const SETGLOBAL: u8 = 8;
 pub const SETUPVAL: u8 = 10;
