@@ -3,5 +3,6 @@
 pub mod art;
 mod bundles;
 mod lints;
+mod lua_habits;
 pub mod rule_packs;
 mod saved_files;

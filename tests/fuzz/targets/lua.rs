@@ -1,4 +1,4 @@
-//! One module, which is rewritten, loaded and sealed. If it mentions `ctx`, it is also played as the
+//! One module, which is compiled, loaded and sealed. If it mentions `ctx`, it is also played as the
 //! body of every hook in a match.
 #![no_main]
 
@@ -99,9 +99,10 @@ fuzz_target!(init: seed("lua", samples()), |data: &[u8]| {
             }
         }
         Err(errors) => {
-            let is_syntax = ["Expected", "Incomplete", "Ambiguous"].iter().any(|start| errors[0].message.starts_with(start));
+            let starts = ["Expected", "Incomplete", "Ambiguous", "Malformed", "Luau has no", "unexpected"];
+            let is_syntax = starts.iter().any(|start| errors[0].message.starts_with(start));
             let was_sound = || mlua::chunk::Compiler::new().compile(&text).is_ok();
-            assert!(!(is_syntax && was_sound()), "the rewrite broke it: {}", errors[0]);
+            assert!(!(is_syntax && was_sound()), "Luau accepts it: {}", errors[0]);
         }
     }
 });

@@ -255,6 +255,7 @@ impl Sandbox {
         if error.machine_dependent && !self.budget.timed_out() {
             // Luau does not collect when an allocation fails, so the next call would fail too.
             self.collect();
+            self.host.end_call(&self.lua).ok();
             // That time is the script's.
             self.budget.check().ok();
         }

@@ -162,7 +162,7 @@ fn memory_may_run_out_at_any_point_of_a_call() {
         end";
     for spare in 0..40 {
         let mut limits = Limits::default();
-        limits.script_memory = 700_000 + spare * 4099;
+        limits.script_memory = 800_000 + spare * 4099;
         let world = world(limits);
         let mut vm =
             vm(&world, &format!("if not ctx.target then return ctx.source.name end {body}"));

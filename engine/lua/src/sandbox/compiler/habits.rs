@@ -37,19 +37,27 @@ pub(crate) fn advice_on(name: &str) -> Option<&'static str> {
 /// has refused. `None` unless such syntax is on the line where it did.
 pub(super) fn find(tokens: &[Token], refused_line: u32) -> Option<Vec<(u32, String)>> {
     let (mut found, mut is_cause) = (Vec::new(), false);
+    let has_own_load = tokens
+        .windows(2)
+        .any(|pair| matches!((pair[0].text, pair[1].text), ("local" | "function", "load")));
     for line in tokens.chunk_by(|a, b| a.line == b.line) {
         let (number, mut open_angles) = (line[0].line, 0_u32);
         for at in 0..line.len() {
             let (before, rest) = (line[..at].last(), &line[at..]);
             let foreign = syntax(before, rest, number == refused_line, open_angles > 0);
             is_cause |= foreign.is_some() && number == refused_line;
-            if let Some(message) = foreign.map(String::from).or_else(|| library(before, rest))
+            if let Some(message) =
+                foreign.map(String::from).or_else(|| library(before, rest, has_own_load))
                 && !found.iter().any(|(_, known)| *known == message)
             {
                 found.push((number, message));
             }
             match rest[0].text {
-                "<" if rest.get(1).is_some_and(|it| it.kind == Kind::Word) => open_angles += 1,
+                "<" if before.is_some_and(|it| it.kind == Kind::Word)
+                    && rest.get(1).is_some_and(|it| it.text != "<") =>
+                {
+                    open_angles += 1
+                }
                 ">" => open_angles = open_angles.saturating_sub(1),
                 _ => {}
             }
@@ -96,12 +104,13 @@ fn syntax(
     })
 }
 
-fn library(before: Option<&Token>, rest: &[Token]) -> Option<String> {
+fn library(before: Option<&Token>, rest: &[Token], has_own_load: bool) -> Option<String> {
     let name = match (rest[0].text, rest.get(1).map(|token| token.text)) {
         _ if before.is_some_and(|token| token.kind == Kind::Member) => return None,
         (library @ ("math" | "string" | "table"), Some(".")) => {
             format!("{library}.{}", rest.get(2)?.text)
         }
+        ("load", Some("(")) if !has_own_load => "load".to_owned(),
         // Any other name could well be a local.
         (name @ ("_G" | "_ENV" | "collectgarbage"), _) => name.to_owned(),
         _ => return None,

@@ -235,6 +235,7 @@ end
 ---@param to table?
 function env.table.move(from, first, last, position, to)
   charge(math.max(whole(last, 0) - whole(first, 0), 0) / 4)
+  whole(position, 0)
   return raw_table.move(from, first, last, position, to)
 end
 

@@ -22,16 +22,50 @@ local function record(name)
 end
 native.record = record
 
+-- It grows from call to call, but only the order of two ranks is ever used.
+local last_rank = 0
+
+---Few objects are ever keys, so a call only lists those that it makes. This ranks them.
+---@param made table
+local function rank_listed(made)
+  local ranks = record("ranks")
+  for index = made.ranked + 1, made.count do
+    local object = made[index]
+    if object and not ranks[object] then
+      last_rank = last_rank + 1
+      ranks[object] = last_rank
+    end
+  end
+  made.ranked = made.count
+end
+
 ---@param key any
 ---@return number?
 local function rank_of(key)
+  local made = records.made
+  if made and made.ranked < made.count then
+    rank_listed(made)
+  end
   local lasting, fresh = loaded.ranks, records.ranks
   return lasting and lasting[key] or fresh and fresh[key]
 end
 native.rank_of = rank_of
 
--- It grows from call to call, but only the order of two ranks is ever used.
-local last_rank = 0
+---@param key table|function
+local function rank(key)
+  if not rank_of(key) then
+    last_rank = last_rank + 1
+    record("ranks")[key] = last_rank
+  end
+end
+native.rank = rank
+
+---@return table
+local function start_list()
+  native.note_records()
+  records.made = raw_setmetatable({ count = 0, ranked = 0 }, native.weak_values)
+  return records.made
+end
 
 ---The `__newindex` of a table with weak keys. Once that is frozen, it takes only keys that cannot
 ---outlive the call, into a copy that stands in for it.
@@ -40,9 +74,8 @@ local last_rank = 0
 ---@param value any
 function env.__quarrel_store_weakly(t, key, value)
   local kind = type(key)
-  if (kind == "table" or kind == "function") and not rank_of(key) then
-    last_rank = last_rank + 1
-    record("ranks")[key] = last_rank
+  if kind == "table" or kind == "function" then
+    rank(key)
   end
   if kind == "table" and is_frozen(t) and not is_frozen(key) then
     local copies = record("copies")
@@ -76,15 +109,17 @@ end
 ---@return table
 function env.setmetatable(t, metatable)
   raw_setmetatable(t, metatable)
-  if metatable then
-    local ranks = records.ranks or record("ranks")
-    if not ranks[t] then
-      last_rank = last_rank + 1
-      ranks[t] = last_rank
-    end
-    if rawget(metatable, "__mode") then
-      watch_weak_keys(metatable)
-    end
+  if not metatable then
+    return t
+  elseif loaded.ranks == false then
+    rank(t)
+  else
+    local made = records.made or start_list()
+    local count = made.count + 1
+    made.count, made[count] = count, t
+  end
+  if rawget(metatable, "__mode") then
+    watch_weak_keys(metatable)
   end
   return t
 end

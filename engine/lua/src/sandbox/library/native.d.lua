@@ -10,10 +10,12 @@
 ---@field next_code fun(text: string, position: integer): integer?, integer? The iterator of `utf8.codes`.
 ---@field least_key fun(t: table, after: any): any, integer? Also how many keys it looked at, or nothing if one needs ranking.
 ---@field metafield fun(value: any, name: string): any Sees past `__metatable`.
----@field weak_keys table The only metatable that still makes a table weak.
+---@field weak_keys table One of the two metatables that still make a table weak.
+---@field weak_values table The other.
 ---@field records table<string, table?> Emptied when the call ends, if `note_records` was called.
 ---@field note_records fun()
----@field loaded { ranks: table|false|nil } The ranks that were given while modules loaded.
+---@field loaded { ranks: table|false|nil } The ranks that were given while modules loaded. False until they have.
 ---@field index_itself fun(class: table) Sets a frozen table's `__index`.
 ---@field record fun(name: string): table One of the `records`, made if need be. Added by classes.lua.
 ---@field rank_of fun(key: any): number? Added by classes.lua.
+---@field rank fun(key: table|function) Gives it the next rank, unless it has one. Added by classes.lua.

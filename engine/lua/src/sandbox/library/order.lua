@@ -9,7 +9,8 @@ local env, native = ...
 local raw_next, raw_sort, raw_move = next, table.sort, table.move
 local is_frozen_table = table.isfrozen
 local charge, sort_handles, least_key = native.charge, native.sort_handles, native.least_key
-local records, record, rank_of = native.records, native.record, native.rank_of
+local records, record, rank_of, loaded =
+  native.records, native.record, native.rank_of, native.loaded
 
 local NO_ORDER = "cannot iterate over this table in a repeatable order: its keys must be booleans, "
   .. "numbers, strings, units, positions or tables with a metatable, so keep others in a list"
@@ -161,6 +162,10 @@ end
 ---@return fun(): any, any
 local function pairs(t)
   expect_table(t, "pairs")
+  if loaded.ranks == false then
+    -- A class library walks each mixin, and then keeps it as a key.
+    native.rank(t)
+  end
   t = records.copies and records.copies[t] or t
   local count, keys = array_length(t), nil
   if not count then

@@ -8,7 +8,7 @@ use mlua::{Lua, Result, Table, ffi};
 
 use super::casts::text_at;
 
-/// Gives `native` its `least_key`, `metafield` and `weak_keys`, and ends weak tables for all others.
+/// Gives `native` its `least_key`, `metafield` and two weak metatables, which stay the only ones.
 pub(super) fn install(lua: &Lua, native: &Table) -> Result<()> {
     // SAFETY: both functions keep to Luau's protocol.
     unsafe {
@@ -16,6 +16,7 @@ pub(super) fn install(lua: &Lua, native: &Table) -> Result<()> {
         native.set("metafield", lua.create_c_function(metafield)?)?;
     }
     native.set("weak_keys", lua.create_table_from([("__mode", "k")])?)?;
+    native.set("weak_values", lua.create_table_from([("__mode", "v")])?)?;
     forget_mode(lua)
 }
 

@@ -57,3 +57,14 @@ fn objects_are_keys_in_the_order_that_they_got_their_metatables() {
                 for key in set do seen ..= key.name end return seen";
     assert_eq!(twice(top, body).unwrap(), "atab12345");
 }
+
+#[test]
+fn mixins_are_keys_in_the_order_that_they_were_included() {
+    let top = "local class, mixins = {}, {}
+               for _, mixin in { { b = 'b' }, { c = 'c' }, { a = 'a' } } do
+                 for name, member in pairs(mixin) do class[name] = member end
+                 mixins[mixin] = true
+               end";
+    let body = "local seen = '' for mixin in mixins do seen ..= next(mixin) end return seen";
+    assert_eq!(twice(top, body).unwrap(), "bca");
+}

@@ -87,16 +87,49 @@ fn whatever_luau_accepts_means_the_same() {
     }
 }
 
+fn picker() -> impl FnMut(&[&'static str]) -> &'static str {
+    let mut seed = 1_u64;
+    move |from| {
+        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+        from[(seed >> 33) as usize % from.len()]
+    }
+}
+
+#[test]
+fn generated_strings_and_comments_end_where_luau_ends_them() {
+    const PIECES: [&str; 24] = [
+        "'", "\"", "`", "[[", "]]", "[=[", "]=]", "]", "--", "\n", " ", "\\", "\\z", "\\u{41}",
+        "{", "}", "{7%4}", "%", "^", "..", "1", "e", "-", "é",
+    ];
+    const ENDS: [&str; 6] = ["'@'", "\"@\"", "`@`", "[[@]]", "1--[=[@]=]", "1@2"];
+    let (luau, mut pick) = (mlua::Lua::new(), picker());
+    let texts = (0..3000).map(|_| {
+        let inside: String = (0..3).map(|_| pick(&PIECES)).collect();
+        format!("return {}", pick(&ENDS).replace('@', &inside))
+    });
+    let (sound, unsound): (Vec<_>, Vec<_>) =
+        texts.partition(|text| luau.load(text).into_function().is_ok());
+    let results = sound.iter().map(|text| format!("select(2, pcall(function() {text}\nend)),\n"));
+    let body = format!(
+        "local all = {{ {} }}
+         for i, it in all do all[i] = tostring(it):gsub('^.*attempt', '') end
+         return table.concat(all, '|')",
+        String::from_iter(results)
+    );
+    assert_as_in_luau(&luau, &body);
+
+    let sources = unsound.iter().enumerate().map(|(at, text)| source("p", &at.to_string(), text));
+    let mut errors = Program::compile(sources, Dependencies::new()).err().unwrap();
+    errors.dedup_by(|a, b| a.file == b.file);
+    assert_eq!(errors.len(), unsound.len());
+}
+
 #[test]
 fn generated_expressions_are_grouped_as_luau_groups_them() {
     const OPERANDS: [&str; 8] =
         ["o", "-o", "(o % 3)", "id(o)", "o :: any", "if n then o else 2", "id<<any>>(o)", "2 ^ o"];
     const OPERATORS: [&str; 9] = ["%", "%", "^", "^", "*", "//", "+", "..", "% 4 *"];
-    let (luau, mut seed) = (mlua::Lua::new(), 1_u64);
-    let mut pick = |from: &[&'static str]| {
-        seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
-        from[(seed >> 33) as usize % from.len()]
-    };
+    let (luau, mut pick) = (mlua::Lua::new(), picker());
     let mut expression = || {
         let parts = (0..5).flat_map(|_| [pick(&OPERANDS), pick(&OPERATORS)]);
         format!("tostring({} o),\n", Vec::from_iter(parts).join(" "))

@@ -89,8 +89,11 @@ fn no_shipped_script_has_a_long_stretch() {
         paths.extend(path.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()));
         if path.extension().is_some_and(|extension| extension == "lua") {
             let text = std::fs::read_to_string(&path).unwrap();
-            let program = Program::compile([source("game", "main", &text)], Dependencies::new());
-            let is_long = program.unwrap().scanned().any(|(_, code)| code.has_long_stretch(true));
+            let program = Program::compile_despite_errors(
+                [source("game", "main", &text)],
+                Dependencies::new(),
+            );
+            let is_long = program.unwrap().0.scanned().any(|(_, code)| code.has_long_stretch(true));
             assert!(!is_long, "{}", path.display());
             count += 1;
         }
