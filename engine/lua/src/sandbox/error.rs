@@ -156,8 +156,19 @@ pub(super) fn explain(program: &Program, budget: &Budget, error: &mlua::Error) -
             None => format!("{}:{}", source.file, frame.line),
         })
         .collect();
+    let mut message =
+        stop.map_or_else(|| tidy(program, &cause.message), |stop| budget.describe(stop));
+    if let Some((source, frame)) = in_scripts.first()
+        && let Some(module) = program.find(&source.pack, &source.module)
+        && ["index nil", "a nil value", "got nil", "on nil", "and nil"]
+            .iter()
+            .any(|it| message.contains(it))
+        && let Some(absence) = program.modules()[module].code.absence_at(frame.line)
+    {
+        message = format!("{message}, and {absence}");
+    }
     let error = ScriptError {
-        message: stop.map_or_else(|| tidy(program, &cause.message), |stop| budget.describe(stop)),
+        message,
         traceback: lines.join("\n"),
         machine_dependent: stop.is_some_and(|stop| stop != Stop::Steps),
         ..ScriptError::default()

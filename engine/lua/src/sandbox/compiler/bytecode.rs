@@ -9,7 +9,7 @@ use super::encoding::{self, Reader, write_lines, write_number};
 use super::opcode::{
     CAPTURE, DUPCLOSURE, GETGLOBAL, GETIMPORT, NEWCLOSURE, SETGLOBAL, SETUPVAL, words,
 };
-use super::{patch, stretch};
+use super::{habits, patch, stretch};
 
 /// The one layout read here. The pinned Luau writes no other.
 const VERSION: u8 = 9;
@@ -86,6 +86,16 @@ impl Scanned {
         let members = INDIRECT_BUILTINS.iter().filter_map(|name| name.split_once('.'));
         let is_assigned = |member| self.global_writes.iter().any(|(_, name)| name == member);
         members.filter(|&(_, member)| is_assigned(member)).map(|(library, _)| library).collect()
+    }
+
+    /// What to say if this line reads a global that only other Luas have.
+    pub fn absence_at(&self, line: u32) -> Option<String> {
+        let reads = self.global_reads.range((line, String::new(), None)..);
+        reads.take_while(|read| read.0 == line).find_map(|(_, name, member)| {
+            let of_member = || habits::absence(&format!("{name}.{}", member.as_ref()?));
+            let is_own = || self.global_writes.iter().any(|(_, own)| own == name);
+            habits::absence(name).or_else(of_member).filter(|_| !is_own())
+        })
     }
 
     /// Whether a long stretch can run while the module loads, or else afterwards.

@@ -22,7 +22,7 @@ pub(crate) fn advice_on(name: &str) -> Option<&'static str> {
             "put the code in a file under `scripts/`, and `require` it"
         }
         "_G" | "_ENV" | "getfenv" | "setfenv" => {
-            "globals are read-only: share code with `require`, and keep what changes in `ctx.state`"
+            "name a global directly, share code with `require`, and keep what changes in `ctx.state`"
         }
         "collectgarbage" | "gcinfo" => "the engine collects garbage by itself, so leave this out",
         "os" => "a script has no clock but `ctx.tick`",
@@ -31,6 +31,11 @@ pub(crate) fn advice_on(name: &str) -> Option<&'static str> {
         "bit" => "write `bit32`",
         _ => return None,
     })
+}
+
+/// Likewise, as a message by itself.
+pub(super) fn absence(name: &str) -> Option<String> {
+    advice_on(name).map(|advice| format!("the sandbox has no `{name}`: {advice}"))
 }
 
 /// The first line and the message of each thing that looks like Lua 5.3 or 5.4, in a script that Luau
@@ -115,5 +120,5 @@ fn library(before: Option<&Token>, rest: &[Token], has_own_load: bool) -> Option
         (name @ ("_G" | "_ENV" | "collectgarbage"), _) => name.to_owned(),
         _ => return None,
     };
-    advice_on(&name).map(|advice| format!("the sandbox has no `{name}`: {advice}"))
+    absence(&name)
 }

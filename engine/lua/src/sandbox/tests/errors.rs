@@ -50,3 +50,13 @@ fn a_caught_error_is_plain_text_without_a_path() {
 fn a_huge_message_is_cut_between_characters() {
     assert_eq!(fault("error('a' .. ('é'):rep(1e5), 0)").message, format!("a{}", "é".repeat(999)));
 }
+
+#[test]
+fn tripping_over_what_other_luas_have_says_what_to_write() {
+    assert!(fault("return math.tointeger(1)").message.ends_with("write `math.floor(x)`"));
+    assert!(refusal("return rawget(_G, 'type')").message.contains("has no `_G`"));
+    assert_eq!(
+        fault("local _ = os\nlocal t; return t.hp").message,
+        "attempt to index nil with 'hp'"
+    );
+}
