@@ -47,7 +47,8 @@ def prepare(*command: str | Path) -> None:
 def build_quarrel() -> Path:
     """Builds the release binary, and the programs of `tools/bench` beside it."""
     target = target_folder()
-    prepare("cargo", "build", "--release", "--locked", "--workspace", "--target-dir", target)
+    crates = ("--workspace", "--exclude", "quarrel-python", "--exclude", "quarrel-bevy")
+    prepare("cargo", "build", "--release", "--locked", *crates, "--target-dir", target)
     return target / "release" / "quarrel"
 
 

@@ -99,7 +99,8 @@ def sections(
     outcomes: list[Outcome], games: dict[str, list[Sample]], growths: list[Outcome], rounds: int
 ) -> dict[str, str]:
     """The parts of the page, by the names of their markers."""
-    large = [it for it in outcomes if re.search("war|20+k|10k", it.of.name)]
+    timed = [it for it in outcomes if "median_tick_seconds" in it.ours[0].report]
+    large = [it for it in timed if re.search("war|20+k|10k", it.of.name)]
     return {
         "machine": machine(rounds),
         "goals": table(

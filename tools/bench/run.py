@@ -12,11 +12,13 @@ from pathlib import Path
 
 import report
 from common import arguments
+from from_python import python_comparisons
 from scaling import growths
 from workloads import GAMES, Bench, comparisons
 
 GROUPS = (
     "melee",
+    "python",
     "recording",
     "live",
     "chase",
@@ -44,6 +46,9 @@ def main() -> None:
     parser.add_argument(
         "--old-server", type=Path, metavar="PATH", help="the peer of `live`, not building one"
     )
+    parser.add_argument(
+        "--wheel", type=Path, metavar="PATH", help="a wheel to use, not building one"
+    )
     args = parser.parse_args()
     if args.write and args.only:
         parser.error("--write replaces every table, so it cannot go with --only")
@@ -53,6 +58,7 @@ def main() -> None:
             bench = Bench(args.quarrel, Path(folder), args.rounds, args.old_server)
             # All are set up before any is measured, so that a missing peer is found at once.
             wanted = [it for group in groups for it in comparisons(bench, group)]
+            wanted += python_comparisons(bench, args.wheel) if "python" in groups else ()
             outcomes = [bench.compare(it) for it in wanted]
             games = {name: bench.game(name) for name in GAMES if "games" in groups}
             grown = [bench.compare(it) for it in (growths(bench) if "scaling" in groups else ())]

@@ -67,6 +67,8 @@ mod error;
 mod game;
 #[doc(hidden)]
 pub mod internal;
+#[allow(missing_docs, reason = "only `internal` exports it")]
+mod learning;
 mod output;
 mod replay;
 #[allow(missing_docs, reason = "only `internal` exports it")]

@@ -1,8 +1,8 @@
 """Plays the melee workload in MAgent2 and prints one line of JSON.
 
 Only the engine is timed: actions are drawn beforehand, a first untimed episode
-warms it up and counts the units, and neither rewards nor observations are
-computed.
+warms it up and counts the units, and no rewards are computed. Nor are
+observations, without `--views`.
 """
 
 import argparse
@@ -58,7 +58,7 @@ class Melee:
         """How many units live."""
         return sum(int(self.world.get_num(team)) for team in self.world.get_handles())
 
-    def play(self, *, count: bool) -> int:
+    def play(self, *, count: bool, views: bool = False) -> int:
         """Plays one episode. With `count`, returns its unit-steps."""
         world = self.world
         red, blue = world.get_handles()
@@ -66,6 +66,9 @@ class Melee:
         for red_actions, blue_actions in self.actions:
             if count:
                 unit_steps += self.alive()
+            if views:
+                world.get_observation(red)
+                world.get_observation(blue)
             world.set_action(red, red_actions)
             world.set_action(blue, blue_actions)
             world.step()
@@ -77,7 +80,9 @@ def main() -> None:
     """Measures one size of map."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("size", type=int, help="the side of the map")
-    melee = Melee(parser.parse_args().size)
+    parser.add_argument("--views", action="store_true", help="read each unit's view on each tick")
+    args = parser.parse_args()
+    melee = Melee(args.size)
 
     melee.reset()
     unit_steps = melee.play(count=True)
@@ -87,7 +92,7 @@ def main() -> None:
     while cpu_seconds < LEAST_CPU_SECONDS:
         melee.reset()
         started = time.process_time()
-        melee.play(count=False)
+        melee.play(count=False, views=args.views)
         cpu_seconds += time.process_time() - started
         episodes += 1
         if melee.alive() != alive:

@@ -1,7 +1,7 @@
 //! Joining the shards of a study.
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde::Deserialize;
 
@@ -55,14 +55,27 @@ fn list(shards: &[Shard]) -> String {
 
 /// Joins shards, which must be all of one study, each given once.
 pub fn merge(files: &[PathBuf]) -> Result<Study, MergeError> {
-    let open = |file: &PathBuf| {
-        read(file).map_err(|error| MergeError::Unreadable { file: file.clone(), error })
+    join(files.iter().map(|file| (file, text_of(file))))
+}
+
+/// Likewise, given the text of each.
+pub fn merge_texts(texts: Vec<String>) -> Result<Study, MergeError> {
+    let names = Vec::from_iter((1..=texts.len()).map(|n| PathBuf::from(format!("result {n}"))));
+    join(names.iter().zip(texts.into_iter().map(|text| Ok(text.into()))))
+}
+
+fn join<'a>(
+    mut texts: impl Iterator<Item = (&'a PathBuf, Result<Vec<u8>, ShardError>)>,
+) -> Result<Study, MergeError> {
+    let open = |file: &PathBuf, text: Result<Vec<u8>, ShardError>| {
+        let shard = text.and_then(|text| read(&text));
+        shard.map_err(|error| MergeError::Unreadable { file: file.clone(), error })
     };
-    let (first, others) = files.split_first().ok_or(MergeError::NoShards)?;
-    let (mut whole, mut lowest) = open(first)?;
+    let (first, text) = texts.next().ok_or(MergeError::NoShards)?;
+    let (mut whole, mut lowest) = open(first, text)?;
     let mut given = BTreeMap::from([(lowest.index, first)]);
-    for other in others {
-        let (mut part, shard) = open(other)?;
+    for (other, text) in texts {
+        let (mut part, shard) = open(other, text)?;
         if let Some(what) = difference(&whole, &part) {
             return Err(MergeError::Mismatch { first: first.clone(), other: other.clone(), what });
         }
@@ -106,7 +119,7 @@ fn difference(one: &Study, other: &Study) -> Option<&'static str> {
 }
 
 /// The study in a shard's file.
-fn read(file: &Path) -> Result<(Study, Shard), ShardError> {
+fn read(text: &[u8]) -> Result<(Study, Shard), ShardError> {
     #[derive(Deserialize)]
     struct Head {
         version: u32,
@@ -115,12 +128,11 @@ fn read(file: &Path) -> Result<(Study, Shard), ShardError> {
     struct Body {
         shard: Study,
     }
-    let text = text_of(file)?;
-    let Head { version } = serde_json::from_slice(&text)?;
+    let Head { version } = serde_json::from_slice(text)?;
     if version != FORMAT {
         return Err(ShardError::Version(version));
     }
-    let Body { shard: study } = serde_json::from_slice(&text)?;
+    let Body { shard: study } = serde_json::from_slice(text)?;
     let is_sound = |shard: &Shard| {
         (1..=shard.count).contains(&shard.index)
             && !study.variants.is_empty()

@@ -13,7 +13,7 @@ mod study;
 mod sweep;
 mod tally;
 
-pub use self::merge::{MergeError, ShardError, merge};
+pub use self::merge::{MergeError, ShardError, merge, merge_texts};
 pub use self::report::{Damage, Figures, Odd, Report};
 pub use self::shard::Shard;
 pub use self::shard_files::shard_files;

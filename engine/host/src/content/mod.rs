@@ -11,6 +11,7 @@ pub(crate) mod compare;
 pub(crate) mod link;
 mod loader;
 pub(crate) mod pack_queries;
+pub(crate) mod parcel;
 pub(crate) mod sharing;
 pub(crate) mod testing;
 #[cfg(feature = "watch")]

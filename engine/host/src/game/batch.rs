@@ -82,6 +82,15 @@ impl Actions {
         Ok(Self { named: named.collect(), indexed, edition: Edition::of(content) })
     }
 
+    /// Any list, for a batch alone.
+    pub(crate) fn unnamed(content: &Content, indexed: Vec<Act>) -> Self {
+        Self { indexed, named: Vec::new(), edition: Edition::of(content) }
+    }
+
+    pub(crate) fn is_for(&self, content: &Content) -> bool {
+        self.edition == Edition::of(content)
+    }
+
     /// How many there are.
     pub fn len(&self) -> usize {
         self.indexed.len()

@@ -81,6 +81,15 @@ impl Match {
         Ok(())
     }
 
+    /// Starts again with the same content, VM and subscription. A recording ends, and history is dropped.
+    pub(crate) fn restart(&mut self, options: &crate::Options) {
+        self.stop_recording();
+        self.simulation.restart(options);
+        self.orders.clear();
+        (self.feed, self.log) = (self.feed.emptied(), Default::default());
+        (self.playback, self.picture) = (None, None);
+    }
+
     /// A match with the same content and VM, and another world.
     pub(crate) fn with_world(self, world: quarrel_sim::World) -> Self {
         Self::from_simulation(self.simulation.with_world(world))

@@ -212,7 +212,7 @@ impl Match {
         Some(self.picture.as_ref()?.events_for(self.world(), seat))
     }
 
-    fn team(&self, name: &str) -> Result<TeamId, Error> {
+    pub(crate) fn team(&self, name: &str) -> Result<TeamId, Error> {
         self.world()
             .teams
             .named(name)

@@ -34,6 +34,14 @@ pub(crate) struct Checkpoint {
 }
 
 impl Checkpoint {
+    fn opening(content: &Content, options: &Options) -> Self {
+        let (rules, scenario) = (content.rules().clone(), content.scenario().clone());
+        let seed = options.seed.unwrap_or(scenario.seed);
+        let ticks = options.ticks.or(scenario.ticks).unwrap_or(rules.game.ticks);
+        let world = World::new(rules, scenario, content.limits().clone(), seed, ticks);
+        Self { content: content.clone(), world, seed: Some(seed) }
+    }
+
     pub fn tick(&self) -> u32 {
         self.world.tick()
     }
@@ -46,11 +54,13 @@ impl Checkpoint {
 
 impl Simulation {
     pub fn start(content: &Content, options: &Options) -> Result<Self, Error> {
-        let (rules, scenario) = (content.rules().clone(), content.scenario().clone());
-        let seed = options.seed.unwrap_or(scenario.seed);
-        let ticks = options.ticks.or(scenario.ticks).unwrap_or(rules.game.ticks);
-        let world = World::new(rules, scenario, content.limits().clone(), seed, ticks);
-        Checkpoint { content: content.clone(), world, seed: Some(seed) }.into_simulation()
+        Checkpoint::opening(content, options).into_simulation()
+    }
+
+    /// Goes back to before the first tick, with the same VM.
+    pub fn restart(&mut self, options: &Options) {
+        Checkpoint { world: self.world, seed: self.seed, .. } =
+            Checkpoint::opening(&self.content, options);
     }
 
     pub fn restore(content: &Content, snapshot: &[u8], seed: Option<u64>) -> Result<Self, Error> {

@@ -22,12 +22,14 @@ pub use crate::content::changes::{changes_of_start, is_change_of_scenario};
 pub use crate::content::check::test_warnings;
 pub use crate::content::compare::{ChangeKind, Difference, Differences, paired, same, same_map};
 pub use crate::content::pack_queries::{catalogue, describe_packs, explain, needed_packs};
+pub use crate::content::parcel::{from_parcel, to_parcel};
 pub use crate::content::sharing::{ContentInUse, Loan, SharedContent};
 pub use crate::content::testing::{PackTest, list_tests};
 #[cfg(feature = "watch")]
 pub use crate::content::watch::on_each_save;
 use crate::game::input_log::Input;
 pub use crate::game::views::figures::{Figure, figures, view_without_units};
+pub use crate::learning::*;
 pub use crate::output::{Draft, Obstacle, Output, OutputError, Sort, file_start, is_device_name};
 pub use crate::replay::{Playhead, REPLAY, SAVE};
 pub use crate::seats::*;

@@ -14,6 +14,7 @@ mod viewport;
 pub use self::character::{Character, FormerNames, Rename, SavedCharacter, Tracker};
 pub use self::describe::Description;
 pub use self::dialect::{DialectError, Interpretation, Interpreter, MessageStyle};
+pub(crate) use self::held::is_about_reach;
 pub use self::held::{Finding, HeldOrders, PendingOrder, Way};
 pub use self::inspect::Inspected;
 pub use self::intervention::Intervention;

@@ -6,6 +6,7 @@ mod group;
 pub(crate) mod intake;
 mod line;
 pub mod listing;
+pub mod menu;
 pub mod ongoing;
 mod order;
 pub mod outlook;

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use self::questions::{find_way, has_path, hindrance, is_walked, only_for, shares};
 pub use self::verdict::Finding;
+pub(crate) use self::verdict::is_about_reach;
 use self::verdict::{Asker, Verdict};
 use super::{RefusalDetail, Seat};
 use crate::{Error, Match, Order};

@@ -88,7 +88,7 @@ impl Verdict {
 }
 
 /// Whether it might pass if the user or its target stood somewhere else.
-pub(super) fn is_about_reach(grounds: &Grounds) -> bool {
+pub(crate) fn is_about_reach(grounds: &Grounds) -> bool {
     matches!(
         grounds,
         Grounds::Check(
