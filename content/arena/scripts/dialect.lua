@@ -89,19 +89,17 @@ end
 ---@param areas Area[]
 ---@return table
 local function fighter(ctx, unit, areas)
-  local statuses, slowed = unit.statuses, 0
+  local statuses, team, at, slowed = unit.statuses, unit.team, unit.at, 0
   for _, area in ipairs(areas) do
-    local slows = area.team ~= unit.team and area.strikes_on and slow_of(ctx, area.ability) > 0
-    for _, cell in ipairs(slows and area.cells or {}) do
-      if cell.x == unit.at.x and cell.y == unit.at.y then
-        slowed = math.max(slowed, area.strikes_on - ctx.tick + 1)
-      end
+    local slows = area.team ~= team and area.strikes_on and slow_of(ctx, area.ability) > 0
+    if slows and table.find(area.cells, at) then
+      slowed = math.max(slowed, area.strikes_on - ctx.tick + 1)
     end
   end
   return {
     id = unit,
-    team = unit.team,
-    pos = unit.at,
+    team = team,
+    pos = at,
     hp = unit.stats.hp,
     state = not unit.alive and "dead"
       or statuses.stunned and "stunned"
@@ -159,29 +157,31 @@ end
 ---@param ctx Context
 ---@return table[]
 function dialect.observe(ctx)
-  local areas, zone = ctx:areas(), ctx:published("zone")
+  local own, areas, zone = ctx.unit, ctx:areas(), ctx:published("zone")
   local seen = {
     type = "observation",
     tick = ctx.tick,
-    self = fighter(ctx, ctx.unit, areas),
+    self = fighter(ctx, own, areas),
     allies = {},
     enemies = {},
     pickups = {},
     zone = zone and { safe = zone.safe, next = zone.next or ctx.null } or ctx.null,
     events = news.retell(ctx),
   }
-  seen.self.cooldowns = { step = ctx:ready_in(ctx.unit, "step"), dash = seen.self.dash_cooldown }
+  local cooldowns = { step = ctx:ready_in(own, "step"), dash = seen.self.dash_cooldown }
   for _, name in ipairs(attacks_of(ctx)) do
-    seen.self.cooldowns[name] = ctx:ready_in(ctx.unit, name)
+    cooldowns[name] = ctx:ready_in(own, name)
   end
+  seen.self.cooldowns = cooldowns
   for _, unit in ipairs(ctx:units()) do
-    if unit.tags.pad then
+    local tags = unit.tags
+    if tags.pad then
       local gift = unit.abilities[1]
       table.insert(
         seen.pickups,
         { kind = gift, pos = unit.at, ready_in = ctx:ready_in(unit, gift) }
       )
-    elseif unit.tags.fighter and unit ~= ctx.unit then
+    elseif tags.fighter and unit ~= own then
       table.insert(unit.team == ctx.team and seen.allies or seen.enemies, fighter(ctx, unit, areas))
     end
   end
@@ -215,17 +215,18 @@ function dialect.read(ctx)
     return nil
   end
   local name = type(attack) == "table" and attack.name or nil
-  local rejected = { event = "refused", tick = ctx.tick, unit = ctx.unit, ability = name }
-  if not name or not table.find(attacks_of(ctx), name) then
-    rejected.reason = "unknown_attack"
+  local reason
+  if not (name and table.find(ctx.unit.abilities, name) and news.is_attack(ctx, name)) then
+    reason = "unknown_attack"
   elseif not ctx:definition("ability", name).reach then
     ctx:order(ctx.unit, name)
   elseif is_tile(attack.target) then
     ctx:order(ctx.unit, name, { target = attack.target })
   else
-    rejected.reason = "bad_target"
+    reason = "bad_target"
   end
-  return rejected.reason and rejected or nil
+  return reason
+    and { event = "refused", tick = ctx.tick, unit = ctx.unit, ability = name, reason = reason }
 end
 
 return dialect

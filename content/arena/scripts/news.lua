@@ -16,7 +16,7 @@ local TELLERS = {}
 
 function TELLERS.used(ctx, event)
   local ability = ctx:definition("ability", event.ability)
-  if news.is_attack(ctx, event.ability) then
+  if ability.group == "attack" then
     local ring = (ability.effects or {}).push
       and { kind = "repulse", unit = event.unit, pos = event.at }
     return { kind = "attack", unit = event.unit, attack = event.ability, target = event.at }, ring
@@ -90,9 +90,11 @@ function news.retell(ctx)
   local told = {}
   for _, event in ipairs(ctx.events) do
     local teller = TELLERS[event.event]
-    for _, retold in ipairs(teller and { teller(ctx, event) } or {}) do
-      retold.tick = event.tick
-      table.insert(told, retold)
+    if teller then
+      for _, retold in ipairs({ teller(ctx, event) }) do
+        retold.tick = event.tick
+        table.insert(told, retold)
+      end
     end
   end
   return told

@@ -4,5 +4,6 @@
 mod games;
 mod parade;
 mod pending;
+mod scrum;
 mod shipping;
 mod spar;
