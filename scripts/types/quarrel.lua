@@ -313,7 +313,8 @@
 ---@field carrier? Unit
 ---The units that it carries. A brain gets this for its own team only.
 ---@field passengers Unit[]
----The unit at the top of the line that spawned it, or else itself.
+---The unit that spawned it. If that was spawned too, it is the first unit of that chain. A unit
+---that nobody spawned is its own owner.
 ---@field owner Unit
 ---Whether it has moved on this tick.
 ---@field moved boolean
@@ -342,8 +343,8 @@
 ---@field abilities string[]
 ---The cells that its standing path has still to enter. A brain gets this for its own team only.
 ---@field path Position[]
----Its [orders](orders.md#seeing-orders) that travel, hold or were queued, in the order of doing. A
----brain gets this for its own team only.
+---Its [orders](orders.md#seeing-orders) that travel, hold or were queued, with the present one
+---first. A brain gets this for its own team only.
 ---@field orders ListedOrder[]
 ---Where the units that it spawns are sent. A brain gets this for its own team only.
 ---@field rally? Position
@@ -393,7 +394,7 @@
 ---@field other Unit
 ---The unit that this function runs for: a hook's bearer, an ability's user or a brain's unit.
 ---@field unit Unit
----The unit at the top of the line that spawned the source, or else the source.
+---The `owner` of `ctx.source`.
 ---@field owner Unit
 ---A brain's team, or else that of `ctx.unit`.
 ---@field team string
@@ -421,7 +422,8 @@
 ---@field data table<string, any>
 ---The size and the shape of the map.
 ---@field map Map
----What the owner of this hook remembers.
+---A table that lasts between calls. Each owner of a hook, such as one status on one unit, has its
+---own.
 ---@field state table
 ---What this function's pack remembers. Not for brains.
 ---@field pack_state table
@@ -451,7 +453,7 @@
 ---@field payload? any
 ---In a `next` function: `done`, `failed`, `killed`, `wall` or `unit`.
 ---@field outcome string
----In `step_cost`: what the unit would have at `ctx.from`, of the pool that pays for its steps.
+---In `step_cost`: the movement points that the unit would have left at `ctx.from`.
 ---@field left number
 ---In `moved`: where the unit went. In `step_cost`: where it would go.
 ---@field to Position
@@ -528,7 +530,8 @@ function Context:team_stat(team, stat) end
 ---@param change number
 function Context:add_team_stat(team, stat, change) end
 
----The position of a place, such as `{ x = 1, y = 2 }`, in the form that `==` and keys work on.
+---Makes a position from a table of your own, such as `{ x = 1, y = 2 }`, so that it works with `==`
+---and as a key.
 ---@param place Place
 ---@return Position
 function Context:position(place) end
@@ -547,7 +550,8 @@ function Context:cells_between(from, to) end
 function Context:distance_between(a, b, metric) end
 
 ---The direction nearest to the line from one place to another. Nil if they are the same. If two are
----as near, a coin picks the one that a step by `ctx.unit` would take on this tick.
+---as near, it gives the one that a step by `ctx.unit` would take on this tick, which a coin toss
+---decides.
 ---@param from Place
 ---@param to Place
 ---@return Direction?
@@ -679,9 +683,9 @@ function Context:can_reach(unit, ability, target, from) end
 ---@return number?
 function Context:range_of(unit, ability) end
 
----The ticks until an ability is ready, or 0, with `ticks_per_turn` for each turn that it waits. Nil
----if it is not charging at all. A brain gets nil for an enemy, unless `rules.reveal.cooldowns` is
----set.
+---The ticks until an ability is ready, or 0 if it is. Each turn of a wait in turns counts as
+---`ticks_per_turn`. Nil if it is not charging at all. A brain gets nil for an enemy, unless
+---`rules.reveal.cooldowns` is set.
 ---@param unit Unit
 ---@param ability string
 ---@return integer?
@@ -696,7 +700,7 @@ function Context:ready_in(unit, ability) end
 ---@return ShotCell[]?
 function Context:preview_shot(unit, ability, target, from) end
 
----The [chance to hit and the damage](weapons.md#forecasts), from where the unit stands or from
+---The [chance to hit and the damage](combat.md#forecasts), from where the unit stands or from
 ---elsewhere. It draws no chance, and cadence and cost do not count. Nil if the target is out of
 ---reach, if a formula fails, or if the answer depends on what the brain may not know.
 ---@param unit Unit
@@ -798,7 +802,8 @@ function Context:definition(kind, name) end
 ---@return any
 function Context:published(name) end
 
----Takes hp from a unit. Does nothing for nil, so a hook can answer `ctx.source` unchecked.
+---Takes hp from a unit. It does nothing for nil, so a hook can strike back at `ctx.source` without
+---checking that there is one.
 ---Not for brains.
 ---@param unit? Unit
 ---@param amount number
@@ -888,8 +893,8 @@ function Context:cooldown(unit, ability, wait) end
 ---@param distance? number
 function Context:step(unit, dir, distance) end
 
----Forces a unit along until something is in the way. Its direction is given as that of a step, but
----it goes on past a place.
+---Forces a unit along until something is in the way. The direction is given as for `ctx:step`, but
+---a push toward a place does not stop there.
 ---Not for brains.
 ---@param unit Unit
 ---@param dir Direction|number|Place

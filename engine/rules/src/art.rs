@@ -44,7 +44,7 @@ pub struct Sprite {
     /// The point that it stands on and turns about, from `[0, 0]` at the top left to `[1, 1]`. Without
     /// one, its middle.
     pub anchor: Option<(Fixed, Fixed)>,
-    /// On a layer: where its anchor is, in the pixels of the unit's sprite, from that one's anchor.
+    /// On a layer: how far its anchor is from that of the unit's sprite, in that sprite's pixels.
     pub offset: Option<(Fixed, Fixed)>,
     /// Its whites and greys take the look's colour, or else the team's.
     #[serde(default)]

@@ -20,7 +20,7 @@ pub struct About {
     pub tags: Tags,
     /// How viewers draw it.
     pub look: Look,
-    /// What viewers play, by the name of the event that it has a part in.
+    /// The sound for each kind of event that involves it, such as `used` or `died`.
     pub sounds: crate::Sounds,
     /// Anything that its scripts need. They read it as `ctx.data`.
     pub data: Data,

@@ -65,7 +65,7 @@ pub struct Game {
     pub dialect: Option<crate::Dialect>,
     /// What a server keeps of a player's units between matches, besides the stats that are `saved`.
     pub saves: Vec<crate::Kept>,
-    /// What viewers play for an event, by its name, when nothing with a part in it has a sound.
+    /// The sound for each kind of event, if no definition that the event involves has one.
     pub sounds: crate::Sounds,
     /// Anything that scripts need.
     pub data: Data,
@@ -178,11 +178,11 @@ pub struct Stat {
     pub max: Option<Fixed>,
     /// Makes it whole, after modifiers.
     pub round: Option<Round>,
-    /// It also has a current value, between 0 and the stat.
+    /// Makes it a pool, like `hp`: it also has a current value, and the stat is the maximum of that.
     #[serde(default)]
     pub pool: bool,
-    /// Who has a value of it. A pool of a team or of the match starts at 0, and has no maximum unless
-    /// it has a `max` or a `default`.
+    /// Who has a value of it. Unlike a unit's, a pool of a team or of the match starts at 0, and has no
+    /// maximum unless it has a `max` or a `default`.
     #[serde(default)]
     pub of: Holder,
     /// With `"turn"`, the pool is filled as its owner's turn starts.
@@ -191,7 +191,8 @@ pub struct Stat {
     pub start: Option<Steady>,
     /// What the pool gains each tick.
     pub regen: Option<Steady>,
-    /// What each tick takes from these pools, for each point that the stat is away from 0.
+    /// What each tick takes from these pools, for each point that the stat is away from 0. With
+    /// `upkeep.fuel = 0.5`, a throttle of 4 or -4 burns 2 fuel a tick.
     #[serde(default)]
     pub upkeep: Table<Id<Stat>, Fixed>,
     /// Who can read it.
@@ -256,7 +257,7 @@ pub struct Terrain {
     pub height: i32,
     /// What a hard hit turns it into.
     pub breaks: Option<crate::Breaks>,
-    /// More that it grants, by name, each to only some of those who stand there.
+    /// Further grants, each for only some of the units that stand there.
     #[serde(default, rename = "grants")]
     pub selective: crate::Table<Name, crate::SelectiveGrants>,
     #[serde(rename = "*")]
@@ -271,14 +272,15 @@ pub struct Phase {
     /// The order in which units act, and in which its stage takes their shots, statuses and timers.
     #[serde(default)]
     pub order: Sequence,
-    /// With `together`: uses land in the order that their units entered the match, and not by a toss.
+    /// With `order = "together"`: effects land in the order that their users entered the match, and not
+    /// by a coin toss.
     #[serde(default)]
     pub land_as_listed: bool,
     /// Only orders that could be carried out when the phase begins take part. So a cell that one
     /// unit leaves is not free for another until the next tick.
     #[serde(default)]
     pub check_first: bool,
-    /// It runs only on the first tick of a turn, before that tick's charging.
+    /// It runs only on the first tick of a turn, before `per_turn` abilities gain that tick's charge.
     #[serde(default)]
     pub between_turns: bool,
     /// It runs only on ticks that are multiples of this.
@@ -336,8 +338,8 @@ pub enum Stage {
 pub struct Brain {
     /// The function that thinks.
     pub lua: Option<Id<Function>>,
-    /// In place of `lua`: each tick, it picks evenly among the unit's abilities and the cells in
-    /// their reach, and drops an order that cannot be carried out in silence.
+    /// In place of `lua`: each tick, it picks at random among the unit's abilities and the cells in
+    /// their reach. An order that cannot be carried out is dropped, with no event.
     #[serde(default)]
     pub random: bool,
     /// In place of `lua`: a program, as `pack:name`. Each one in a pack's `programs/` is already a

@@ -117,7 +117,8 @@ pub enum DeliveryHook {
     Ended,
 }
 
-/// A moment in the life of a unit, heard by its type, items, style and statuses.
+/// A moment in the life of a unit. Its type, items, style and statuses can each have these hooks, and
+/// the *bearer* is the unit that has them.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum UnitHook {
@@ -135,8 +136,8 @@ pub enum UnitHook {
     Killed,
     /// The bearer, `ctx.target`, was killed by `ctx.source`.
     Died,
-    /// The bearer, `ctx.target`, went `ctx.from` one cell `ctx.to` another, `ctx.amount` away, for
-    /// `ctx.reason`.
+    /// The bearer, `ctx.target`, has moved from `ctx.from` to `ctx.to`. `ctx.amount` is the distance,
+    /// and `ctx.reason` says how it moved.
     Moved,
     /// `ctx.target` stepped or was pushed into the cell of the bearer, `ctx.source`.
     Touched,
@@ -154,11 +155,11 @@ pub enum UnitHook {
     BeforeDeath,
     /// The bearer's turn has started, and its pools are refilled.
     TurnStarted,
-    /// The bearer's turn is over. Statuses that end with it still hear this.
+    /// The bearer's turn is over. It also runs for a status that ends with this turn.
     TurnEnded,
-    /// On grids, the bearer's step `ctx.from` one cell `ctx.to` the next would cost `ctx.amount`, of the
-    /// `ctx.left` that it would have there. Return another cost, or `false` to bar it. Paths and previews
-    /// ask too, so it changes nothing, and sees only what the asking team does.
+    /// A step of the bearer from `ctx.from` to `ctx.to` would cost `ctx.amount`, and `ctx.left` is what
+    /// it would have to pay with. Return another cost, or `false` to forbid the step. Paths and
+    /// previews call it too, so it cannot change anything, and sees only what the asking team does.
     StepCost,
 }
 
@@ -170,7 +171,7 @@ pub enum SystemHook {
     MatchStart,
     /// On the first tick of each turn, before brains think.
     TurnStart,
-    /// A turn of `ctx.team`, or of `ctx.unit`, has started, and its units have heard of that.
+    /// A turn of `ctx.team`, or of `ctx.unit`, has started, and its units' own hooks have run.
     TurnStarted,
     /// A turn of `ctx.team`, or of `ctx.unit`, is over.
     TurnEnded,

@@ -47,13 +47,13 @@ impl fmt::Display for Position {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct Body {
-    /// It is a circle of this many metres. 0.5 by default.
+    /// It is a circle with this radius, in metres.
     pub radius: Fixed,
     /// In place of a circle, it is a box of this width and height, centred on `at`: a building. Steps and
     /// pushes do not move it, and distances count from its edge.
     #[serde(rename = "box")]
     pub size: Option<[Fixed; 2]>,
-    /// The speed that it tends to along its heading, in metres a second. Below 0 it reverses.
+    /// The speed that it accelerates to along its heading, in metres a second. Below 0 it reverses.
     pub speed: Option<Steady>,
     /// How fast its speed can change, in metres a second each second. Without it, at once.
     pub acceleration: Option<Steady>,
@@ -63,7 +63,8 @@ pub struct Body {
     pub top_speed: Option<Steady>,
     /// The most degrees a second that it turns by as it travels. Without it, it turns at once.
     pub turn_rate: Option<Steady>,
-    /// Bodies that meet give way by it, the lighter more. Without one, no other body pushes it.
+    /// When two bodies meet, the one with less mass gives way more. Without one, no other body pushes
+    /// it.
     pub mass: Option<Steady>,
     /// Parts that point independently of its heading. Each starts along it.
     pub mounts: Table<Name, Mount>,
@@ -115,8 +116,8 @@ pub(crate) fn link_hulls(game: &crate::Game, all: &mut crate::Definitions) -> bo
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Mount {
-    /// The stat that holds the bearing which it turns to, the short way round. Unless the scenario
-    /// gives that stat, it starts as the unit's heading.
+    /// The mount turns toward the bearing in this stat, the short way round. The stat starts at the
+    /// unit's heading, unless the scenario sets it.
     pub aim: Id<crate::Stat>,
     /// Degrees a second. Without it, it turns at once.
     pub turn_rate: Option<Steady>,

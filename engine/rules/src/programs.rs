@@ -14,7 +14,7 @@ pub struct Programs {
     /// All that a program can reach, by the name that it uses. With none, a program is an ordinary
     /// brain, and gets `ctx`.
     pub libraries: Table<Name, Offer>,
-    /// The modules of a program that an update runs, in order. `["main"]` by default.
+    /// The modules of a program that an update runs, in order.
     pub sections: Vec<Name>,
     /// The stat that says how many sections run. Without it, they all do.
     pub earned: Option<Id<Stat>>,
@@ -25,7 +25,7 @@ pub struct Programs {
     /// The size of `memory` and every `vars` together. At most the engine's limit for one state
     /// table, which is the default.
     pub state_bytes: Option<u32>,
-    /// What one update may log. At most 65,535 bytes, and 4,096 by default.
+    /// What one update may log. At most 65,535 bytes.
     pub log_bytes: u16,
     /// What one player's VM may hold. 32 MiB by default.
     pub vm_bytes: NonZeroU32,

@@ -15,7 +15,7 @@ const INTRODUCTION: &str = "\
 
 <!-- Generated from engine/rules by `QUARREL_BLESS=1 cargo test -p quarrel-rules reference`. -->
 
-Every key that a pack's TOML can hold. [Modding](modding.md) explains the rest: `pack.toml`,
+Every key that a pack's TOML can hold. [Packs](packs.md) explains the rest: `pack.toml`,
 `[[patch]]`, and the keys `extends`, `remove` and `abstract`, which any definition may have.
 
 A key in **bold** is required. One that shows no default is unset or empty, unless its meaning says

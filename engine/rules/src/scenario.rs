@@ -32,11 +32,12 @@ pub struct Scenario {
     /// Fixed shapes on the plane.
     #[serde(default, rename = "obstacle")]
     pub obstacles: Vec<Obstacle>,
-    /// Teams that place no unit, but that scripts can spawn units for. They do not make a match a
-    /// contest: one that places a single team runs its full length.
+    /// Teams that start with no unit, but that scripts can spawn units for. If the scenario places only
+    /// one team's units, the match still runs its full length.
     #[serde(default)]
     pub teams: Vec<Name>,
-    /// More about teams, by name. One that places no unit enters as those of `teams` do.
+    /// More about teams, by name. A team that is named here and has no unit counts as listed in
+    /// `teams`.
     #[serde(default, rename = "team")]
     pub team_setups: Table<Name, TeamSetup>,
     /// Units placed one by one.
@@ -70,7 +71,7 @@ pub struct Scenario {
 pub struct TeamSetup {
     /// Teams of one alliance are not enemies, and win together. Without one, the team is its own.
     pub alliance: Option<Name>,
-    /// Whether it sees what its allies do, and they what it does.
+    /// Whether it and its allies share what they see.
     #[serde(default = "crate::yes")]
     pub shares_sight: bool,
     /// What it starts with, of the stats that are `of = "team"`.

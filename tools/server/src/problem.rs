@@ -6,7 +6,7 @@ use quarrel_host::Error;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-/// The sort of a problem. `docs/protocol.md` explains each.
+/// The sort of a problem. `docs/embedder/protocol.md` explains each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ErrorCode {

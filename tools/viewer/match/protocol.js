@@ -1,4 +1,4 @@
-// The messages of docs/protocol.md. There is no code here.
+// The messages of docs/embedder/protocol.md. There is no code here.
 // Generated from tools/server/src/protocol by `QUARREL_BLESS=1 cargo test -p quarrel-server jsdoc`.
 
 /** @typedef {[number, number]} Point */
@@ -17,7 +17,7 @@
  */
 
 /**
- * An admin of a [server](server.md) stepped in.
+ * An admin of a [server](admin/server.md) stepped in.
  * @typedef {object} AdminEvent
  * @property {number} tick
  * @property {"admin"} event
@@ -251,7 +251,7 @@
  */
 
 /**
- * A definition as its TOML reads. docs/reference.md lists the other keys.
+ * A definition as its TOML reads. The TOML reference has the other keys.
  * @typedef {{look?: Look, display_name?: string, description?: string} & Record<string, any>} Definition
  */
 
@@ -278,7 +278,7 @@
  */
 
 /**
- * A unit with no hp leaves.
+ * A unit dies.
  * @typedef {object} DiedEvent
  * @property {number} tick
  * @property {"died"} event
@@ -315,7 +315,7 @@
  */
 
 /**
- * The sort of a problem. `docs/protocol.md` explains each.
+ * The sort of a problem. `docs/embedder/protocol.md` explains each.
  * @typedef {"forbidden" | "bad_message" | "unknown" | "late" | "bad_timestamp" | "refused" | "bad_content" | "token_needed" | "malformed" | "too_large" | "too_fast" | "too_slow" | "replaced" | "unavailable" | "closed" | "protocol"} ErrorCode
  */
 
@@ -369,7 +369,7 @@
  */
 
 /**
- * A script fails, or something passes a [limit](limits.md). The match goes on, unless that is its budget.
+ * A script fails, or something passes a [limit](limits.md). The match goes on, unless the limit was its budget.
  * @typedef {object} FaultEvent
  * @property {number} tick
  * @property {"fault"} event
@@ -726,7 +726,7 @@
  * @property {string} unit The unit.
  * @property {Point} from Where it was.
  * @property {Point} to Where it is now.
- * @property {MoveReason} reason A `step`, a `push` or a `teleport`, or its body's `drive` on the [plane](plane.md). A `travel` is a [whole stretch](travel.md#events) of a way, or of being pushed by other bodies.
+ * @property {MoveReason} reason A `step`, a `push` or a `teleport`, or its body's `drive` on the [plane](modder/plane.md). A `travel` is a [whole stretch](modder/plane.md#events-of-travel) of a way, or of being pushed by other bodies.
  */
 
 /**
@@ -868,7 +868,7 @@
  * @property {string} ability What it was to use.
  * @property {string} reason One of the [refusals](#refusals).
  * @property {string} [item] Only for a scenario's `equip` that the unit does not qualify for: the item.
- * @property {boolean} [unseen] Only if it is `blocked` by terrain that also hides its target: `true`. The unit's own team is told `not_visible` and not this, as for any unit that it does not see.
+ * @property {boolean} [unseen] Only if it is `blocked` by terrain that also hides its target: `true`. The unit's own team does not get this field, and is told `not_visible`.
  * @property {Step[]} [why] Only on request: [the steps](#the-field-why) that led to it.
  */
 
@@ -991,7 +991,7 @@
  * @property {boolean} aims On a layer: it points where the unit aims, or as the mount of its name does.
  * @property {number | null} scale Multiplies its size.
  * @property {any[] | null} anchor The point that it stands on and turns about, from `[0, 0]` at the top left to `[1, 1]`. Without one, its middle.
- * @property {any[] | null} offset On a layer: where its anchor is, in the pixels of the unit's sprite, from that one's anchor.
+ * @property {any[] | null} offset On a layer: how far its anchor is from that of the unit's sprite, in that sprite's pixels.
  * @property {boolean} tint Its whites and greys take the look's colour, or else the team's.
  * @property {boolean} pixelated Its pixels stay sharp when it is enlarged.
  */
@@ -1075,7 +1075,7 @@
  * @property {"status_ended"} event
  * @property {string} unit The bearer.
  * @property {string} status The status.
- * @property {StatusEnd} reason It `expired`, was `cleansed`, was `replaced` by a newer stack, its bearer `left` the aura, the area or the channel that gave it, or it `ends_with_giver` and that is `giver_gone`.
+ * @property {StatusEnd} reason It `expired`, was `cleansed`, was `replaced` by a newer stack, its bearer `left` the aura, the area or the channel that gave it, or its giver is gone and it has `ends_with_giver`, which is `giver_gone`.
  */
 
 /**
@@ -1236,7 +1236,7 @@
  * @property {string | null} target The unit aimed at.
  * @property {Point} at The place aimed at.
  * @property {number} use The number of this use.
- * @property {any} [args] Only if the order has arguments: those.
+ * @property {any} [args] The order's arguments, only if it has any.
  */
 
 /**

@@ -52,7 +52,7 @@ impl JsonSchema for Definition<'_> {
 
     fn json_schema(generator: &mut SchemaGenerator) -> Schema {
         json_schema!({
-            "description": "A definition as its TOML reads. docs/reference.md lists the other keys.",
+            "description": "A definition as its TOML reads. The TOML reference has the other keys.",
             "type": "object",
             "properties": {
                 "look": generator.subschema_for::<Look>(),

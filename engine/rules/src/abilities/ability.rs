@@ -48,10 +48,12 @@ pub struct Ability {
     /// For an ability that steps one cell: aimed at a far cell, it walks there by the cheapest way. By
     /// default it does if it pays `{ from = "terrain" }`.
     pub finds_way: Option<bool>,
-    /// Refusals that end a standing order, and are reported. On others it waits.
+    /// Reasons for refusal, such as `cannot_pay`, that end a standing order with a `refused` event. For
+    /// any other reason, the order waits.
     #[serde(default)]
     pub stop_on: Vec<Name>,
-    /// Ticks between paying and delivering. One that ends early is not refunded, but by `refund`. A unit winds up one ability at a time.
+    /// Ticks between paying and delivering. If it ends early the cost is lost, unless `refund` gives it
+    /// back. A unit winds up one ability at a time.
     pub windup: Option<Value>,
     /// A wind-up that `cancel` ends gives back its `cost.pools`.
     #[serde(default)]
@@ -82,7 +84,8 @@ pub struct Ability {
     /// What happens to each target, in the order written.
     #[serde(default)]
     pub effects: Effects,
-    /// Events name this ability in its place. For the inner parts of one action.
+    /// Events give this name in place of the ability's own. So a grenade's blast can be reported as the
+    /// grenade.
     pub report_as: Option<Id<Ability>>,
     /// Every unit has it.
     #[serde(default)]

@@ -9,10 +9,11 @@ use crate::{Id, Item, Name, Stat, Steady, Table, Value};
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Cadence {
-    /// Ticks until it is ready again. It starts ready. Fractions carry over, and idle time banks
-    /// nothing. Its length is fixed when the ability is used.
+    /// Ticks until it is ready again. It starts ready. Fractions carry over, so 1.5 gives two uses in
+    /// three ticks, but waiting saves up no uses. A cooldown's length is fixed when it starts.
     pub cooldown: Option<Value>,
-    /// Uses in a turn. It starts empty, and charges for `floor(ticks_per_turn / per_turn)` ticks.
+    /// Uses in a turn. Each one, even the first, must charge for `floor(ticks_per_turn / per_turn)`
+    /// ticks.
     pub per_turn: Option<Steady>,
     /// Uses that can be stored, each regained in one `cooldown`.
     pub charges: Option<Steady>,
@@ -20,7 +21,7 @@ pub struct Cadence {
     pub magazine: Option<Magazine>,
     /// One use delivers several times.
     pub burst: Option<Burst>,
-    /// Abilities that name one timer share their cooldown.
+    /// Abilities that give the same word here share one cooldown.
     pub timer: Option<Name>,
     /// It can be ordered any number of times in a tick.
     #[serde(default)]

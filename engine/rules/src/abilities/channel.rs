@@ -18,14 +18,14 @@ pub struct Channel {
     pub effects: Effects,
     /// Ticks between runs of these `effects`. 1 by default.
     pub interval: Option<Steady>,
-    /// What happens when it ends, whether finished or broken. If it is being replaced, any channel
-    /// that this begins ends at once, with no `finally`.
+    /// What happens when it ends, whether finished or broken. If another channel is replacing it, any
+    /// channel that these effects begin ends at once, without its own `finally`.
     #[serde(default)]
     pub finally: Effects,
     /// What each tick takes from the user's pools. It breaks with `cannot_pay` when that is not there.
     #[serde(default)]
     pub upkeep: Table<Id<Stat>, Steady>,
-    /// It has its target to itself. Another's claim is refused with `taken`.
+    /// Only one unit at a time can claim a target. A second is refused with `taken`.
     #[serde(default)]
     pub claims: bool,
     /// The user must be slower than this, in metres or cells a second. Else `moving`.

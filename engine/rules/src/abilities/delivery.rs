@@ -139,7 +139,8 @@ pub struct Area {
     pub metric: Option<Metric>,
     /// Makes it a cone of so many degrees, from the user toward the place aimed at. `radius` is its length.
     pub arc: Option<crate::Fixed>,
-    /// The share of each effect's `amount` at its rim, in a straight line from all of it at the centre.
+    /// The share of each effect's `amount` that is left at its rim. It falls evenly from the centre:
+    /// with 0.25, an amount of 20 is 5 at the rim.
     pub falloff: Option<crate::Fixed>,
     /// It is aimed afresh at a random place within this distance of where it was aimed.
     pub scatter: Option<Value>,

@@ -143,8 +143,9 @@ pub enum EffectKind {
         #[serde(default = "Value::one")]
         distance: Value,
     },
-    /// The user goes to the place or unit aimed at by a shortest way, for as long as that takes. It gives
-    /// `arrived`, or `refused` with `no_path` after going as near as it can. Its outcome is that it has set out.
+    /// The user goes to the place or unit aimed at by a shortest way, for as long as that takes. It
+    /// gives `arrived`, or `refused` with `no_path` after going as near as it can. Its `on.done`
+    /// effects happen as it sets out, and not when it arrives.
     Travel {
         /// It halts while this ability has a target, and then goes on.
         stop_for: Option<Id<Ability>>,
@@ -165,7 +166,8 @@ pub enum EffectKind {
         within: Option<Value>,
     },
     /// Changes the cell aimed at, or each cell and wall that an area reaches. With `to`, it is that
-    /// unit's cell. It fails where the new terrain would block a unit that stands there. Only on grids.
+    /// unit's cell. It fails where the new terrain would block a unit that stands there. On the plane,
+    /// it changes square metres and whole obstacles.
     SetTerrain {
         /// What it becomes.
         terrain: Id<crate::Terrain>,

@@ -119,7 +119,8 @@ pub enum Relation {
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Auto {
-    /// Each breaks the ties of the one before, and a coin breaks the last. `["nearest"]` by default.
+    /// The first preference picks the target. Each later one breaks ties, and a coin toss breaks any
+    /// that are left. `["nearest"]` by default.
     #[serde(default = "nearest_first")]
     pub prefer: Vec<Preference>,
     /// It is used only when ordered, and chooses a target if the order names none.

@@ -6,13 +6,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Ability, EffectKind, Either, Fixed, Game, Id, Name, UnitType, Value, Who};
 
-/// Makes a mount turn toward the target first. Until it bears, the ability is `not_ready`.
+/// Makes a mount turn toward the target first. Until it points there, the ability is `not_ready`.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Turret {
     /// A mount of the user's body. A user that lacks it does not wait.
     pub mount: Name,
-    /// It bears when it is within so many degrees of the target. 5 by default.
+    /// It may fire once it points within so many degrees of the target.
     #[serde(default = "five_degrees")]
     pub within: Fixed,
 }

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use crate::{Fixed, Id, Name, Round, Stat, Steady, Tags};
 
 /// Changes a number. The result is the base (or the highest `set`), plus every `add`, times every
-/// `mul`, so the order of arrival never matters.
+/// `mul`, in whatever order they were given. A base of 10 with `add = 2` and `mul = 1.5` is 18.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Modifier {

@@ -14,8 +14,8 @@ pub enum Value {
     Computed(Box<Computed>),
 }
 
-/// A number, or a table that reads one from a stat or an argument. It can be no roll or formula,
-/// because previews and checks read it too, and they change nothing.
+/// A number, or a table that reads one from a stat or an argument. It cannot be a roll or a Lua
+/// formula, because previews and checks must read it without changing anything.
 #[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(try_from = "Value")]
 #[schemars(with = "Value")]

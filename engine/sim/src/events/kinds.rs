@@ -45,7 +45,7 @@ events! {
             at: Point,
             /// The number of this use.
             r#use: u64,
-            /// Only if the order has arguments: those.
+            /// The order's arguments, only if it has any.
             args: Extra<ScriptValue>,
         }
 
@@ -60,8 +60,8 @@ events! {
             reason: Cow<'static, str>,
             /// Only for a scenario's `equip` that the unit does not qualify for: the item.
             item: Extra<Name>,
-            /// Only if it is `blocked` by terrain that also hides its target: `true`. The unit's own team is
-            /// told `not_visible` and not this, as for any unit that it does not see.
+            /// Only if it is `blocked` by terrain that also hides its target: `true`. The unit's own
+            /// team does not get this field, and is told `not_visible`.
             unseen: Extra<bool>,
         } + {
             /// Only on request: [the steps](#the-field-why) that led to it.
@@ -100,8 +100,9 @@ events! {
             from: Point,
             /// Where it is now.
             to: Point,
-            /// A `step`, a `push` or a `teleport`, or its body's `drive` on the [plane](plane.md). A
-            /// `travel` is a [whole stretch](travel.md#events) of a way, or of being pushed by other bodies.
+            /// A `step`, a `push` or a `teleport`, or its body's `drive` on the
+            /// [plane](modder/plane.md). A `travel` is a [whole
+            /// stretch](modder/plane.md#events-of-travel) of a way, or of being pushed by other bodies.
             reason: MoveReason,
         }
 
@@ -312,7 +313,8 @@ events! {
             /// The status.
             status: Name,
             /// It `expired`, was `cleansed`, was `replaced` by a newer stack, its bearer `left` the
-            /// aura, the area or the channel that gave it, or it `ends_with_giver` and that is `giver_gone`.
+            /// aura, the area or the channel that gave it, or its giver is gone and it has
+            /// `ends_with_giver`, which is `giver_gone`.
             reason: StatusEnd,
         }
 
@@ -386,7 +388,7 @@ events! {
             source: Option<UnitId>,
         }
 
-        /// A unit with no hp leaves.
+        /// A unit dies.
         Died "died" in Effects {
             /// The unit.
             unit: UnitId,
@@ -410,8 +412,8 @@ events! {
             message: Name,
         }
 
-        /// A script fails, or something passes a [limit](limits.md). The match goes on, unless that is
-        /// its budget.
+        /// A script fails, or something passes a [limit](limits.md). The match goes on, unless the
+        /// limit was its budget.
         Fault "fault" in Match {
             /// The pack at fault.
             pack: Name,
@@ -519,7 +521,7 @@ events! {
         }
     }
     unreserved {
-        /// An admin of a [server](server.md) stepped in.
+        /// An admin of a [server](admin/server.md) stepped in.
         Admin "admin" in Match {
             /// The command that was given.
             action: Name,

@@ -10,7 +10,7 @@ use super::{Command, OrderRequest, Planning, Preview, Request, ServerMessage};
 
 const FILE: &str = "tools/viewer/match/protocol.js";
 
-const OPENING: &str = r#"// The messages of docs/protocol.md. There is no code here.
+const OPENING: &str = r#"// The messages of docs/embedder/protocol.md. There is no code here.
 // Generated from tools/server/src/protocol by `QUARREL_BLESS=1 cargo test -p quarrel-server jsdoc`.
 
 /** @typedef {[number, number]} Point */

@@ -1,4 +1,4 @@
-//! The messages of `docs/protocol.md` as types. They become JSON, and come from it, only here.
+//! The messages of `docs/embedder/protocol.md` as types. They become JSON, and come from it, only here.
 //!
 //! The viewer's `protocol.js` is generated from them.
 

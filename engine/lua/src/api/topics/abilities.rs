@@ -74,9 +74,9 @@ pub const TOPIC: Topic = Topic {
             Ok(env.knows_reach(unit, ability)?.then(|| ability::range_of(env.world, unit, ability)).flatten())
         }
 
-        /// The ticks until an ability is ready, or 0, with `ticks_per_turn` for each turn that it waits.
-        /// Nil if it is not charging at all. A brain gets nil
-        /// for an enemy, unless `rules.reveal.cooldowns` is set.
+        /// The ticks until an ability is ready, or 0 if it is. Each turn of a wait in turns counts as
+        /// `ticks_per_turn`. Nil if it is not charging at all. A brain gets nil for an enemy, unless
+        /// `rules.reveal.cooldowns` is set.
         Anyone fn ready_in(env, unit: UnitId, ability: Id<Ability>) -> Option<u32> {
             let is_known = |&unit: &UnitId| env.frame.side.is_none_or(|side| perception::knows_cooldowns(env.world, side, unit));
             let (world, unit) = (env.world, env.if_seen(Some(unit))?.filter(is_known));

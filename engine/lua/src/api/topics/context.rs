@@ -56,7 +56,7 @@ pub static MEMBERS: &[Member<()>] = members! { |env, ()|
     other: "Unit" = env.frame.other;
     /// The unit that this function runs for: a hook's bearer, an ability's user or a brain's unit.
     unit: "Unit" = env.frame.actor;
-    /// The unit at the top of the line that spawned the source, or else the source.
+    /// The `owner` of `ctx.source`.
     owner: "Unit" = env.if_seen(env.frame.source.map(|unit| env.world.units.owner_of(unit)))?;
     /// A brain's team, or else that of `ctx.unit`.
     team: "string" = env.team();
@@ -89,7 +89,8 @@ pub static MEMBERS: &[Member<()>] = members! { |env, ()|
     data: "table<string, any>" = data(env)?;
     /// The size and the shape of the map.
     map: "Map" = env.once("map", || map(env).write(env))?;
-    /// What the owner of this hook remembers.
+    /// A table that lasts between calls. Each owner of a hook, such as one status on one unit, has its
+    /// own.
     state: "table" = env.state(env.frame.own_state())?;
     /// What this function's pack remembers. Not for brains.
     pack_state: "table" = {
@@ -125,7 +126,7 @@ pub static MEMBERS: &[Member<()>] = members! { |env, ()|
     payload: "any" = BY_HOOK;
     /// In a `next` function: `done`, `failed`, `killed`, `wall` or `unit`.
     outcome: "string" = BY_HOOK;
-    /// In `step_cost`: what the unit would have at `ctx.from`, of the pool that pays for its steps.
+    /// In `step_cost`: the movement points that the unit would have left at `ctx.from`.
     left: "number" = BY_HOOK;
     /// In `moved`: where the unit went. In `step_cost`: where it would go.
     to: "Position" = BY_HOOK;

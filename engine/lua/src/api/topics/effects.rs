@@ -31,7 +31,8 @@ pub const TOPIC: Topic = Topic {
     title: "Changing units",
     classes: &[DamageOptions::CLASS, NextOptions::CLASS],
     methods: methods! {
-        /// Takes hp from a unit. Does nothing for nil, so a hook can answer `ctx.source` unchecked.
+        /// Takes hp from a unit. It does nothing for nil, so a hook can strike back at `ctx.source`
+        /// without checking that there is one.
         NotBrains fn damage(
             env, unit: Option<UnitId>, amount: Fixed, options: DamageOptions,
         ) -> () {

@@ -56,9 +56,9 @@ pub const TOPIC: Topic = Topic {
     title: "Forecasts",
     classes: &[ForecastOptions::CLASS, Forecast::CLASS],
     methods: methods! {
-        /// The [chance to hit and the damage](weapons.md#forecasts), from where the unit stands or from
-        /// elsewhere. It draws no chance, and cadence and cost do not count. Nil if the target is out of
-        /// reach, if a formula fails, or if the answer depends on what the brain may not know.
+        /// The [chance to hit and the damage](combat.md#forecasts), from where the unit stands or from
+        /// elsewhere. It draws no chance, and cadence and cost do not count. Nil if the target is out
+        /// of reach, if a formula fails, or if the answer depends on what the brain may not know.
         Anyone fn forecast(
             env,
             unit: UnitId,

@@ -51,8 +51,8 @@ pub const TOPIC: Topic = Topic {
             env.act(unit, Action::Move(Move::Step(way(env, unit, dir, distance))))
         }
 
-        /// Forces a unit along until something is in the way. Its direction is given as that of a step, but
-        /// it goes on past a place.
+        /// Forces a unit along until something is in the way. The direction is given as for `ctx:step`,
+        /// but a push toward a place does not stop there.
         NotBrains fn push(env, unit: UnitId, dir: Toward, distance: Length, options: NextOptions) -> () {
             let action = Action::Move(Move::Push(way(env, unit, dir, distance.0)));
             env.queue(Command::Act { unit, action, then: options.next })

@@ -30,7 +30,8 @@ pub const TOPIC: Topic = Topic {
     title: "Space",
     classes: &[POSITION],
     methods: methods! {
-        /// The position of a place, such as `{ x = 1, y = 2 }`, in the form that `==` and keys work on.
+        /// Makes a position from a table of your own, such as `{ x = 1, y = 2 }`, so that it works with
+        /// `==` and as a key.
         Anyone fn position(_env, place: Point) -> Point {
             Ok(place)
         }
@@ -47,7 +48,8 @@ pub const TOPIC: Topic = Topic {
         }
 
         /// The direction nearest to the line from one place to another. Nil if they are the same. If
-        /// two are as near, a coin picks the one that a step by `ctx.unit` would take on this tick.
+        /// two are as near, it gives the one that a step by `ctx.unit` would take on this tick, which a
+        /// coin toss decides.
         Anyone fn direction(env, from: Point, to: Point) -> Option<Dir> {
             Ok(env.world.space.direction(from, to, || toss::way_for_call(env.world, env.frame)))
         }

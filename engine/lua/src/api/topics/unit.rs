@@ -59,7 +59,8 @@ pub static MEMBERS: &[Member] = members! { |env, id|
     carrier: "Unit?" = env.if_seen(env.world[id].extras().carrier)?;
     /// The units that it carries. A brain gets this for its own team only.
     passengers: "Unit[]" = private(env, id).map(|_| Vec::from_iter(env.world.units.passengers(id)));
-    /// The unit at the top of the line that spawned it, or else itself.
+    /// The unit that spawned it. If that was spawned too, it is the first unit of that chain. A unit
+    /// that nobody spawned is its own owner.
     owner: "Unit" = env.if_seen(Some(env.world.units.owner_of(id)))?;
     /// Whether it has moved on this tick.
     moved: "boolean" = env.world[id].moved_on == env.world.tick().max(1);
@@ -97,8 +98,8 @@ pub static MEMBERS: &[Member] = members! { |env, id|
     /// The cells that its standing path has still to enter. A brain gets this for its own team
     /// only.
     path: "Position[]" = private(env, id).map(|extras| path(extras, env.world[id].at));
-    /// Its [orders](orders.md#seeing-orders) that travel, hold or were queued, in the order of doing. A
-    /// brain gets this for its own team only.
+    /// Its [orders](orders.md#seeing-orders) that travel, hold or were queued, with the present one
+    /// first. A brain gets this for its own team only.
     orders: "ListedOrder[]" = private(env, id).map(|_| super::orders::listed(env, id)).transpose()?;
     /// Where the units that it spawns are sent. A brain gets this for its own team only.
     rally: "Position?" = private(env, id).and(quarrel_sim::orders::ongoing::agenda::rally_point(&env.world[id]));
