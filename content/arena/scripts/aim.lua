@@ -27,8 +27,10 @@ end
 ---@param foe Foe
 ---@return integer?
 local function meets(ctx, from, target, foe)
+  local x, y = foe.at.x, foe.at.y
   for _, cell in ipairs(ctx:preview_shot(ctx.unit, "ranged", target, from) or {}) do
-    local at = ctx:distance_between(cell, foe.at) <= 1 and expected(ctx, foe, cell.tick)
+    local is_beside = math.abs(cell.x - x) <= 1 and math.abs(cell.y - y) <= 1
+    local at = is_beside and expected(ctx, foe, cell.tick)
     if at and at.x == cell.x and at.y == cell.y then
       return cell.tick
     end
@@ -88,7 +90,8 @@ end
 ---@param foe Foe
 function aim.attack(ctx, from, foe)
   local me = ctx.unit
-  if ctx.tick - foe.seen > FRESH or me.statuses.stunned or me.statuses.recovering then
+  local statuses = me.statuses
+  if ctx.tick - foe.seen > FRESH or statuses.stunned or statuses.recovering then
     return
   end
   for _, weapon in ipairs(ctx.data.attacks) do

@@ -9,7 +9,7 @@ local duellist = {}
 ---@param ctx Context
 function duellist.think(ctx)
   local foe = plans.track_foe(ctx)
-  local move = footwork.choose(ctx, plans.destination(ctx, foe), foe)
+  local move = footwork.choose(ctx, foe)
   if move.ability then
     ctx:order(ctx.unit, move.ability, { dir = move.dir })
   end

@@ -8,83 +8,87 @@ local DIRECTIONS = { "N", "NE", "E", "SE", "S", "SW", "W", "NW" }
 -- Ticks that it looks ahead, which is enough to see a frostburst explode.
 local HORIZON = 6
 local WORTH = { progress = 3, step = -1, dash = -6, unsafe = -5, slam = 16, exposed = -8 }
+-- The most that chance adds to a score, to break ties.
+local LUCK = 0.45
 
 ---@class Move
 ---@field to Position
 ---@field ability string? Nil to stand still.
 ---@field dir Direction?
 
----@param at Position
----@return string
-local function key(at)
-  return at.x .. "," .. at.y
-end
-
----The moves that it can make now.
----@param ctx Context
----@return Move[]
-local function moves(ctx)
-  local me = ctx.unit
-  local all = { { to = me.at } }
-  for _, ability in ipairs(ctx.data.dashes and { "step", "dash" } or { "step" }) do
-    local distance = ctx:definition("ability", ability).effects.move.distance or 1
-    for _, dir in ipairs(DIRECTIONS) do
-      -- Whatever stops a push stops a move too.
-      local ending = ctx:can_use(me, ability, dir) and ctx:preview_push(me, dir, distance)
-      if ending then
-        table.insert(all, { to = ending.at, ability = ability, dir = dir })
-      end
-    end
-  end
-  return all
+---@return number
+local function no_damage()
+  return 0
 end
 
 ---Makes a function that gives the least damage that a move must lead to, with the best steps after.
 ---@param ctx Context
----@return fun(move: Move): number
+---@return fun(to: Position, ability: string?): number
 local function forecast(ctx)
+  local dangers, now = ctx:danger(), ctx.tick
+  if #dangers == 0 then
+    return no_damage
+  end
   local hits, frozen, known = {}, {}, {}
-  for _, danger in ipairs(ctx:danger()) do
-    local tile = key(danger.at)
-    hits[tile] = hits[tile] or {}
-    hits[tile][danger.tick] = (hits[tile][danger.tick] or 0) + danger.damage
-    frozen[tile] = frozen[tile] or danger.ability == "frostburst"
+  for _, danger in ipairs(dangers) do
+    local at, ahead = danger.at, danger.tick - now
+    if not hits[at] then
+      hits[at], known[at] = {}, {}
+    end
+    hits[at][ahead] = (hits[at][ahead] or 0) + danger.damage
+    frozen[at] = frozen[at] or danger.ability == "frostburst"
   end
   local cooldown = ctx:definition("ability", "step").cadence.cooldown
   local slow = ctx:definition("status", "slowed").adjust.slow.add
   local function wait_after_leaving(at)
-    return frozen[key(at)] and cooldown + slow or cooldown
+    return frozen[at] and cooldown + slow or cooldown
   end
 
-  -- For a fighter that ends the movement of `tick` at `at`, and may step from the tick `ready`.
-  local function least_from(at, tick, ready)
-    local tile = key(at)
-    if not hits[tile] or tick > ctx.tick + HORIZON then
-      return 0
-    end
-    local case = tile .. "," .. tick .. "," .. math.max(ready, tick)
-    if not known[case] then
-      local later = least_from(at, tick + 1, ready)
-      for _, to in ipairs(later > 0 and ready <= tick + 1 and ctx:neighbours(at) or {}) do
-        if ctx:passable(to) and ctx:passable({ at.x, to.y }) and ctx:passable({ to.x, at.y }) then
-          later = math.min(later, least_from(to, tick + 1, tick + 1 + wait_after_leaving(at)))
+  local exits = {}
+  local function exits_from(at)
+    if not exits[at] then
+      exits[at] = {}
+      for _, to in ipairs(ctx:neighbours(at)) do
+        local is_straight = to.x == at.x or to.y == at.y
+        if
+          ctx:passable(to)
+          and (is_straight or ctx:passable({ at.x, to.y }) and ctx:passable({ to.x, at.y }))
+        then
+          table.insert(exits[at], to)
         end
       end
-      known[case] = (hits[tile][tick] or 0) + later
     end
-    return known[case]
+    return exits[at]
   end
 
-  local ready = ctx.tick + (ctx:ready_in(ctx.unit, "step") or 0)
-  return function(move)
-    if move.ability == "dash" then
-      return least_from(move.to, ctx.tick + 1, math.max(ready, ctx.tick + 2))
+  -- For a fighter that ends the movement of a tick at `at`, and may step from the tick `ready`.
+  -- Both are counted from now.
+  local function least_from(at, tick, ready)
+    if not hits[at] or tick > HORIZON then
+      return 0
     end
-    return least_from(
-      move.to,
-      ctx.tick,
-      move.ability and ctx.tick + wait_after_leaving(ctx.unit.at) or ready
-    )
+    local case = math.max(ready, tick) * (HORIZON + 1) + tick
+    if not known[at][case] then
+      local later = least_from(at, tick + 1, ready)
+      if later > 0 and ready <= tick + 1 then
+        for _, to in ipairs(exits_from(at)) do
+          later = math.min(later, least_from(to, tick + 1, tick + 1 + wait_after_leaving(at)))
+          if later == 0 then
+            break
+          end
+        end
+      end
+      known[at][case] = (hits[at][tick] or 0) + later
+    end
+    return known[at][case]
+  end
+
+  local ready = ctx:ready_in(ctx.unit, "step") or 0
+  return function(to, ability)
+    if ability == "dash" then
+      return least_from(to, 1, math.max(ready, 2))
+    end
+    return least_from(to, 0, ability and wait_after_leaving(ctx.unit.at) or ready)
   end
 end
 
@@ -94,8 +98,9 @@ end
 ---@param foe Unit
 ---@return number
 local function close_quarters(ctx, at, foe)
-  local toward, away = ctx:direction(at, foe), ctx:direction(foe, at)
-  if not toward or not away or ctx:distance_between(at, foe) > 1 then
+  local toward = ctx:distance_between(at, foe) <= 1 and ctx:direction(at, foe)
+  local away = toward and ctx:direction(foe, at)
+  if not toward or not away then
     return 0
   end
   local distance = ctx:definition("ability", "repulsor").effects.push.distance
@@ -112,29 +117,70 @@ local function close_quarters(ctx, at, foe)
   return worth
 end
 
----The best move, given the tile that it would like to enter.
+---Whether a move of some length could end where a slam can be given.
 ---@param ctx Context
----@param wanted Position?
+---@param rival Unit?
+---@param distance integer
+---@return boolean
+local function may_slam(ctx, rival, distance)
+  return rival ~= nil
+    and ctx:distance_between(ctx.unit, rival) <= distance + 1
+    and ctx:ready_in(ctx.unit, "repulsor") == 0
+end
+
+---The best move. It tries the likeliest first, and no sort of move that could not beat the best so far.
+---@param ctx Context
 ---@param foe Foe?
 ---@return Move
-function footwork.choose(ctx, wanted, foe)
+function footwork.choose(ctx, foe)
+  local me, data = ctx.unit, ctx.data
+  local best = { to = me.at }
+  local can_step = ctx:ready_in(me, "step") == 0
+  local can_dash = data.dashes and ctx:ready_in(me, "dash") == 0
+  if not can_step and not can_dash then
+    return best
+  end
   local damage_after, safe = forecast(ctx), plans.safe_zone(ctx)
-  local best, most = { to = ctx.unit.at }, -math.huge
-  for _, move in ipairs(moves(ctx)) do
+  local rival = data.slams and foe and foe.unit.visible and foe.unit or nil
+
+  local function worth(to, ability)
     -- A little chance breaks ties, so that two like brains do not mirror each other for ever.
-    local score = (WORTH[move.ability] or 0) - damage_after(move) + ctx:random(0, 9) / 20
-    if wanted and key(wanted) == key(move.to) then
-      score = score + WORTH.progress
+    return (WORTH[ability] or 0)
+      - damage_after(to, ability)
+      + LUCK * ctx:random(0, 9) / 9
+      + (safe and not zone.covers(safe, to) and WORTH.unsafe or 0)
+      + (rival and close_quarters(ctx, to, rival) or 0)
+  end
+
+  local most = worth(best.to)
+  local function try(ability, dir, distance, bonus)
+    -- Whatever stops a push stops a move too.
+    local ending = ctx:can_use(me, ability, dir) and ctx:preview_push(me, dir, distance)
+    local score = ending and worth(ending.at, ability) + bonus
+    if ending and score > most then
+      best, most = { to = ending.at, ability = ability, dir = dir }, score
     end
-    if safe and not zone.covers(safe, move.to) then
-      score = score + WORTH.unsafe
+  end
+  local function try_all(ability)
+    local distance = ctx:definition("ability", ability).effects.move.distance or 1
+    local ceiling = WORTH[ability] + (may_slam(ctx, rival, distance) and WORTH.slam or 0)
+    if ceiling + LUCK > most then
+      for _, dir in ipairs(DIRECTIONS) do
+        try(ability, dir, distance, 0)
+      end
     end
-    if ctx.data.slams and foe and foe.unit.visible then
-      score = score + close_quarters(ctx, move.to, foe.unit)
+  end
+
+  if can_step then
+    local wanted = plans.destination(ctx, foe, safe)
+    local onward = wanted and ctx:direction(me, wanted)
+    if onward then
+      try("step", onward, 1, WORTH.progress)
     end
-    if score > most then
-      best, most = move, score
-    end
+    try_all("step")
+  end
+  if can_dash then
+    try_all("dash")
   end
   return best
 end

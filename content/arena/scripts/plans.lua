@@ -79,15 +79,20 @@ local function best_pad(ctx, safe)
   return best
 end
 
+---@param ctx Context
+---@return Position
+local function centre_of(ctx)
+  return { x = math.floor(ctx.map.width / 2), y = math.floor(ctx.map.height / 2) }
+end
+
 ---A place to look for an opponent: the centre first, and then anywhere safe.
 ---@param ctx Context
----@param centre Position
 ---@param safe SafeZone?
 ---@return Position
-local function search(ctx, centre, safe)
+local function search(ctx, safe)
   local state = ctx.state
   if not state.search then
-    state.search, state.search_began = centre, ctx.tick
+    state.search, state.search_began = centre_of(ctx), ctx.tick
   elseif
     ctx:distance_between(ctx.unit, state.search) <= 1 or ctx.tick - state.search_began > PATIENCE
   then
@@ -102,20 +107,20 @@ end
 ---The next tile on the way to where it wants to be. Nil if it is content where it is.
 ---@param ctx Context
 ---@param foe Foe?
+---@param safe SafeZone?
 ---@return Position?
-function plans.destination(ctx, foe)
-  local me, safe = ctx.unit, plans.safe_zone(ctx)
-  local centre = { x = math.floor(ctx.map.width / 2), y = math.floor(ctx.map.height / 2) }
+function plans.destination(ctx, foe, safe)
+  local me = ctx.unit
   local pad = ctx.data.takes_pads and best_pad(ctx, safe)
   local path
   if safe and not zone.covers(safe, me.at) then
-    path = ctx:path_to(me, centre, { within = 1 })
+    path = ctx:path_to(me, centre_of(ctx), { within = 1 })
   elseif pad then
     path = ctx:path_to(me, pad)
   elseif foe then
     path = ctx:path_to(me, foe.at, { within = foe.unit.visible and ctx.data.distance or 0 })
   else
-    path = ctx:path_to(me, search(ctx, centre, safe), { within = 1 })
+    path = ctx:path_to(me, search(ctx, safe), { within = 1 })
   end
   return path and path[1]
 end

@@ -12,7 +12,8 @@ local zone = {}
 ---@param shrink { tick: integer, radius: number }
 ---@return SafeZone
 local function after(ctx, shrink)
-  local right, bottom, whole = ctx.map.width - 1, ctx.map.height - 1, ctx.data.radius
+  local map = ctx.map
+  local right, bottom, whole = map.width - 1, map.height - 1, ctx.data.radius
   local x = math.floor(right * (whole - shrink.radius) / (2 * whole))
   local y = math.floor(bottom * (whole - shrink.radius) / (2 * whole))
   return {
@@ -28,10 +29,11 @@ end
 ---@param tick integer
 ---@return SafeZone, SafeZone?
 local function at_end_of(ctx, tick)
-  local latest = { tick = 0, radius = ctx.data.radius }
-  for _, shrink in ipairs(ctx.data.shrinks) do
+  local data = ctx.data
+  local latest = { tick = 0, radius = data.radius }
+  for _, shrink in ipairs(data.shrinks) do
     if shrink.tick > tick then
-      return after(ctx, latest), shrink.tick - ctx.data.notice <= tick and after(ctx, shrink) or nil
+      return after(ctx, latest), shrink.tick - data.notice <= tick and after(ctx, shrink) or nil
     end
     latest = shrink
   end
@@ -63,10 +65,27 @@ local function drawing(safe, coming)
   return markers[1] and { markers = markers }
 end
 
+---@param a SafeZone?
+---@param b SafeZone?
+---@return boolean
+local function is_same(a, b)
+  if not a or not b then
+    return a == b
+  end
+  return a.tick == b.tick
+    and a.radius == b.radius
+    and zone.covers(a, b.min)
+    and zone.covers(a, b.max)
+    and zone.covers(b, a.min)
+    and zone.covers(b, a.max)
+end
+
 ---Hurts the fighters outside, and then shrinks. Publishes `zone` as `{ safe, next }`.
 ---@param ctx Context
 function zone.close_in(ctx)
-  local data, before = ctx.data, at_end_of(ctx, ctx.tick - 1)
+  local data, now = ctx.data, ctx.tick
+  local safe, coming = at_end_of(ctx, now)
+  local before = safe.tick == now and at_end_of(ctx, now - 1) or safe
   local earlier, outside = ctx.state.ticks_outside or {}, {}
   for _, fighter in ipairs(ctx:units({ tag = "fighter" })) do
     if not zone.covers(before, fighter.at) then
@@ -77,15 +96,17 @@ function zone.close_in(ctx)
   end
   ctx.state.ticks_outside = outside
 
-  local safe, coming = at_end_of(ctx, ctx.tick)
-  if safe.tick == ctx.tick then
+  if safe.tick == now then
     ctx:emit("zone_shrunk", { radius = safe.radius, min = safe.min, max = safe.max })
   end
-  if coming and coming.tick - data.notice == ctx.tick then
+  if coming and coming.tick - data.notice == now then
     ctx:emit("zone_announced", { radius = coming.radius, shrinks = coming.tick })
   end
-  ctx:publish("zone", { safe = safe, next = coming })
-  ctx:publish("zone_drawing", drawing(safe, coming))
+  local shown = ctx:published("zone")
+  if not (shown and is_same(shown.safe, safe) and is_same(shown.next, coming)) then
+    ctx:publish("zone", { safe = safe, next = coming })
+    ctx:publish("zone_drawing", drawing(safe, coming))
+  end
 end
 
 return zone

@@ -5,6 +5,20 @@ local experience = {}
 
 local MILLION = 1000000
 
+---What a level adds to the experience that the next one takes, four times over.
+---@param level integer
+---@return integer
+local function step_after(level)
+  return math.floor(level + 300 * 2 ^ (level / 7))
+end
+
+---Those of the usual levels, worked out once.
+---@type integer[]
+local STEPS = {}
+for level = 1, 99 do
+  STEPS[level] = step_after(level)
+end
+
 ---The highest level that this much experience reaches.
 ---@param points number
 ---@param highest integer
@@ -12,7 +26,7 @@ local MILLION = 1000000
 local function level_for(points, highest)
   local sum = 0
   for level = 1, highest - 1 do
-    sum = sum + math.floor(level + 300 * 2 ^ (level / 7))
+    sum = sum + (STEPS[level] or step_after(level))
     if points < math.floor(sum / 4) then
       return level
     end

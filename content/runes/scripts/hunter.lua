@@ -5,12 +5,14 @@ local kite = require("std.kite")
 
 local hunter = {}
 
+local NOTHING = {}
+
 ---Whether a definition is not banned, and a unit has the levels that it requires.
 ---@param unit Unit
 ---@param definition table
 ---@return boolean
 local function may_use(unit, definition)
-  for stat, least in pairs(definition.requires and definition.requires.stats or {}) do
+  for stat, least in pairs(definition.requires and definition.requires.stats or NOTHING) do
     if type(least) == "number" and unit.stats[stat] < least then
       return false
     end
@@ -18,18 +20,14 @@ local function may_use(unit, definition)
   return not definition.disabled
 end
 
----Whether a unit carries, or its weapon supplies, all the runes of a spell.
----@param unit Unit
+---Whether some items and a weapon's supplies hold all the runes of a spell.
+---@param items table<string, integer>
 ---@param weapon table
 ---@param spell table
 ---@return boolean
-local function has_runes(unit, weapon, spell)
-  local supplied = {}
-  for _, rune in ipairs(weapon.supplies or {}) do
-    supplied[rune] = true
-  end
-  for rune, count in pairs(spell.cost and spell.cost.items or {}) do
-    if not supplied[rune] and (unit.items[rune] or 0) < count then
+local function has_runes(items, weapon, spell)
+  for rune, count in pairs(spell.cost and spell.cost.items or NOTHING) do
+    if (items[rune] or 0) < count and not table.find(weapon.supplies or NOTHING, rune) then
       return false
     end
   end
@@ -42,12 +40,13 @@ end
 ---@param weapon table
 ---@return string?
 local function best_spell(ctx, unit, weapon)
-  local best, most = nil, 0
-  for _, name in ipairs(unit.abilities) do
-    local spell = ctx:definition("ability", name)
+  local best, most, items, names = nil, 0, unit.items, unit.abilities
+  -- The strongest tend to be listed last. Of two that hit as hard, the earlier wins.
+  for place = #names, 1, -1 do
+    local spell = ctx:definition("ability", names[place])
     local max_hit = spell.data and spell.data.max_hit or 0
-    if max_hit > most and may_use(unit, spell) and has_runes(unit, weapon, spell) then
-      best, most = name, max_hit
+    if max_hit > 0 and max_hit >= most and may_use(unit, spell) and has_runes(items, weapon, spell) then
+      best, most = names[place], max_hit
     end
   end
   return best
@@ -109,15 +108,19 @@ end
 ---@param ctx Context
 function hunter.think(ctx)
   local unit = ctx.unit
-  if prepare(ctx, unit) then
+  -- What its weapon needs matters only once it could attack.
+  local is_ready = ctx:ready_in(unit, "attack") == 0
+  if is_ready and prepare(ctx, unit) then
     return
   end
   local keep = math.min(ctx.data.keep, ctx:range_of(unit, "attack") or 1)
   local options = { walk = "walk", attack = "attack", keep = keep }
   local moves = kite.retreat(ctx, unit, options) or chase.approach(ctx, unit, options)
-  -- A step may take it out of reach of all but the nearest.
-  local target = not moves and weakest(ctx, unit) or nil
-  chase.attack(ctx, unit, { attack = "attack", target = target })
+  if is_ready then
+    -- A step may take it out of reach of all but the nearest.
+    options.target = not moves and weakest(ctx, unit) or nil
+    chase.attack(ctx, unit, options)
+  end
 end
 
 return hunter

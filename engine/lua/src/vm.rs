@@ -1,5 +1,6 @@
 //! Runs the simulation's calls in a sandbox.
 
+mod answers;
 pub mod profile;
 
 use std::collections::hash_map::Entry;
@@ -7,9 +8,10 @@ use std::time::Duration;
 
 use quarrel_rules::{Brain, Function, Id, Limits, Name, Origin, Pack, WHOLE};
 use quarrel_sim::brains::tactics::{Options, Tactic};
-use quarrel_sim::{Call, Callee, Fault, Owner, ScriptValue, Scripts, TeamId, Transaction, World};
+use quarrel_sim::{Call, Callee, Fault, Owner, ScriptValue, Scripts, TeamId, Transaction, UnitId, World};
 use rustc_hash::FxHashMap;
 
+use self::answers::Answers;
 use crate::Compiled;
 use crate::api::checks::Checks;
 use crate::api::{self, Runtime, tactics};
@@ -24,6 +26,8 @@ pub(crate) const WATCHDOG: Duration = Duration::from_secs(5);
 pub struct Vm {
     /// By [`Id<Function>`].
     linked: Vec<Option<Callable>>,
+    /// Likewise. It is empty if every call must be run, as for a profile.
+    answers: Vec<Answers>,
     /// The functions that scripts have named, once they are first called.
     named: FxHashMap<Name, Callable>,
     /// The VM of each player, made on its first update.
@@ -62,7 +66,8 @@ impl Vm {
         let linked = names.functions.iter().map(find).collect();
         let runtime = Runtime::new(sandbox, compiled, limits).map_err(|error| vec![error])?;
         let (named, players, brain_options) = Default::default();
-        Ok(Self { linked, named, players, brain_options, runtime })
+        let answers = names.functions.iter().map(|_| Answers::default()).collect();
+        Ok(Self { linked, answers, named, players, brain_options, runtime })
     }
 
     /// Loads every player's program once, and reports the errors of them all.
@@ -157,45 +162,60 @@ impl Vm {
     }
 }
 
-impl Scripts for Vm {
-    fn call(
+impl Vm {
+    #[inline(never)]
+    fn update_program(
         &mut self,
+        world: &World,
+        call: &Call<'_>,
+        (brain, unit): (Id<Brain>, UnitId),
+        transaction: &mut Transaction,
+    ) -> Result<ScriptValue, Box<Fault>> {
+        let player = self.player(world[unit].team, brain);
+        let updated = player.and_then(|it| it.update(world, call, unit, transaction));
+        updated.map(|()| ScriptValue::Nil).map_err(|mut error| {
+            if error.pack == GUEST {
+                let names = &world.rules.names;
+                error.pack = names.packs[names.label(brain).pack.index()].name.to_string();
+            }
+            fault(error)
+        })
+    }
+
+    #[inline(never)]
+    fn play_std_brain(
+        &mut self,
+        world: &World,
+        call: &Call<'_>,
+        (brain, tactic): (Id<Brain>, Tactic),
+        transaction: &mut Transaction,
+    ) -> Result<ScriptValue, Box<Fault>> {
+        let read = || tactics::options_in(world, call.data);
+        match self.brain_options.entry(brain).or_insert_with(read) {
+            Ok(options) => {
+                let checks = Checks::new(&self.runtime, call);
+                tactics::play(world, call, (tactic, options), &checks, transaction);
+                transaction.steps =
+                    transaction.steps.saturating_add(checks.finish().map_err(fault)?);
+                Ok(ScriptValue::Nil)
+            }
+            Err(message) => {
+                let message =
+                    format!("in the `data` of brain `{}`, {message}", world.rules.name(brain));
+                let origin = self.locate(&call.function);
+                Err(Box::new(Fault { origin, message, ..Fault::default() }))
+            }
+        }
+    }
+
+    /// Runs a function that is linked or prepared.
+    #[inline(never)]
+    fn run(
+        &self,
         world: &World,
         call: &Call<'_>,
         transaction: &mut Transaction,
     ) -> Result<ScriptValue, Box<Fault>> {
-        if let (Some(brain), Some(unit)) = (call.program, call.actor) {
-            let player = self.player(world[unit].team, brain);
-            let updated = player.and_then(|it| it.update(world, call, unit, transaction));
-            return updated.map(|()| ScriptValue::Nil).map_err(|mut error| {
-                if error.pack == GUEST {
-                    let names = &world.rules.names;
-                    error.pack = names.packs[names.label(brain).pack.index()].name.to_string();
-                }
-                fault(error)
-            });
-        }
-        self.prepare(&call.function);
-        if let Some(Owner::Brain(brain)) = call.owner
-            && let Some(tactic) = self.find(&call.function).and_then(|it| it.tactic)
-        {
-            let read = || tactics::options_in(world, call.data);
-            return match self.brain_options.entry(brain).or_insert_with(read) {
-                Ok(options) => {
-                    let checks = Checks::new(&self.runtime, call);
-                    tactics::play(world, call, (tactic, options), &checks, transaction);
-                    transaction.steps =
-                        transaction.steps.saturating_add(checks.finish().map_err(fault)?);
-                    Ok(ScriptValue::Nil)
-                }
-                Err(message) => {
-                    let message =
-                        format!("in the `data` of brain `{}`, {message}", world.rules.name(brain));
-                    let origin = self.locate(&call.function);
-                    Err(Box::new(Fault { origin, message, ..Fault::default() }))
-                }
-            };
-        }
         let Some(Callable { function, pack, .. }) = self.find(&call.function) else {
             transaction.steps = 0;
             let (pack, module, name) = self.name_parts(&call.function);
@@ -211,6 +231,40 @@ impl Scripts for Vm {
             env.close_states().map(|()| returned)
         });
         result.map_err(|error| self.blame(&call.function, error))
+    }
+}
+
+impl Scripts for Vm {
+    fn call(
+        &mut self,
+        world: &World,
+        call: &Call<'_>,
+        transaction: &mut Transaction,
+    ) -> Result<ScriptValue, Box<Fault>> {
+        if let Some(program) = call.program.zip(call.actor) {
+            return self.update_program(world, call, program, transaction);
+        }
+        self.prepare(&call.function);
+        if let Some(Owner::Brain(brain)) = call.owner
+            && let Some(tactic) = self.find(&call.function).and_then(|it| it.tactic)
+        {
+            return self.play_std_brain(world, call, (brain, tactic), transaction);
+        }
+        let (&Callee::Linked(id), Some(occasion), false) =
+            (&call.function, answers::occasion(world, call), self.answers.is_empty())
+        else {
+            return self.run(world, call, transaction);
+        };
+        if let Some((value, steps)) = self.answers[id.index()].find(occasion, world, call) {
+            transaction.steps = steps;
+            return Ok(value);
+        }
+        self.runtime.readings.begin();
+        let value = self.run(world, call, transaction)?;
+        self.runtime.readings.finish(|readings| {
+            self.answers[id.index()].keep(occasion, readings, (&value, transaction.steps));
+        });
+        Ok(value)
     }
 
     fn begin_round(&mut self) {

@@ -49,7 +49,7 @@ impl<'a> Checks<'a> {
                 checker.insert(Vm::new(compiled, limits).map_err(|mut all| all.remove(0))?.into())
             }
         };
-        let mut transaction = Transaction::of(world, call);
+        let mut transaction = Transaction::default();
         let answer = vm.call(world, call, &mut transaction);
         self.steps.set(self.steps.get().saturating_add(transaction.steps));
         match answer.map_err(|fault| *fault) {

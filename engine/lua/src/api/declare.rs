@@ -199,7 +199,7 @@ macro_rules! record {
             fn write(self, env: $crate::api::Env) -> mlua::Result<$crate::api::Pushed> {
                 env.table(0, Self::CLASS.fields.len(), |table| {
                     $(table.set(|| {
-                        env.stack.push_text(stringify!($field));
+                        env.word(stringify!($field));
                         self.$field.write(env).map(drop)
                     })?;)*
                     Ok(())

@@ -1,6 +1,6 @@
 //! The call in progress, as callbacks reach it.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, RefCell, RefMut};
 use std::collections::BTreeMap;
 use std::ops::Deref;
 use std::sync::Arc;
@@ -54,7 +54,8 @@ pub struct Frame<'a> {
     pub pack: Id<Pack>,
     /// The source and the target, if they have the two fast handles.
     pub pinned: [Option<UnitId>; 2],
-    pub rng: RefCell<Rng>,
+    /// As a transaction has it.
+    rng: RefCell<Option<Rng>>,
     /// Whether it has touched the [`Work`], which most formulas do not.
     worked: Cell<bool>,
 }
@@ -87,7 +88,7 @@ impl<'a> Deref for Frame<'a> {
 
 impl<'a> Frame<'a> {
     #[inline]
-    fn new(call: &'a Call<'a>, pack: Id<Pack>, world: &World, rng: &Rng) -> Self {
+    fn new(call: &'a Call<'a>, pack: Id<Pack>, world: &World, rng: &Option<Rng>) -> Self {
         // The fast handles neither hide a unit from a brain nor give way to a hook's own fields.
         let replaced =
             call.fields.iter().any(|(name, _)| matches!(*name, "source" | "target" | "unit"));
@@ -164,22 +165,29 @@ impl Runtime {
         let Work { commands, logged_bytes, states, changed, members, visible, noticed, memories } =
             &mut *self.work.borrow_mut();
         if let Some(transaction) = transaction {
-            transaction.commands.append(commands);
+            match transaction.commands.is_empty() {
+                true => std::mem::swap(&mut transaction.commands, commands),
+                false => transaction.commands.append(commands),
+            }
             transaction.states.append(changed);
-            transaction.noticed.extend(noticed.iter());
-            transaction.memories.extend(std::mem::take(memories));
+            if !noticed.is_empty() || !memories.is_empty() {
+                transaction.noticed.extend(noticed.iter());
+                transaction.memories.extend(std::mem::take(memories));
+            }
+        } else {
+            commands.clear();
+            changed.clear();
+            memories.clear();
         }
-        commands.clear();
-        changed.clear();
-        memories.clear();
         *logged_bytes = 0;
         // Clearing would take time by the most that any call has put in it.
         if !noticed.is_empty() {
             *noticed = IndexSet::default();
         }
-        if !visible.is_empty() {
+        if visible.capacity() > 64 {
             *visible = FxHashMap::default();
         }
+        visible.clear();
         self.sandbox.release(members.drain(..).map(|(_, reference)| reference));
         while let Some((_, reference)) = states.pop_last() {
             self.sandbox.release([reference]);
@@ -190,7 +198,17 @@ impl Runtime {
 /// The call in progress. Scripts run at no other time once the API exists.
 #[inline(always)]
 pub fn active_call<R>(body: impl FnOnce(&ActiveCall) -> R) -> R {
-    borrowed(|call| body(call.expect("the API is reached only through a call")))
+    borrowed(|call| {
+        let call = call.expect("the API is reached only through a call");
+        call.runtime.readings.note_other();
+        body(call)
+    })
+}
+
+/// Like [`current`], for a function that notes in [`Runtime::readings`] whatever it tells the script.
+#[inline(always)]
+pub fn for_reading<R>(stack: Stack, body: impl FnOnce(Env) -> R) -> R {
+    borrowed(|call| body(&call.expect("the API is reached only through a call").on(stack)))
 }
 
 /// The environment of the native function that has this stack.
@@ -219,6 +237,13 @@ impl<'a> ActiveCall<'a> {
     #[inline]
     pub fn charge(&self, steps: usize) -> Result<()> {
         self.runtime.sandbox.budget().charge(steps as u64)
+    }
+
+    /// The generator that the call draws from.
+    #[inline]
+    pub fn rng(&self) -> RefMut<'a, Rng> {
+        let first = || self.frame.generator(self.world);
+        RefMut::map(self.frame.rng.borrow_mut(), |rng| rng.get_or_insert_with(first))
     }
 
     /// `change` must not come back here.

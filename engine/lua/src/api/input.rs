@@ -12,6 +12,8 @@ use quarrel_space::{Dir, MAX_COORD, Metric, Point};
 
 use super::declare::{Class, Nameable};
 use super::objects::unit_of;
+use super::texts::Texts;
+use super::words::is_same;
 use super::{Env, Environment, Table, Value, excerpt, fail, unknown, within};
 
 /// No name is longer, and looking one up takes time by its length.
@@ -77,7 +79,7 @@ inputs! {
         _ => expected("a name", value),
     };
     Time as "number|{ turns: number }" = |env, value| match value {
-        Value::Table(table) => table.with_field(c"turns", |turns| env.read("turns", turns)).map(Time::Turns),
+        Value::Table(table) => table.with_field(&env.runtime.texts.turns, |turns| env.read("turns", turns)).map(Time::Turns),
         _ => Fixed::read(env, value).map(Time::Ticks),
     };
     ScriptValue as "any" = |env, value| env.to_plain(value, "it");
@@ -211,7 +213,7 @@ impl Environment<'_> {
         let stray = RefCell::new(None::<Name>);
         let place_of = |key: Value| {
             count.set(count.get() + 1);
-            let is_key = |name: &str| matches!(key, Value::String(key) if key == name.as_bytes());
+            let is_key = |name: &str| matches!(key, Value::String(key) if is_same(key, name.as_bytes()));
             let place = known.clone().position(is_key);
             if place.is_none() {
                 let name = Name::read(self, key).unwrap_or_default();
@@ -238,6 +240,18 @@ impl Environment<'_> {
             Place::Cell(cell) => Some(cell),
             Place::Unit(unit) => self.sees(unit)?.then(|| self.unit(unit).at),
         })
+    }
+
+    /// Like [`Environment::resolve`], and quicker for a name that has been asked for before.
+    pub fn resolve_again(&self, kind: Kind, name: &Name) -> Result<usize> {
+        let (words, sense) = (&self.runtime.words, (kind, self.frame.pack));
+        if let Some(index) = words.meaning(name.as_bytes(), sense) {
+            return Ok(index);
+        }
+        let index = self.resolve(kind, name)?;
+        words.name(name.as_bytes());
+        words.learn(name.as_bytes(), sense, index);
+        Ok(index)
     }
 
     /// The index of a definition. A name may have come from any pack, so one that the function's
@@ -299,13 +313,18 @@ fn whole(value: Value, least: i64, most: i64) -> Result<i64> {
     }
 }
 
+#[inline]
 fn cell(env: Env, table: Table) -> Result<Point> {
+    if let Some(place) = env.runtime.positions.place_of(table) {
+        return Ok(place);
+    }
+    let Texts { x, y, .. } = &env.runtime.texts;
     let coordinate = |value: Value| match env.world.space.has_whole_coordinates() {
         false => Fixed::read(env, value),
         true => whole(value, (-MAX_COORD).into(), MAX_COORD.into()).map(Fixed::whole),
     };
     let axis = |index: usize| {
-        let read = table.with_field([c"x", c"y"][index], |named| match named {
+        let read = table.with_field([x, y][index], |named| match named {
             Value::Nil => table.with_item(index + 1, coordinate),
             named => coordinate(named),
         });

@@ -17,8 +17,10 @@ mod output;
 mod perception;
 mod plain;
 mod positions;
+pub mod readings;
 mod runtime;
 pub mod tactics;
+mod texts;
 mod topics;
 mod words;
 
@@ -27,7 +29,6 @@ pub(crate) use env::{ActiveCall, Env, Environment};
 use mlua::{Error, Result};
 pub(crate) use natives::{add_natives, in_update, outside_update};
 pub(crate) use output::Pushed;
-pub(crate) use plain::ENTRY_BYTES;
 use quarrel_rules::nearest;
 pub(crate) use runtime::Runtime;
 

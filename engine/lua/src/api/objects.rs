@@ -14,7 +14,8 @@ use quarrel_rules::{Id, Stat};
 use quarrel_sim::UnitId;
 
 use super::declare::{Access, Body, Method};
-use super::env::{ActiveCall, Environment, Frame, current};
+use super::env::{ActiveCall, Environment, Frame, current, for_reading};
+use super::readings::Reading;
 use super::input::Input;
 use super::output::{Output, Pushed};
 use super::topics::{self, context, unit};
@@ -63,12 +64,10 @@ pub struct Objects {
     /// `ctx` and its address, by which of the two handles its source, target and unit have.
     contexts: Vec<(RegistryRef, usize)>,
     pinned: [RegistryRef; 2],
-    /// The table that positions are copied from.
-    pub position: RegistryRef,
     /// The metatables of a handle and of stats.
     metatables: [RegistryRef; 2],
-    /// Handles and stats, by their codes, made on first use.
-    made: RefCell<Vec<Option<RegistryRef>>>,
+    /// Handles and each measure of stats, by whose they are. They are made on first use.
+    made: RefCell<[Vec<Option<RegistryRef>>; 4]>,
     made_count: Cell<usize>,
 }
 
@@ -79,7 +78,7 @@ impl Objects {
             Ok(1)
         })?;
         let stat = native_index(lua, |stack, object, key| {
-            current(stack, |env| read_stat(env, Code(object), key))
+            for_reading(stack, |env| read_stat(env, Code(object), key))
         })?;
         let metatables = [metatable(lua, "Unit", member)?, metatable(lua, "Stats", stat)?];
         let [first, second] = [0, 1].map(|slot| pin(lua, slot, &metatables[1]));
@@ -87,7 +86,6 @@ impl Objects {
         Ok(Self {
             contexts: contexts(lua, &handles)?,
             pinned: [RegistryRef::new(lua, &handles[0])?, RegistryRef::new(lua, &handles[1])?],
-            position: RegistryRef::new(lua, lua.create_table_from([("x", 0), ("y", 0)])?)?,
             metatables,
             made: RefCell::default(),
             made_count: Cell::new(0),
@@ -104,7 +102,7 @@ impl Objects {
     #[inline]
     pub fn trim(&self, sandbox: &Sandbox) {
         if self.made_count.get() > MOST_OBJECTS {
-            sandbox.release(self.made.take().into_iter().flatten());
+            sandbox.release(self.made.take().into_iter().flatten().flatten());
             self.made_count.set(0);
         }
     }
@@ -112,7 +110,7 @@ impl Objects {
     /// Pushes the one object that has a code.
     #[inline]
     fn push(&self, stack: Stack, code: Code) -> Result<Pushed> {
-        let (mut made, place) = (self.made.borrow_mut(), code.0 as usize);
+        let (made, place) = (&mut self.made.borrow_mut()[code.0 as usize & 3], code.0 as usize >> 2);
         if let Some(Some(object)) = made.get(place) {
             stack.push_ref(object);
             return Ok(Pushed);
@@ -176,6 +174,11 @@ fn read_stat(env: Env, code: Code, key: Value) -> Result<usize> {
         Some(Measure::Base) => env.world[unit].base(env.rules(), stat),
         _ => env.world.stat(env.unit(unit), stat),
     };
+    match code.0 >> 2 {
+        0 => env.runtime.readings.note(Reading::SourceStat(stat), value),
+        1 => env.runtime.readings.note(Reading::TargetStat(stat), value),
+        _ => env.runtime.readings.note_other(),
+    }
     env.stack.push_number(value.to_f64());
     Ok(1)
 }
@@ -219,7 +222,7 @@ fn contexts(lua: &Lua, [first, second]: &[AnyUserData; 2]) -> Result<Vec<(Regist
         methods.raw_set(method.name, bind(lua, number)?)?;
     }
     let index = native(lua, c"__index", 0, |stack, _, [_, key]| {
-        current(stack, |env| context::member(env, key))?;
+        for_reading(stack, |env| context::member(env, key))?;
         Ok(1)
     })?;
     methods.set_metatable(Some(lua.create_table_from([("__index", index)])?))?;

@@ -72,10 +72,10 @@ outputs! {
         env.stack.push_text(text);
         Ok(Pushed)
     };
-    &Name as "string" = |env, text| (&**text).write(env);
+    &Name as "string" = |env, name| Ok(env.name(name));
     Name as "string" = |env, text| (&*text).write(env);
-    Dir as "Direction" = |env, dir| dir.name().write(env);
-    Point as "Position" = |env, cell| env.thaw(&ScriptValue::Point(cell));
+    Dir as "Direction" = |env, dir| Ok(env.word(dir.name()));
+    Point as "Position" = |env, cell| env.charge(3).and_then(|()| env.position(cell));
     quarrel_space::Vec2 as "Position" = |env, at| env.thaw(&ScriptValue::Position(at.x, at.y));
     UnitId as "Unit" = |env, unit| env.handle(unit);
     TeamId as "string" = |env, team| env.world.teams.name(team).write(env);

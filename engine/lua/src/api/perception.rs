@@ -48,7 +48,7 @@ impl ActiveCall<'_> {
     #[inline]
     pub fn draw_between(&self, low: i64, high: i64) -> i64 {
         match self.frame.premise {
-            None => self.frame.rng.borrow_mut().between(low, high),
+            None => self.rng().between(low, high),
             Some(premise) => premise.dice.between(low, high),
         }
     }

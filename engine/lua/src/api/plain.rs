@@ -7,15 +7,13 @@ use std::fmt::Write as _;
 use std::ops::ControlFlow;
 
 use mlua::Result;
+use quarrel_sim::scripts::ENTRY_BYTES;
 use quarrel_sim::{ScriptTable, ScriptValue};
 use smallvec::SmallVec;
 
 use super::objects::unit_of;
 use super::output::Output;
 use super::{Cursor, Env, Environment, Pushed, Table, Value, excerpt, fail};
-
-/// What an entry counts toward the size of a table, apart from its text. One step pays for as much.
-pub const ENTRY_BYTES: u64 = 16;
 
 /// A value that has been read without looking inside it, if it is a table.
 enum Entry {
@@ -86,12 +84,11 @@ impl Environment<'_> {
         };
         charge(3)?;
         let [x, y] = axes;
-        self.stack.push_clone(&self.runtime.objects.position, [(c"x", x), (c"y", y)], frozen);
-        Ok(Pushed)
+        Ok(self.plain_position([x, y], frozen))
     }
 
     pub(super) fn build_table(&self, plain: &ScriptTable, frozen: bool) -> Result<Pushed> {
-        let ScriptTable { list, fields } = plain;
+        let (list, fields) = (&plain.list, &plain.fields);
         self.charge(if frozen { 0 } else { 1 + list.len() + fields.len() })?;
         // Most keys are short words and most values numbers, neither of which is charged for.
         let push = |plain: &ScriptValue| match plain {
@@ -174,8 +171,9 @@ impl Reader<'_> {
         } else if self.trail.len() >= deepest as usize {
             return fail(format!("{} nests tables more than {deepest} deep", self.what));
         }
-        let (mut plain, mut entries) = (ScriptTable::default(), Entries::new());
+        let mut entries = Entries::new();
         self.list_entries(table, &mut entries)?;
+        let (mut list, mut fields, count) = (Vec::new(), Vec::new(), entries.len());
         for (key, entry) in entries.drain(..) {
             let (key, value) = match entry {
                 Entry::ScriptValue(value) => (key, value),
@@ -191,13 +189,14 @@ impl Reader<'_> {
                 }
             };
             match key {
-                ScriptValue::Number(index) if index == (plain.list.len() + 1) as f64 => {
-                    plain.list.push(value);
+                ScriptValue::Number(index) if index == (list.len() + 1) as f64 => list.push(value),
+                key => {
+                    fields.reserve_exact(count - list.len() - fields.len());
+                    fields.push((key, value));
                 }
-                key => plain.fields.push((key, value)),
             }
         }
-        Ok(plain)
+        Ok(ScriptTable::from_sorted(list, fields))
     }
 
     /// Lists a table's entries, sorted. Inner tables are read later, in that order.

@@ -2,6 +2,7 @@
 //! A call that writes to one is run again with copies, which it may change.
 
 use std::cell::{Cell, RefCell};
+use std::collections::hash_map::Entry;
 
 use mlua::{Lua, Result};
 use quarrel_space::Point;
@@ -11,17 +12,26 @@ use super::{Environment, Pushed};
 use crate::sandbox::Sandbox;
 use crate::sandbox::raw::{RegistryRef, Table, Value};
 
-/// Past this many, they are let go when a call ends. More would only slow the collector down.
+/// Past this many, their places are forgotten when a call ends, and the tables serve for others.
 const MOST_KEPT: usize = 1 << 10;
 
 pub(super) struct Positions {
     /// Whether the call in progress gets copies.
     pub gives_copies: Cell<bool>,
-    /// The table that those are made from, and the address of the metatable by which they compare.
+    /// The table that all others are made from.
+    blank: RegistryRef,
+    /// The one that copies are made from, and the address of the metatable by which they compare.
     blank_copy: (RegistryRef, usize),
-    tables: RefCell<FxHashMap<Point, RegistryRef>>,
-    /// By the address of each of those.
-    places: RefCell<FxHashMap<usize, Point>>,
+    kept: RefCell<Kept>,
+}
+
+/// The frozen tables. Those that stand for a place come first.
+#[derive(Default)]
+struct Kept {
+    tables: Vec<(RegistryRef, Point)>,
+    /// Indices of those.
+    by_place: FxHashMap<Point, u32>,
+    by_address: FxHashMap<usize, u32>,
 }
 
 impl Positions {
@@ -33,13 +43,9 @@ impl Positions {
         let (blank, address) =
             (lua.create_table_from([("x", 0), ("y", 0)])?, metatable.to_pointer().addr());
         blank.set_metatable(Some(metatable))?;
-        let (gives_copies, tables, places) = Default::default();
-        Ok(Self {
-            gives_copies,
-            blank_copy: (RegistryRef::new(lua, blank)?, address),
-            tables,
-            places,
-        })
+        let blank_copy = (RegistryRef::new(lua, blank)?, address);
+        let blank = RegistryRef::new(lua, lua.create_table_from([("x", 0), ("y", 0)])?)?;
+        Ok(Self { gives_copies: Cell::new(false), blank, blank_copy, kept: RefCell::default() })
     }
 
     pub fn is_copy(&self, table: Table) -> bool {
@@ -49,18 +55,27 @@ impl Positions {
     /// The place that a table is the position of, unless a script has made it.
     #[inline]
     pub fn place_of(&self, table: Table) -> Option<Point> {
-        self.places.borrow().get(&table.address().addr()).copied()
+        if !table.is_frozen() {
+            return None;
+        }
+        let kept = self.kept.borrow();
+        kept.by_address.get(&table.address().addr()).map(|&index| kept.tables[index as usize].1)
     }
 
     /// Between calls, when no script holds one.
     #[inline]
     pub fn trim(&self, sandbox: &Sandbox) {
-        if self.tables.borrow().len() > MOST_KEPT {
-            let (mut places, mut tables) = (self.places.borrow_mut(), self.tables.borrow_mut());
-            places.clear();
-            sandbox.release(tables.drain().map(|(_, table)| table));
-            places.shrink_to(2 * MOST_KEPT);
-            tables.shrink_to(2 * MOST_KEPT);
+        if self.kept.borrow().by_place.len() > MOST_KEPT {
+            self.forget_places(sandbox);
+        }
+    }
+
+    #[cold]
+    fn forget_places(&self, sandbox: &Sandbox) {
+        let kept = &mut *self.kept.borrow_mut();
+        kept.by_place.clear();
+        if kept.tables.len() > 2 * MOST_KEPT {
+            sandbox.release(std::mem::take(kept).tables.into_iter().map(|(table, _)| table));
         }
     }
 }
@@ -73,33 +88,51 @@ impl Environment<'_> {
         if !known.gives_copies.get() {
             return self.shared_position(place);
         }
-        let [x, y] = self.world.space.coordinates(place);
-        self.stack.push_clone(&known.blank_copy.0, [(c"x", x), (c"y", y)], false);
+        let axes = self.axes(self.world.space.coordinates(place));
+        self.stack.push_clone(&known.blank_copy.0, axes, false);
         Ok(Pushed)
     }
 
-    /// Players' programs on the plane, which work with positions as vectors, get plain tables even here.
+    /// Pushes a new table of `x` and `y`, which is no different from one that a script makes.
     #[inline]
+    pub(super) fn plain_position(&self, at: [f64; 2], frozen: bool) -> Pushed {
+        self.stack.push_clone(&self.runtime.positions.blank, self.axes(at), frozen);
+        Pushed
+    }
+
+    #[inline]
+    fn axes(&self, [x, y]: [f64; 2]) -> [(&RegistryRef, f64); 2] {
+        [(&self.runtime.texts.x, x), (&self.runtime.texts.y, y)]
+    }
+
+    /// Players' programs on the plane, which work with positions as vectors, get plain tables even here.
     pub(super) fn shared_position(&self, place: Point) -> Result<Pushed> {
-        let (known, space) = (&self.runtime.positions, &self.world.space);
-        if let Some(table) = known.tables.borrow().get(&place) {
-            self.stack.push_ref(table);
-            return Ok(Pushed);
+        let space = &self.world.space;
+        if self.frame.program.is_some() && !space.has_whole_coordinates() {
+            return Ok(self.plain_position(space.coordinates(place), false));
         }
-        let ([x, y], is_shared) = (
-            space.coordinates(place),
-            self.frame.program.is_none() || space.has_whole_coordinates(),
-        );
-        self.stack.push_clone(&self.runtime.objects.position, [(c"x", x), (c"y", y)], is_shared);
-        if is_shared {
-            let table = self.stack.ref_top();
-            known.tables.borrow_mut().insert(place, table);
+        let Kept { tables, by_place, by_address } = &mut *self.runtime.positions.kept.borrow_mut();
+        let spare = by_place.len();
+        let unknown = match by_place.entry(place) {
+            Entry::Occupied(known) => {
+                self.stack.push_ref(&tables[*known.get() as usize].0);
+                return Ok(Pushed);
+            }
+            Entry::Vacant(unknown) => unknown,
+        };
+        if let Some((table, own)) = tables.get_mut(spare) {
+            self.stack.push_renumbered(table, self.axes(space.coordinates(place)));
+            *own = place;
+        } else {
+            self.plain_position(space.coordinates(place), true);
+            tables.push((self.stack.ref_top(), place));
             self.stack.with_top(|top| {
                 if let Value::Table(table) = top {
-                    known.places.borrow_mut().insert(table.address().addr(), place);
+                    by_address.insert(table.address().addr(), spare as u32);
                 }
             });
         }
+        unknown.insert(spare as u32);
         Ok(Pushed)
     }
 }

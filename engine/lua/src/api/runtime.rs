@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 use super::env::{Work, active_call};
 use super::objects::{self, Objects};
 use super::positions::Positions;
+use super::readings::Readings;
+use super::texts::Texts;
 use super::words::Words;
 use crate::Compiled;
 use crate::sandbox::raw::{RegistryRef, object_number};
@@ -21,6 +23,9 @@ pub struct Runtime {
     pub log_bytes: usize,
     pub objects: Objects,
     pub(super) words: Words,
+    pub(super) texts: Texts,
+    /// What the latest call has read.
+    pub readings: Readings,
     pub(super) positions: Positions,
     /// Empty between calls, and kept for its memory.
     pub(super) work: RefCell<Work>,
@@ -55,6 +60,8 @@ impl Runtime {
             log_bytes: 4096,
             objects: sandbox.run(|| sandbox.unmetered(|| Objects::new(sandbox.lua())))?,
             words: Words::default(),
+            texts: sandbox.run(|| sandbox.unmetered(|| Texts::new(sandbox.lua())))?,
+            readings: Readings::default(),
             positions: sandbox.run(|| sandbox.unmetered(|| Positions::new(sandbox.lua())))?,
             work: RefCell::default(),
             content: RefCell::default(),

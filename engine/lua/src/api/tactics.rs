@@ -55,6 +55,7 @@ pub fn play(
     transaction: &mut Transaction,
 ) {
     let Transaction { rng, commands, memories, steps, .. } = transaction;
+    let rng = rng.get_or_insert_with(|| call.generator(world));
     *steps = 0;
     let mut play = |id| {
         let memory = &mut memories.push_mut((id, Memory::of(world, id, call.state))).1;
@@ -161,7 +162,7 @@ fn with_mind<R: Default>(
     }
     let kept = env.work(|work| work.memories.remove(&unit));
     let mut memory = kept.unwrap_or_else(|| Memory::of(env.world, unit, env.frame.state));
-    let (rng, mut commands) = (&mut *env.frame.rng.borrow_mut(), Vec::new());
+    let (rng, mut commands) = (&mut *env.rng(), Vec::new());
     let (result, steps) = env.with_checks(|hooks| {
         let mut mind = Mind::new(env.world, unit, options, hooks, &mut memory, rng, &mut commands);
         (run(&mut mind), mind.steps())

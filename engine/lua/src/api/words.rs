@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use quarrel_rules::{Id, Kind, Name, Pack};
 
-const SLOTS: usize = 256;
+const SLOTS: usize = 1024;
 const LONGEST: usize = 64;
 
 /// Luau keeps one copy of each string, so its address picks a slot. The text is still compared,
@@ -25,7 +25,23 @@ impl Default for Words {
 
 #[inline]
 fn slot(text: &[u8]) -> usize {
-    ((text.as_ptr().addr() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 56) as usize % SLOTS
+    ((text.as_ptr().addr() as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 54) as usize % SLOTS
+}
+
+/// For short texts, this is quicker than the call that `==` makes.
+#[inline(always)]
+pub fn is_same(a: &[u8], b: &[u8]) -> bool {
+    fn ends<const N: usize>(text: &[u8]) -> (Option<&[u8; N]>, Option<&[u8; N]>) {
+        (text.first_chunk(), text.last_chunk())
+    }
+    a.len() == b.len()
+        && match a.len() {
+            1 => a[0] == b[0],
+            2..4 => ends::<2>(a) == ends(b),
+            4..8 => ends::<4>(a) == ends(b),
+            8..=16 => ends::<8>(a) == ends(b),
+            _ => a == b,
+        }
 }
 
 impl Words {
@@ -33,7 +49,7 @@ impl Words {
     #[inline]
     pub fn name(&self, text: &[u8]) -> Option<Name> {
         let known = &mut self.0.borrow_mut()[slot(text)];
-        if let Some(word) = known.as_ref().filter(|word| word.name.as_bytes() == text) {
+        if let Some(word) = known.as_ref().filter(|word| is_same(word.name.as_bytes(), text)) {
             return Some(word.name.clone());
         }
         let name = Name::from(str::from_utf8(text).ok()?);
@@ -49,13 +65,13 @@ impl Words {
         let words = self.0.borrow();
         let word = words[slot(text)].as_ref()?;
         let (known, index) = word.meaning?;
-        (known == sense && word.name.as_bytes() == text).then_some(index)
+        (known == sense && is_same(word.name.as_bytes(), text)).then_some(index)
     }
 
     /// Notes the meaning of the text that [`Words::name`] has just read.
     pub fn learn(&self, text: &[u8], sense: (Kind, Id<Pack>), index: usize) {
         let known = &mut self.0.borrow_mut()[slot(text)];
-        if let Some(word) = known.as_mut().filter(|word| word.name.as_bytes() == text) {
+        if let Some(word) = known.as_mut().filter(|word| is_same(word.name.as_bytes(), text)) {
             word.meaning = Some((sense, index));
         }
     }

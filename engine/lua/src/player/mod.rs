@@ -4,7 +4,7 @@ mod globals;
 
 use mlua::Function;
 use quarrel_rules::{Id, Limits, Name, Pack, Rules};
-use quarrel_sim::{Call, ScriptTable, ScriptValue, StateKey, Transaction, UnitId, World};
+use quarrel_sim::{Call, StateKey, Transaction, UnitId, World};
 
 use self::globals::Globals;
 pub(crate) use self::globals::STATE_NAMES;
@@ -146,7 +146,7 @@ fn check_size(env: Env, unit: UnitId) -> mlua::Result<()> {
         let slots = (0..=env.rules().game.programs.sections.len() as u8)
             .take_while(|_| !work.changed.is_empty());
         let tables = slots.filter_map(|slot| table(StateKey::Program(unit, slot)));
-        tables.map(|table| table_bytes(table)).sum::<u64>()
+        tables.map(|table| table.size().with_points()).sum::<u64>()
     });
     let most = env.limits().state_bytes;
     if bytes <= most {
@@ -154,18 +154,6 @@ fn check_size(env: Env, unit: UnitId) -> mlua::Result<()> {
     }
     let message = format!("`memory` and `vars` together are larger than the limit of {most} bytes");
     Err(mlua::Error::runtime(message))
-}
-
-/// Counts as reading a table out of Lua does.
-fn table_bytes(table: &ScriptTable) -> u64 {
-    let bytes = |value: &ScriptValue| match value {
-        ScriptValue::Text(text) => text.len() as u64,
-        ScriptValue::Position(..) | ScriptValue::Point(_) => 2 * (api::ENTRY_BYTES + 1),
-        ScriptValue::Table(inner) => table_bytes(inner),
-        _ => 0,
-    };
-    let fields = table.fields.iter().map(|(key, value)| bytes(key) + bytes(value));
-    table.list.iter().map(bytes).chain(fields).map(|bytes| bytes + api::ENTRY_BYTES).sum()
 }
 
 /// A program with libraries has no `ctx`, so advice about it would mislead.

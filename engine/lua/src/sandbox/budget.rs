@@ -1,5 +1,6 @@
 //! Counts the steps and the time of a call, and stops it at a limit.
 
+use std::num::NonZeroU64;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
@@ -52,7 +53,7 @@ pub struct Budget(Arc<Meter>);
 /// overwrites the checkpoint that the watchdog has just set, the next beat sets it again.
 pub(crate) struct Meter {
     /// Tells the VM that this counts for from every other, past or present.
-    pub(super) vm_id: u64,
+    pub(super) vm_id: NonZeroU64,
     limits: Limits,
     used: AtomicU64,
     /// The count at which the limits are next looked at.
@@ -144,7 +145,7 @@ impl Budget {
     /// Fails if the watchdog's thread cannot be started.
     pub(super) fn new(limits: Limits) -> std::io::Result<Self> {
         static METERS_MADE: AtomicU64 = AtomicU64::new(0);
-        let vm_id = METERS_MADE.fetch_add(1, Relaxed);
+        let vm_id = NonZeroU64::MIN.saturating_add(METERS_MADE.fetch_add(1, Relaxed));
         let (used, beats, account, tally) = Default::default();
         let first = limits.steps.saturating_add(1);
         let checkpoint = first.into();

@@ -52,7 +52,7 @@ fn a_fault_leaves_only_its_steps_in_the_transaction() {
     let origin = Origin { pack: "game".into(), file: "main.lua".into(), line: 3 };
     assert_eq!(fault.unwrap_err().origin, origin);
     assert!(dropped.commands.is_empty() && dropped.states.is_empty() && dropped.steps > 0);
-    assert_eq!(dropped.rng.below(u32::MAX), Rng::new(0).below(u32::MAX));
+    assert_eq!(dropped.rng.unwrap().below(u32::MAX), Rng::new(0).below(u32::MAX));
 }
 
 #[test]

@@ -49,7 +49,10 @@ pub struct Profiler {
 
 impl Profiler {
     /// Measuring `by_line` slows each step many times over, though it changes no result.
-    pub fn new(vm: Vm, by_line: bool) -> Self {
+    pub fn new(mut vm: Vm, by_line: bool) -> Self {
+        if by_line {
+            vm.answers.clear();
+        }
         Self { vm, by_line, hooks: BTreeMap::new() }
     }
 }

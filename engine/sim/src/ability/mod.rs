@@ -35,7 +35,7 @@ pub use self::check::{can_reach, can_reach_from, can_use, hindrance, range_of, r
 pub(crate) use self::context::LaunchAmount;
 pub use self::context::{Cause, UseContext};
 pub use self::refusal::*;
-pub(crate) use self::targeting::has_target;
+pub(crate) use self::targeting::{finds_nobody, has_target};
 pub use self::veto::{CheckHooks, Grounds};
 pub use self::windup::Windup;
 

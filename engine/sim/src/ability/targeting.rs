@@ -82,6 +82,15 @@ pub(super) fn choose(
     best.map(|(.., id)| id).ok_or(NONE_IN_REACH)
 }
 
+/// Whether an automatic ability surely has no target, which is how most tries end.
+#[inline]
+pub(crate) fn finds_nobody(world: &World, user: UnitId, id: Id<Ability>) -> bool {
+    let ability = &world.rules[id];
+    ability.auto.is_some()
+        && ability.route.is_empty()
+        && Hunt::new(world, user, id, &UseContext::new(world, user, id, None)).is_none()
+}
+
 /// Whether a unit is winding an ability up, or has something to use it on, ready or not: the target of
 /// a standing order, or one that it would choose by itself.
 pub(crate) fn has_target(tick: &mut crate::Tick<'_>, user: UnitId, ordered: Id<Ability>) -> bool {

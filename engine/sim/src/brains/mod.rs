@@ -15,7 +15,7 @@ use crate::orders::Batch;
 use crate::scripts::{commands, invoke};
 use crate::teams::{Seat, seats};
 use crate::{
-    Call, Callee, Cause, Command, Owner, Rng, StateKey, TeamId, Tick, Transaction, UnitId, World,
+    Call, Callee, Cause, Command, Owner, StateKey, TeamId, Tick, Transaction, UnitId, World,
 };
 
 /// What the built-in brains keep.
@@ -53,7 +53,7 @@ pub(crate) fn think(tick: &mut Tick<'_>, orders: &mut Batch) {
     if !scripted(tick.world).any(|brain| thinks_now(tick.world, brain)) {
         return;
     }
-    let (mut thought, given) = (Transaction::new(Rng::new(0)), orders.len());
+    let (mut thought, given) = (Transaction::default(), orders.len());
     for team in (0..tick.world.teams.slots()).map(TeamId::new) {
         let side = &tick.world.teams[team];
         if side.is_in()
@@ -115,7 +115,7 @@ fn call(
         side: Some(team),
         ..Call::new(Callee::Linked(function), cause).of(Some(Owner::Brain(id)), tick.rules)
     };
-    thought.restart(tick.world, &call);
+    thought.restart();
     if invoke::attempt(tick, &call, thought).is_some() && invoke::commit(tick, &call, thought) {
         obey(tick, &call, &mut thought.commands, orders);
     }

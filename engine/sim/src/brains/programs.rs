@@ -28,8 +28,10 @@ pub(super) fn update(tick: &mut Tick<'_>, brain: Id<Brain>, unit: UnitId, orders
             invoke::report_fault(tick, Some(unit), &Fault { origin, message, ..Fault::default() });
         }
         Ok(_) => {
-            tick.world.memory.set_stream(unit, update.rng);
-            tick.world.memory.store(update.states);
+            if let Some(rng) = update.rng.take() {
+                tick.world.memory.set_stream(unit, rng);
+            }
+            tick.world.memory.store(&mut update);
             crate::perception::note_noticed(tick.world, team, &update.noticed);
             tick.world.brains.memories.keep_all(&mut update.memories);
             if !rules.game.programs.are_brains() {

@@ -53,7 +53,7 @@ pub(super) fn run(
         echo.push(field(Key::Distance, Fixed::from_f64(hit.distance).unwrap_or_default()));
         echo.push(field(Key::Point, position(world, hit.at)));
     }
-    let mut echo = ScriptTable { list: Vec::new(), fields: echo };
+    let mut echo = ScriptTable::from_sorted(Vec::new(), echo);
     let in_beam = beam.units(world, width, |other| other != id);
     let nearest = |(name, sort): (_, &Filter)| {
         let found =
@@ -61,7 +61,7 @@ pub(super) fn run(
         Some((name, *found))
     };
     for (name, other) in scan.finds.iter().filter_map(nearest) {
-        echo.set(name, table(sighting(world, beam.from, other).into()));
+        echo.set(&name.into(), table(sighting(world, beam.from, other).into()));
     }
     let tracked = scan.tracks.iter().filter_map(nearest);
     let tracked =
@@ -104,5 +104,5 @@ fn position(world: &World, at: Point) -> ScriptValue {
 
 /// `fields` must be in order.
 fn table(fields: Fields) -> ScriptValue {
-    ScriptTable { list: Vec::new(), fields }.into()
+    ScriptTable::from_sorted(Vec::new(), fields).into()
 }

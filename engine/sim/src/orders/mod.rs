@@ -49,6 +49,8 @@ pub(crate) struct Orders {
     shared_ways: ongoing::convoy::SharedWays,
     /// A phase of this tick has begun.
     has_begun: bool,
+    /// Orders that were resting have been queued on it.
+    has_woken: bool,
     /// These are kept for their memory.
     busy_units: Vec<UnitId>,
     from_scripts: Batch,
@@ -76,6 +78,7 @@ impl Orders {
             aimed: BTreeSet::new(),
             shared_ways: BTreeMap::new(),
             has_begun: false,
+            has_woken: false,
             busy_units: Vec::new(),
             from_scripts: Batch::default(),
             line: Line::default(),
@@ -110,7 +113,7 @@ impl Orders {
         self.aimed.clear();
         self.args.clear();
         self.shared_ways.clear();
-        self.has_begun = false;
+        (self.has_begun, self.has_woken) = (false, false);
     }
 
     /// Queues an order for a phase, if that is still to come on this tick.

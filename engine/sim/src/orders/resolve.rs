@@ -6,6 +6,7 @@ use std::mem::take;
 use quarrel_rules::{Ability, Id, Phase, Sequence};
 
 use super::line::Turn;
+use super::ongoing::resting;
 use super::refusals::refuse;
 use super::{Pending, Source, ongoing::agenda, ongoing::approach, ongoing::standing, shortcuts};
 use crate::ability::{self, CheckOptions, Obstacle, Wait, cadence, channel, reach, usage, windup};
@@ -29,13 +30,10 @@ fn resolve_queue(tick: &mut Tick<'_>, id: Id<Phase>) {
     let (mut orders, mut held) = (take(&mut queue.orders), take(&mut queue.held));
     let may_sift = queue.may_need_occupants && !phase.check_first;
     if take(&mut queue.is_mixed) {
-        let mut kept = 0;
-        for place in 0..orders.len() {
-            tick.world.units.fetch_with_orders(|ahead| Some(orders.get(place + ahead)?.unit));
-            orders[kept] = orders[place];
-            kept += usize::from(takes_part(tick.world, &orders[kept]));
+        orders.retain(|pending| takes_part(tick.world, pending));
+        if tick.world.orders.has_woken {
+            resting::drop_repeats(&mut orders);
         }
-        orders.truncate(kept);
         orders.sort_by_key(|pending| (pending.unit, pending.source));
     }
     if phase.check_first {
@@ -68,6 +66,7 @@ fn takes_part(world: &World, pending: &Pending) -> bool {
     let ability = &world.rules[pending.ability];
     let not_ready = Refusal::NotReady(Wait::NoPhase).name();
     let waits_in_silence = matches!(pending.source, Source::Standing | Source::Auto)
+        && !resting::can_rest(ability)
         && ability.route.is_empty()
         && ability.stop_on.iter().all(|reason| **reason != *not_ready);
     pending.moved.is_none_or(|wanted| wanted == (world[pending.unit].moved_on == world.tick()))
@@ -151,6 +150,15 @@ fn take_turns(
         if tick.world.units.outgrow_cache() {
             fetch_for(tick.world, |ahead| Some(&orders[turns.get(ahead)?.place()]));
         }
+        if pending.source == Source::Auto
+            && tick.world.takes_shortcuts
+            && tick.is_settled()
+            && ability::finds_nobody(tick.world, pending.unit, pending.ability)
+        {
+            tick.budget.next_order();
+            turns = later;
+            continue;
+        }
         resolve_and_deliver(tick, pending, phase);
         if while_arranged
             .is_some_and(|arrangement| arrangement != tick.world.units.rearrangements())
@@ -168,7 +176,9 @@ fn fetch_for<'a>(world: &World, later: impl Fn(usize) -> Option<&'a Pending>) {
     if let Some(pending) = later(2 * AHEAD) {
         quarrel_space::prefetch(pending);
     }
-    world.units.fetch_with_orders(|ahead| Some(later(ahead)?.unit));
+    // Most automatic abilities find nobody, and that takes only the unit itself.
+    let needs_more = |ahead: usize, it: &Pending| ahead == AHEAD || it.source != Source::Auto;
+    world.units.fetch_with_orders(|ahead| Some(later(ahead).filter(|it| needs_more(ahead, it))?.unit));
     if let Some(Target::Point(at)) = later(AHEAD / 2).map(|pending| pending.target(world)) {
         world.space.occupants().fetch(at);
     }

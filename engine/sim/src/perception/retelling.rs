@@ -142,7 +142,7 @@ impl Listener<'_> {
         }
         if let Some(cells) = self.event.expected_cells.as_ref().filter(|_| is_own) {
             let list = cells.iter().map(|&cell| ScriptValue::Point(cell)).collect();
-            let expected = ScriptValue::from(ScriptTable { list, ..ScriptTable::default() });
+            let expected = ScriptValue::from(ScriptTable::new(list, Vec::new()));
             for (_, value) in fields.iter_mut().filter(|(key, _)| &**key == "cells") {
                 *value = expected.clone();
             }
@@ -211,7 +211,7 @@ impl Listener<'_> {
                 let list = table.list.iter().filter_map(cut).collect();
                 let fields =
                     table.fields.iter().filter_map(|(key, value)| cut(key).zip(cut(value)));
-                return Some(ScriptTable { list, fields: fields.collect() }.into());
+                return Some(ScriptTable::from_sorted(list, fields.collect()).into());
             }
             _ => true,
         };

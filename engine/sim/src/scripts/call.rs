@@ -10,6 +10,7 @@ use quarrel_rules::{
 use quarrel_space::Point;
 use serde::{Deserialize, Serialize};
 
+use super::StateEdit;
 use crate::brains::tactics::Memory;
 use crate::tick::chance;
 use crate::{
@@ -119,6 +120,11 @@ impl<'a> Call<'a> {
             premise: None,
             formula: false,
         }
+    }
+
+    /// The generator that is due to it.
+    pub fn generator(&self, world: &World) -> Rng {
+        chance::for_call(world, self)
     }
 
     /// The same call, running for a definition.
@@ -236,15 +242,15 @@ impl StateKey {
 }
 
 /// What a call asks for.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Transaction {
-    /// The generator to draw from.
-    pub rng: Rng,
-    /// The same, as the call began.
-    undrawn: Rng,
+    /// The generator to draw from. Until one is needed, `None` stands for [`Call::generator`].
+    pub rng: Option<Rng>,
     pub commands: Vec<Command>,
     /// New contents for `state` tables.
     pub states: Vec<(StateKey, Arc<ScriptTable>)>,
+    /// Changes to single entries of them, which follow in this order.
+    pub edits: Vec<StateEdit>,
     /// What the `std` brains now remember for the units that they played.
     pub memories: Vec<(UnitId, Memory)>,
     /// The shots and areas that a brain in fog has come to know, in order.
@@ -254,29 +260,33 @@ pub struct Transaction {
 }
 
 impl Transaction {
-    /// One that asks for nothing yet.
+    /// One that asks for nothing yet, and has a generator of its own.
     #[inline]
     pub fn new(rng: Rng) -> Self {
-        let (commands, states, memories, noticed) = Default::default();
-        Self { undrawn: rng.clone(), rng, commands, states, memories, noticed, steps: 0 }
-    }
-
-    /// Likewise, with the generator that is due to a call.
-    #[inline]
-    pub fn of(world: &World, call: &Call<'_>) -> Self {
-        Self::new(chance::for_call(world, call))
+        Self { rng: Some(rng), ..Self::default() }
     }
 
     #[inline]
-    pub(crate) fn has_drawn(&self) -> bool {
-        self.rng != self.undrawn
+    pub(crate) fn has_drawn(&self, world: &World, call: &Call<'_>) -> bool {
+        self.rng.as_ref().is_some_and(|rng| *rng != call.generator(world))
+    }
+
+    /// Whether the call has only returned a value.
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.rng.is_none()
+            && self.commands.is_empty()
+            && self.states.is_empty()
+            && self.edits.is_empty()
+            && self.memories.is_empty()
+            && self.noticed.is_empty()
     }
 
     /// Makes it ready for another call, and keeps its memory.
     #[inline]
-    pub(crate) fn restart(&mut self, world: &World, call: &Call<'_>) {
-        self.undrawn = chance::for_call(world, call);
-        (self.rng, self.steps) = (self.undrawn.clone(), 0);
+    pub(crate) fn restart(&mut self) {
+        (self.rng, self.steps) = (None, 0);
+        self.edits.clear();
         self.noticed.clear();
         self.commands.clear();
         self.states.clear();

@@ -25,7 +25,7 @@ impl CheckHooks for Inquiry<'_> {
         if self.steps.get() >= self.most {
             return None;
         }
-        let mut transaction = Transaction::of(world, call);
+        let mut transaction = Transaction::default();
         let answer = self.scripts.borrow_mut().call(world, call, &mut transaction);
         // Even an empty hook takes time.
         self.steps.set(self.steps.get().saturating_add(transaction.steps.max(1)));

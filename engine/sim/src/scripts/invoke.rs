@@ -21,10 +21,12 @@ pub(crate) fn call(tick: &mut Tick<'_>, call: &Call<'_>, acting: Cause) -> Optio
 
 /// Like [`call`], with all of its answer.
 pub(crate) fn for_answer(tick: &mut Tick<'_>, call: &Call<'_>, acting: Cause) -> Option<Answer> {
-    let mut transaction = Transaction::of(tick.world, call);
+    let mut transaction = Transaction::default();
     let value = attempt(tick, call, &mut transaction)?;
-    commit(tick, call, &mut transaction).then_some(())?;
     let mut steering = None;
+    if !transaction.is_empty() {
+        commit(tick, call, &mut transaction).then_some(())?;
+    }
     if !transaction.commands.is_empty() {
         tick.budget.enter_script(call.function.clone(), call.actor);
         for command in transaction.commands {
@@ -37,7 +39,7 @@ pub(crate) fn for_answer(tick: &mut Tick<'_>, call: &Call<'_>, acting: Cause) ->
 
 /// Calls a script for its value alone. It changes nothing, though it may log.
 pub(crate) fn consult(tick: &mut Tick<'_>, call: &Call<'_>) -> Option<ScriptValue> {
-    let mut transaction = Transaction::of(tick.world, call);
+    let mut transaction = Transaction::default();
     let value = attempt(tick, call, &mut transaction)?;
     for command in transaction.commands.into_iter().filter(|it| matches!(it, Command::Log(_))) {
         commands::obey(tick, command, call, &call.cause);
@@ -97,13 +99,11 @@ pub(crate) fn commit(tick: &mut Tick<'_>, call: &Call<'_>, transaction: &mut Tra
     }
     match call.side {
         Some(team) => perception::note_noticed(tick.world, team, &transaction.noticed),
-        None if transaction.has_drawn() => tick.world.chance.note_draw(call),
+        None if transaction.has_drawn(tick.world, call) => tick.world.chance.note_draw(call),
         None => {}
     }
     tick.world.brains.memories.keep_all(&mut transaction.memories);
-    if !transaction.states.is_empty() {
-        tick.world.memory.store(std::mem::take(&mut transaction.states));
-    }
+    tick.world.memory.store(transaction);
     true
 }
 

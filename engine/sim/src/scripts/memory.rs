@@ -6,6 +6,7 @@ use std::sync::Arc;
 use quarrel_rules::{Audience, Brain, Id, Name, Ticks};
 use serde::{Deserialize, Serialize};
 
+use super::StateEdit;
 use crate::{
     Command, Rng, ScriptTable, ScriptValue, StateKey, TeamId, Transaction, UnitId, World, delivery,
 };
@@ -132,13 +133,31 @@ impl ScriptMemory {
         let grown = call.states.iter().map(|(key, table)| {
             table.bytes().saturating_sub(self.table(*key).map_or(0, |old| old.bytes()))
         });
-        grown.sum()
+        grown.chain(call.edits.iter().map(StateEdit::added_bytes)).sum()
     }
 
     #[inline]
-    pub(crate) fn store(&mut self, states: Vec<(StateKey, Arc<ScriptTable>)>) {
-        for (key, table) in states {
+    pub(crate) fn store(&mut self, call: &mut Transaction) {
+        if call.states.is_empty() && call.edits.is_empty() {
+            return;
+        }
+        for (key, table) in call.states.drain(..) {
             self.replace(key, Some(table).filter(|table| !table.is_empty()));
+        }
+        for StateEdit { key, path, value, .. } in call.edits.drain(..) {
+            self.edit(key, &path, value);
+        }
+    }
+
+    /// Sets one entry of a table, or of a table within it. Nothing is copied, unless it is shared.
+    pub(crate) fn edit(&mut self, key: StateKey, path: &[ScriptValue], value: ScriptValue) {
+        let table = Arc::make_mut(self.tables.entry(key).or_default());
+        let before = table.bytes();
+        table.set_within(path, value);
+        let bytes = self.bytes.of(key);
+        *bytes = *bytes + table.bytes() - before;
+        if table.is_empty() {
+            self.tables.remove(&key);
         }
     }
 
@@ -160,10 +179,7 @@ impl ScriptMemory {
 
     /// Sets one field of a table, for the engine itself.
     pub(crate) fn set_field(&mut self, key: StateKey, name: &Name, value: ScriptValue) {
-        let added = ScriptTable::field_bytes(name, &value);
-        let old = Arc::make_mut(self.tables.entry(key).or_default()).set(name, value);
-        let bytes = self.bytes.of(key);
-        *bytes = *bytes + added - old.map_or(0, |old| ScriptTable::field_bytes(name, &old));
+        self.edit(key, &[name.into()], value);
     }
 
     /// Gives a table to another owner, in place of any that it had.

@@ -7,6 +7,7 @@ pub mod inquiry;
 pub(crate) mod invoke;
 pub(crate) mod memory;
 mod premise;
+mod table;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -14,4 +15,5 @@ mod value;
 pub use self::call::*;
 pub use self::memory::{Published, ScriptMemory};
 pub use self::premise::{LoadedDice, Premise};
+pub use self::table::*;
 pub use self::value::*;

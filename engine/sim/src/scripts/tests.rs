@@ -19,7 +19,7 @@ fn a_call_that_fails_leaves_no_command_state_or_draw_behind() {
             ctx.act("bo", damage(1));
             ctx.log("hello");
             remember(ctx, StateKey::Serial(1), "kept");
-            ctx.transaction.rng.below(6);
+            ctx.transaction.rng.get_or_insert(ctx.call.generator(ctx.world)).below(6);
             if fails {
                 ctx.fail();
             }

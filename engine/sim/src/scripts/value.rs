@@ -7,13 +7,10 @@ use quarrel_rules::{Arg, Fixed, Name};
 use serde::{Deserialize, Serialize};
 use serde_json::Value as Json;
 
-use crate::{UnitId, World};
+use crate::{ScriptTable, UnitId, World};
 
 /// The text that stands for JSON's null where a table could not hold nil.
 pub const NULL: &str = "\0null";
-
-/// What a key or a value takes, apart from what it points to.
-const SLOT_BYTES: u64 = 24;
 
 /// A value with no behaviour and no identity. Numbers are finite.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -32,59 +29,6 @@ pub enum ScriptValue {
     Table(Arc<ScriptTable>),
 }
 
-/// A Lua table in its one canonical form.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct ScriptTable {
-    /// The values at 1, 2, 3 and on, up to the first gap.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub list: Vec<ScriptValue>,
-    /// The rest, sorted by [`ScriptValue::key_order`].
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub fields: Vec<(ScriptValue, ScriptValue)>,
-}
-
-impl ScriptTable {
-    /// `fields` may come in any order.
-    pub fn new(list: Vec<ScriptValue>, mut fields: Vec<(ScriptValue, ScriptValue)>) -> Self {
-        fields.sort_by(|(a, _), (b, _)| a.key_order(b));
-        Self { list, fields }
-    }
-
-    pub fn is_empty(&self) -> bool {
-        self.list.is_empty() && self.fields.is_empty()
-    }
-
-    /// Roughly the memory that its entries take.
-    pub(crate) fn bytes(&self) -> u64 {
-        let keyed = self.fields.iter().flat_map(|(key, value)| [key, value]);
-        self.list.iter().chain(keyed).map(|value| SLOT_BYTES + value.bytes()).sum()
-    }
-
-    /// What one named field adds to that.
-    pub(crate) fn field_bytes(name: &Name, value: &ScriptValue) -> u64 {
-        2 * SLOT_BYTES + name.len() as u64 + value.bytes()
-    }
-
-    /// Sets a named field, and returns what it held.
-    pub(crate) fn set(&mut self, name: &Name, value: ScriptValue) -> Option<ScriptValue> {
-        let key = ScriptValue::Text(name.clone());
-        match self.fields.binary_search_by(|(own, _)| own.key_order(&key)) {
-            Ok(place) => return Some(std::mem::replace(&mut self.fields[place].1, value)),
-            Err(place) => self.fields.insert(place, (key, value)),
-        }
-        None
-    }
-
-    /// The fields whose keys are words.
-    pub fn named(&self) -> impl Iterator<Item = (&Name, &ScriptValue)> {
-        self.fields.iter().filter_map(|(key, value)| match key {
-            ScriptValue::Text(key) => Some((key, value)),
-            _ => None,
-        })
-    }
-}
-
 impl ScriptValue {
     pub fn list(items: impl IntoIterator<Item = impl Into<ScriptValue>>) -> Self {
         ScriptTable::new(items.into_iter().map(Into::into).collect(), Vec::new()).into()
@@ -97,14 +41,11 @@ impl ScriptValue {
 
     /// Roughly the memory that it points to.
     pub(crate) fn bytes(&self) -> u64 {
-        match self {
-            Self::Text(text) => text.len() as u64,
-            Self::Table(table) => 64 + table.bytes(),
-            _ => 0,
-        }
+        super::Size::of(self).memory
     }
 
     /// The order of table keys: booleans, numbers, words, units, then positions row by row.
+    #[inline]
     pub fn key_order(&self, other: &Self) -> Ordering {
         let rank = |key: &Self| match key {
             Self::Bool(_) => 0,

@@ -338,6 +338,11 @@ impl Units {
         if let Some(extras) = later(AHEAD / 2).and_then(|id| self[id].extras.as_deref()) {
             extras.fetch_orders();
         }
+        if let Some(extras) = later(AHEAD / 4).and_then(|id| self[id].extras.as_deref())
+            && let Some(cell) = extras.standing.first().and_then(|order| order.path.front())
+        {
+            prefetch(cell);
+        }
     }
 
     #[inline(always)]

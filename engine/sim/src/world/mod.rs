@@ -109,6 +109,12 @@ impl World {
         })
     }
 
+    /// Whether work may be left out where that changes nothing.
+    #[inline]
+    pub fn takes_shortcuts(&self) -> bool {
+        self.takes_shortcuts
+    }
+
     /// From now on, does everything the long way. A match must play just the same, and a sync test
     /// checks that it does.
     pub fn forgo_shortcuts(&mut self) {

@@ -20,7 +20,7 @@ pub const TOPIC: Topic = Topic {
         /// True with a probability from 0 to 1.
         Anyone fn chance(env, probability: Fixed) -> bool {
             Ok(match env.frame.premise {
-                None => env.frame.rng.borrow_mut().chance(probability),
+                None => env.rng().chance(probability),
                 Some(premise) => premise.dice.chance(probability),
             })
         }

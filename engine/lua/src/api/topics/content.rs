@@ -18,7 +18,7 @@ pub const TOPIC: Topic = Topic {
             let written = match (Kind::from_key(&kind), name) {
                 _ if &*kind == "rules" => &rules.game_effective,
                 (Some(kind), Some(name)) => {
-                    &rules.names.labels(kind)[env.resolve(kind, &name)?].effective
+                    &rules.names.labels(kind)[env.resolve_again(kind, &name)?].effective
                 }
                 (Some(_), None) => return fail("`name`: expected a name, got nil"),
                 (None, _) => {

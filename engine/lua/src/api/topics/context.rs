@@ -11,6 +11,7 @@ use super::{ByName, by_name};
 use crate::api::declare::{Member, Topic, members, record};
 use crate::api::input::Input;
 use crate::api::output::Output;
+use crate::api::readings::Reading;
 use crate::api::{Env, Pushed, Value, unknown};
 
 pub const TOPIC: Topic = Topic { title: "Context", methods: &[], classes: &[Map::CLASS] };
@@ -139,6 +140,11 @@ static BY_NAME: LazyLock<ByName<()>> = LazyLock::new(|| by_name(MEMBERS));
 /// `ctx[key]`, for anything but a method.
 pub fn member(env: Env, key: Value) -> Result<Pushed> {
     env.charge(1)?;
+    match (key, env.frame.amount) {
+        (Value::String(b"data"), _) => {}
+        (Value::String(b"amount"), Some(it)) => env.runtime.readings.note(Reading::Amount, it),
+        _ => env.runtime.readings.note_other(),
+    }
     if let Value::String(key) = key {
         match env.frame.fields.iter().find(|(name, _)| name.as_bytes() == key) {
             Some((name, table @ ScriptValue::Table(_))) => {

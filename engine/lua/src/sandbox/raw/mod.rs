@@ -2,7 +2,8 @@
 //!
 //! Through mlua, each value that crosses takes a lock and a reference, each callback an unwinding
 //! guard, and each table write a protected call. That was 86% of a duel's instructions. Loading and
-//! sealing, which are not hot, still go through mlua.
+//! sealing, which are not hot, still go through mlua. Calls of the C functions that only read or copy
+//! a slot were then a sixth of the time spent in scripts, so `layout` does those in place.
 //!
 //! # Invariants
 //!
@@ -17,7 +18,9 @@
 //! 4. Slots are counted from the running function, which changes if a closure calls into Lua. So a
 //!    method checks what a slot holds before it relies on it.
 //! 5. A [`RegistryRef`] owns its entry of one VM's registry, and every use checks the VM.
-//! 6. This Luau grows its stack on each push, and reads any slot above the top as nil.
+//! 6. The stack grows on each push, and any slot above the top reads as nil.
+//! 7. Luau's collector never moves an object. So a copy of a slot stays good for as long as the stack
+//!    or the registry holds its value, and only this module can have one.
 //!
 //! mlua's callbacks are given no stack, since mlua aborts on a Lua error inside one. They must also
 //! not catch a panic that has come out of a [`native`] function.
@@ -81,6 +84,7 @@
 
 #![allow(unsafe_code)]
 
+mod layout;
 mod lending;
 mod native;
 mod object;

@@ -9,7 +9,7 @@ use std::ffi::{CStr, c_int};
 use mlua::{Function, IntoLua, Lua, Result, ffi};
 use smallvec::SmallVec;
 
-use super::{Stack, Value};
+use super::{Stack, Value, layout};
 
 /// A function whose `body` is given `datum` and the first `N` arguments, and returns how many
 /// results it has pushed.
@@ -63,10 +63,10 @@ where
 {
     make(lua, c"__index", 0, move |stack| {
         // SAFETY: both slots hold arguments, or are read as nil.
-        let (object, key) = unsafe {
-            (stack.object_at(1), stack.text_at(2).map_or_else(|| stack.read(2), Value::String))
+        let (Value::Object(object), key) = (unsafe { (stack.read(1), stack.read(2)) }) else {
+            unreachable!("no script can reach an object's metatable")
         };
-        body(stack, object.expect("no script can reach an object's metatable"), key)
+        body(stack, object, key)
     })
 }
 
@@ -74,17 +74,14 @@ where
 /// A function from [`make`] must be running, and the result must not outlive that call.
 #[inline]
 unsafe fn read_datum(stack: Stack<'_>) -> Value<'_> {
-    let (state, upvalue) = (stack.state, ffi::lua_upvalueindex(1));
-    let mut is_number = 0;
     // SAFETY: such a function has one upvalue. The copy is pushed before the body runs, so the body
     // cannot pop it.
     unsafe {
-        let number = ffi::lua_tonumberx(state, upvalue, &mut is_number);
-        if is_number != 0 {
-            return Value::Number(number);
+        let datum = layout::first_upvalue(stack.state);
+        if datum.kind == ffi::LUA_TNUMBER {
+            return Value::Number(datum.number());
         }
-        ffi::lua_pushvalue(state, upvalue);
-        stack.read(stack.top())
+        stack.push_and_read(datum)
     }
 }
 

@@ -1,10 +1,12 @@
 //! References to values that a VM holds on to between calls.
 
 use std::ffi::c_int;
+use std::num::NonZeroU64;
 
 use mlua::{IntoLua, Lua, Result, ffi};
 
 use super::Stack;
+use super::layout::{self, Slot};
 use super::vm::vm_id;
 
 /// A value in the registry of one VM. Using it with another VM panics.
@@ -13,8 +15,13 @@ use super::vm::vm_id;
 /// reference to [`Stack::take_ref`] or [`Sandbox::release`](crate::sandbox::Sandbox::release).
 pub struct RegistryRef {
     index: c_int,
-    vm: u64,
+    vm: NonZeroU64,
+    /// A copy of what the registry holds.
+    value: Slot,
 }
+
+// SAFETY: what `value` points to is only reached through `value_in`, under the lock of its VM.
+unsafe impl Send for RegistryRef {}
 
 impl RegistryRef {
     /// Stores a value in the VM of a sandbox.
@@ -30,25 +37,21 @@ impl RegistryRef {
     #[inline]
     pub(super) unsafe fn of_top(state: *mut ffi::lua_State) -> Self {
         // SAFETY: the caller's promise.
-        unsafe { Self { vm: vm_id(state), index: ffi::lua_ref(state, -1) } }
+        unsafe {
+            let value = layout::slot(state, layout::height(state));
+            Self { vm: vm_id(state), index: ffi::lua_ref(state, -1), value }
+        }
     }
 
-    /// Its index in the registry of `state`.
+    /// Its value, which the registry of `state` holds.
     ///
     /// # Safety
     /// `state` must be alive and locked.
-    #[inline]
-    pub(super) unsafe fn index_in(&self, state: *mut ffi::lua_State) -> c_int {
+    #[inline(always)]
+    pub(super) unsafe fn value_in(&self, state: *mut ffi::lua_State) -> Slot {
         // SAFETY: the caller's promise.
         assert!(self.vm == unsafe { vm_id(state) }, "this reference belongs to another VM");
-        self.index
-    }
-
-    /// Its index in the registry that holds `other`. That spares asking the VM who it is.
-    #[inline]
-    pub(super) fn index_beside(&self, other: &Self) -> c_int {
-        assert!(self.vm == other.vm, "this reference belongs to another VM");
-        self.index
+        self.value
     }
 
     /// # Safety
@@ -57,6 +60,9 @@ impl RegistryRef {
     pub(super) unsafe fn release(self, state: *mut ffi::lua_State) {
         // SAFETY: the entry exists, since only this value could have released it. Writing to it
         // allocates nothing, and so raises no error.
-        unsafe { ffi::lua_unref(state, self.index_in(state)) };
+        unsafe {
+            self.value_in(state);
+            ffi::lua_unref(state, self.index);
+        }
     }
 }

@@ -1,11 +1,11 @@
 //! The stack of a running VM. The parent module numbers the invariants that make it safe.
 
-use std::ffi::{CStr, c_int};
+use std::ffi::c_int;
 use std::marker::PhantomData;
-use std::{ptr, slice};
 
 use mlua::{Error, ffi};
 
+use super::layout::{self, Slot};
 use super::object::OBJECT_TAG;
 use super::{RegistryRef, Table};
 use crate::sandbox::error::Cause;
@@ -56,65 +56,61 @@ impl<'a> Stack<'a> {
     }
 
     /// The number of the highest slot that is filled.
-    #[inline]
+    #[inline(always)]
     pub(super) fn top(self) -> c_int {
-        unsafe { ffi::lua_gettop(self.state) }
+        unsafe { layout::height(self.state) }
     }
 
     /// # Safety
     /// `top` must not be below what [`Stack::top`] was when the calling method began.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn pop_to(self, top: c_int) {
-        unsafe { ffi::lua_settop(self.state, top) }
+        unsafe { layout::truncate(self.state, top.min(self.top())) }
     }
 
     /// # Safety
     /// `slot` must be positive, and must not be popped while the result is in use.
     #[inline(always)]
     pub(super) unsafe fn read(self, slot: c_int) -> Value<'a> {
-        unsafe { self.read_as(slot, ffi::lua_type(self.state, slot)) }
+        unsafe { self.read_as(slot, layout::slot(self.state, slot)) }
     }
 
     /// # Safety
-    /// As for [`Stack::read`], and `kind` must be the type of the value in `slot`.
+    /// The VM must hold `value`, and its slot must not be popped while the result is in use.
     #[inline(always)]
-    pub(super) unsafe fn read_as(self, slot: c_int, kind: c_int) -> Value<'a> {
+    pub(super) unsafe fn push_and_read(self, value: Slot) -> Value<'a> {
         unsafe {
-            match kind {
-                ffi::LUA_TNIL | ffi::LUA_TNONE => Value::Nil,
-                ffi::LUA_TBOOLEAN => Value::Boolean(ffi::lua_toboolean(self.state, slot) != 0),
-                ffi::LUA_TNUMBER => Value::Number(ffi::lua_tonumber(self.state, slot)),
-                ffi::LUA_TSTRING => self.text_at(slot).map_or(Value::Other, Value::String),
+            layout::push(self.state, value);
+            self.read_as(self.top(), value)
+        }
+    }
+
+    /// # Safety
+    /// As for [`Stack::read`], and `value` must be what `slot` holds.
+    #[inline(always)]
+    unsafe fn read_as(self, slot: c_int, value: Slot) -> Value<'a> {
+        unsafe {
+            match value.kind {
+                ffi::LUA_TNIL => Value::Nil,
+                ffi::LUA_TBOOLEAN => Value::Boolean(value.boolean()),
+                ffi::LUA_TNUMBER => Value::Number(value.number()),
+                ffi::LUA_TSTRING => Value::String(value.text()),
                 ffi::LUA_TTABLE => Value::Table(Table::new(self, slot)),
                 ffi::LUA_TFUNCTION => Value::Function,
-                _ => self.object_at(slot).map_or(Value::Other, Value::Object),
+                ffi::LUA_TUSERDATA if let Some(data) = value.data_tagged(OBJECT_TAG) => {
+                    Value::Object(data.read_unaligned())
+                }
+                _ => Value::Other,
             }
         }
     }
 
-    /// # Safety
-    /// As for [`Stack::read`].
-    #[inline]
-    pub(super) unsafe fn text_at(self, slot: c_int) -> Option<&'a [u8]> {
-        let mut length = 0;
-        // Unlike `lua_tolstring`, this leaves a number as it is.
-        let start =
-            unsafe { ffi::lua_tolstringatom(self.state, slot, &mut length, ptr::null_mut()) };
-        if start.is_null() {
-            return None;
-        }
-        Some(unsafe { slice::from_raw_parts(start.cast(), length) })
-    }
-
-    /// # Safety
-    /// `slot` must be positive.
-    #[inline]
-    pub(super) unsafe fn object_at(self, slot: c_int) -> Option<u64> {
-        let data = unsafe { ffi::lua_touserdatatagged(self.state, slot, OBJECT_TAG) };
-        if data.is_null() {
-            return None;
-        }
-        Some(unsafe { data.cast::<u64>().read_unaligned() })
+    /// The value of a reference, which must be of this type.
+    #[inline(always)]
+    pub(super) fn held(self, reference: &RegistryRef, kind: c_int) -> Slot {
+        let value = unsafe { reference.value_in(self.state) };
+        assert!(value.kind == kind, "this reference is to a value of another type");
+        value
     }
 
     #[cold]
@@ -146,30 +142,33 @@ impl Stack<'_> {
     #[inline]
     pub fn number<const SLOT: c_int>(self) -> f64 {
         const { assert!(1 <= SLOT && SLOT <= ffi::LUA_MINSTACK) };
-        unsafe { ffi::luaL_checknumber(self.state, SLOT) }
+        match unsafe { self.read(SLOT) } {
+            Value::Number(number) => number,
+            _ => unsafe { ffi::luaL_checknumber(self.state, SLOT) },
+        }
     }
 
     /// Like [`Stack::number`], for an argument that may be nil or missing.
     #[inline]
     pub fn optional_number<const SLOT: c_int>(self) -> Option<f64> {
         const { assert!(1 <= SLOT && SLOT <= ffi::LUA_MINSTACK) };
-        let is_given = unsafe { ffi::lua_type(self.state, SLOT) } > ffi::LUA_TNIL;
+        let is_given = !unsafe { self.read(SLOT) }.is_nil();
         is_given.then(|| self.number::<SLOT>())
     }
 
     #[inline]
     pub fn push_nil(self) {
-        unsafe { ffi::lua_pushnil(self.state) }
+        unsafe { layout::push(self.state, Slot::NIL) }
     }
 
     #[inline]
     pub fn push_boolean(self, flag: bool) {
-        unsafe { ffi::lua_pushboolean(self.state, flag.into()) }
+        unsafe { layout::push(self.state, Slot::of_boolean(flag)) }
     }
 
     #[inline]
     pub fn push_number(self, number: f64) {
-        unsafe { ffi::lua_pushnumber(self.state, number) }
+        unsafe { layout::push(self.state, Slot::of_number(number)) }
     }
 
     #[inline]
@@ -181,7 +180,7 @@ impl Stack<'_> {
     #[inline]
     pub fn push_copy(self, slot: u32) {
         assert!((1..=self.height()).contains(&slot), "that slot is not filled");
-        unsafe { ffi::lua_pushvalue(self.state, slot as c_int) }
+        unsafe { layout::push(self.state, layout::slot(self.state, slot as c_int)) }
     }
 
     /// Pushes a new table with room for this many items and fields, and lends it to be filled.
@@ -197,25 +196,52 @@ impl Stack<'_> {
         fill(unsafe { Table::new(self, self.top()) })
     }
 
-    /// Pushes a copy of a table, with numbers under some keys. That is quicker than a new table, if
-    /// the original has those keys.
+    /// Pushes a copy of a table, with other numbers under some of its names. That is quicker than a
+    /// new table.
     #[inline]
     pub fn push_clone<const N: usize>(
         self,
         original: &RegistryRef,
-        fields: [(&CStr, f64); N],
+        fields: [(&RegistryRef, f64); N],
         frozen: bool,
     ) {
-        assert!(self.push_typed(original) == ffi::LUA_TTABLE, "only a table can be cloned");
         unsafe {
+            layout::push(self.state, self.held(original, ffi::LUA_TTABLE));
             ffi::lua_clonetable(self.state, -1);
-            ffi::lua_remove(self.state, -2);
-            for (name, number) in fields {
-                ffi::lua_pushnumber(self.state, number);
-                ffi::lua_rawsetfield(self.state, -2, name.as_ptr());
-            }
+            let (top, copy) = (self.top(), layout::slot(self.state, self.top()));
+            self.pop_to(top - 2);
+            layout::push(self.state, copy);
+            self.renumber(copy, fields);
             if frozen {
                 ffi::lua_setreadonly(self.state, -1, 1);
+            }
+        }
+    }
+
+    /// Pushes a table itself, frozen or not, with other numbers under some of its names.
+    #[inline]
+    pub fn push_renumbered<const N: usize>(
+        self,
+        table: &RegistryRef,
+        fields: [(&RegistryRef, f64); N],
+    ) {
+        let table = self.held(table, ffi::LUA_TTABLE);
+        unsafe {
+            self.renumber(table, fields);
+            layout::push(self.state, table);
+        }
+    }
+
+    /// # Safety
+    /// `table` must be a table that the VM holds.
+    #[inline(always)]
+    unsafe fn renumber<const N: usize>(self, table: Slot, fields: [(&RegistryRef, f64); N]) {
+        for (name, number) in fields {
+            let name = self.held(name, ffi::LUA_TSTRING);
+            // The collector need not hear of one number in place of another.
+            match unsafe { layout::field(table.table(), name).as_mut() } {
+                Some(old) if old.kind == ffi::LUA_TNUMBER => *old = Slot::of_number(number),
+                _ => panic!("the table has no number under that name"),
             }
         }
     }
@@ -225,22 +251,15 @@ impl Stack<'_> {
         unsafe {
             let data = ffi::lua_newuserdatatagged(self.state, size_of::<u64>(), OBJECT_TAG);
             data.cast::<u64>().write_unaligned(number);
-            assert!(self.push_typed(metatable) == ffi::LUA_TTABLE, "a metatable must be a table");
+            layout::push(self.state, self.held(metatable, ffi::LUA_TTABLE));
             ffi::lua_setmetatable(self.state, -2);
         }
     }
 
     /// Pushes the value of a reference.
-    #[inline]
+    #[inline(always)]
     pub fn push_ref(self, reference: &RegistryRef) {
-        self.push_typed(reference);
-    }
-
-    /// Like [`Stack::push_ref`], and returns Luau's number for the value's type.
-    #[inline]
-    fn push_typed(self, reference: &RegistryRef) -> c_int {
-        let state = self.state;
-        unsafe { ffi::lua_rawgeti_(state, ffi::LUA_REGISTRYINDEX, reference.index_in(state)) }
+        unsafe { layout::push(self.state, reference.value_in(self.state)) }
     }
 
     /// A new reference to the top value, which stays where it is.
@@ -254,7 +273,7 @@ impl Stack<'_> {
     #[inline]
     pub fn with_ref<R>(self, reference: &RegistryRef, read: impl FnOnce(Value<'_>) -> R) -> R {
         let top = self.top();
-        let result = read(unsafe { self.read_as(top + 1, self.push_typed(reference)) });
+        let result = read(unsafe { self.push_and_read(reference.value_in(self.state)) });
         unsafe { self.pop_to(top) };
         result
     }
@@ -263,9 +282,9 @@ impl Stack<'_> {
     #[inline]
     pub fn take_ref<R>(self, reference: RegistryRef, read: impl FnOnce(Value<'_>) -> R) -> R {
         let top = self.top();
-        let kind = self.push_typed(&reference);
+        self.push_ref(&reference);
         unsafe { reference.release(self.state) };
-        let result = read(unsafe { self.read_as(top + 1, kind) });
+        let result = read(unsafe { self.read(top + 1) });
         unsafe { self.pop_to(top) };
         result
     }
@@ -278,18 +297,11 @@ impl Stack<'_> {
         argument: Option<&RegistryRef>,
         read: impl FnOnce(Value<'_>) -> R,
     ) -> R {
-        let state = self.state;
         self.push_ref(function);
-        unsafe {
-            if let Some(argument) = argument {
-                ffi::lua_rawgeti_(state, ffi::LUA_REGISTRYINDEX, argument.index_beside(function));
-            }
-            ffi::lua_call(state, argument.is_some().into(), 1);
+        if let Some(argument) = argument {
+            self.push_ref(argument);
         }
-        // Most formulas return a number, which can be read without asking for its slot.
-        read(match unsafe { ffi::lua_type(state, -1) } {
-            ffi::LUA_TNUMBER => Value::Number(unsafe { ffi::lua_tonumber(state, -1) }),
-            kind => unsafe { self.read_as(self.top(), kind) },
-        })
+        unsafe { ffi::lua_call(self.state, argument.is_some().into(), 1) };
+        read(unsafe { self.read(self.top()) })
     }
 }

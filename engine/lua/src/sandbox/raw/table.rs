@@ -1,11 +1,12 @@
 //! Tables on the stack. The parent module numbers the invariants that make them safe.
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{c_int, c_void};
 use std::ops::ControlFlow;
 
 use mlua::{Result, ffi};
 
-use super::{Stack, Value};
+use super::layout::{self, RawTable, Slot};
+use super::{RegistryRef, Stack, Value};
 
 /// A table in a slot. No method runs a metamethod, and each that succeeds leaves the stack as high
 /// as it was.
@@ -17,10 +18,10 @@ pub struct Table<'a> {
 
 /// Where a walk over a table has got to. The default is its start.
 #[derive(Clone, Copy, Default)]
-pub struct Cursor(c_int);
+pub struct Cursor(usize);
 
-// SAFETY, for each block: invariants 1 and 6. `checked_top` shows that the slot holds a table, which
-// it goes on doing by invariant 2. Values are lent from slots above that top, and popped afterwards.
+// SAFETY, for each block: invariants 1 and 6. `raw` shows that the slot holds a table, which it
+// goes on doing by invariant 2. Values are lent from slots above the top, and popped afterwards.
 impl<'a> Table<'a> {
     /// # Safety
     /// `slot` must be positive.
@@ -29,34 +30,34 @@ impl<'a> Table<'a> {
         Self { stack, slot }
     }
 
-    /// The top of the stack, once it is known that the slot holds a table: see invariant 4.
-    #[inline]
-    fn checked_top(self) -> c_int {
-        let top = self.stack.top();
-        assert!(
-            self.slot <= top
-                && unsafe { ffi::lua_type(self.stack.state, self.slot) } == ffi::LUA_TTABLE,
-            "this table belongs to another function's stack"
-        );
-        top
+    /// The table itself, once it is known that the slot holds one: see invariant 4.
+    #[inline(always)]
+    fn raw(self) -> *mut RawTable {
+        let held = unsafe { layout::slot(self.stack.state, self.slot) };
+        assert!(held.kind == ffi::LUA_TTABLE, "this table belongs to another function's stack");
+        unsafe { held.table() }
     }
 
     /// What tells it from any other table.
     #[inline]
     pub fn address(self) -> *const c_void {
-        // This and the next take a slot of any type.
-        unsafe { ffi::lua_topointer(self.stack.state, self.slot) }
+        self.raw().cast_const().cast()
     }
 
     /// The address of its metatable, or null.
     #[inline]
     pub fn metatable(self) -> *const c_void {
-        unsafe { ffi::lua_getmetatablepointer(self.stack.state, self.slot) }
+        unsafe { (*self.raw()).metatable }
+    }
+
+    #[inline]
+    pub fn is_frozen(self) -> bool {
+        unsafe { (*self.raw()).frozen != 0 }
     }
 
     /// As `rawlen` gives it.
     pub fn length(self) -> usize {
-        self.checked_top();
+        self.raw();
         unsafe { ffi::lua_objlen(self.stack.state, self.slot) }
     }
 
@@ -64,37 +65,52 @@ impl<'a> Table<'a> {
         self.walk(Cursor::default(), |_, _, _| ControlFlow::Break(())).is_none()
     }
 
-    /// Lends the value that `push` pushes, and whose type it returns.
-    #[inline]
-    fn lend<R>(self, push: impl FnOnce() -> c_int, read: impl FnOnce(Value<'_>) -> R) -> R {
-        let top = self.checked_top();
-        let result = read(unsafe { self.stack.read_as(top + 1, push()) });
+    /// Lends a value that the table holds.
+    #[inline(always)]
+    fn lend<R>(self, value: Slot, read: impl FnOnce(Value<'_>) -> R) -> R {
+        let top = self.stack.top();
+        let result = read(unsafe { self.stack.push_and_read(value) });
         unsafe { self.stack.pop_to(top) };
         result
+    }
+
+    /// The value under the key on top of the stack, which it pops.
+    #[inline]
+    fn look_up_top(self) -> Slot {
+        self.raw();
+        unsafe {
+            ffi::lua_rawget(self.stack.state, self.slot);
+            let (top, state) = (self.stack.top(), self.stack.state);
+            let value = layout::slot(state, top);
+            self.stack.pop_to(top - 1);
+            value
+        }
     }
 
     /// Lends the value at an index.
     #[inline]
     pub fn with_item<R>(self, index: usize, read: impl FnOnce(Value<'_>) -> R) -> R {
         let index = c_int::try_from(index).expect("Luau's lists are shorter than 2^31");
-        self.lend(|| unsafe { ffi::lua_rawgeti_(self.stack.state, self.slot, index) }, read)
+        let value = unsafe { layout::item(self.raw(), index).as_ref() }.copied();
+        let value = value.unwrap_or_else(|| {
+            self.stack.push_number(index.into());
+            self.look_up_top()
+        });
+        self.lend(value, read)
     }
 
-    /// Lends the value under a name.
-    #[inline]
-    pub fn with_field<R>(self, name: &CStr, read: impl FnOnce(Value<'_>) -> R) -> R {
-        let state = self.stack.state;
-        self.lend(|| unsafe { ffi::lua_rawgetfield(state, self.slot, name.as_ptr()) }, read)
+    /// Lends the value under a name, which must be a string.
+    #[inline(always)]
+    pub fn with_field<R>(self, name: &RegistryRef, read: impl FnOnce(Value<'_>) -> R) -> R {
+        let name = self.stack.held(name, ffi::LUA_TSTRING);
+        self.lend(unsafe { layout::field(self.raw(), name).as_ref() }.map_or(Slot::NIL, |it| *it), read)
     }
 
     /// Lends the value under the key that a slot holds.
     #[inline]
     pub fn with_value_of<R>(self, key_slot: u32, read: impl FnOnce(Value<'_>) -> R) -> R {
-        let push = || {
-            self.stack.push_copy(key_slot);
-            unsafe { ffi::lua_rawget(self.stack.state, self.slot) }
-        };
-        self.lend(push, read)
+        self.stack.push_copy(key_slot);
+        self.lend(self.look_up_top(), read)
     }
 
     /// Lends each key and value from `cursor` on, in the order of memory, until `visit` breaks.
@@ -105,13 +121,10 @@ impl<'a> Table<'a> {
         mut cursor: Cursor,
         mut visit: impl FnMut(Cursor, Value<'_>, Value<'_>) -> ControlFlow<B>,
     ) -> Option<B> {
-        let (stack, top) = (self.stack, self.checked_top());
+        let (stack, table, top) = (self.stack, self.raw(), self.stack.top());
         loop {
-            let next = unsafe { ffi::lua_rawiter(stack.state, self.slot, cursor.0) };
-            if next < 0 {
-                return None;
-            }
-            let (key, value) = unsafe { (stack.read(top + 1), stack.read(top + 2)) };
+            let (key, value, next) = unsafe { layout::next(table, cursor.0) }?;
+            let (key, value) = unsafe { (stack.push_and_read(key), stack.push_and_read(value)) };
             let flow = visit(cursor, key, value);
             unsafe { stack.pop_to(top) };
             if let ControlFlow::Break(result) = flow {
@@ -129,18 +142,15 @@ impl<'a> Table<'a> {
         mut place_of: impl FnMut(Value<'_>) -> Option<usize>,
         read: impl FnOnce([Value<'_>; N]) -> R,
     ) -> R {
-        let (stack, first_top) = (self.stack, self.checked_top());
+        let (stack, table, first_top) = (self.stack, self.raw(), self.stack.top());
         let (mut values, mut top, mut cursor) = ([Value::Nil; N], first_top, 0);
-        loop {
-            cursor = unsafe { ffi::lua_rawiter(stack.state, self.slot, cursor) };
-            if cursor < 0 {
-                break;
-            }
-            if let Some(place) = place_of(unsafe { stack.read(top + 1) }) {
-                top += 2;
-                values[place] = unsafe { stack.read(top) };
+        while let Some((key, value, next)) = unsafe { layout::next(table, cursor) } {
+            let (key, value) = unsafe { (stack.push_and_read(key), stack.push_and_read(value)) };
+            if let Some(place) = place_of(key) {
+                (values[place], top) = (value, top + 2);
             }
             unsafe { stack.pop_to(top) };
+            cursor = next;
         }
         let result = read(values);
         unsafe { stack.pop_to(first_top) };
@@ -160,11 +170,17 @@ impl<'a> Table<'a> {
         entries: impl IntoIterator<Item = T>,
         mut push: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
-        let top = self.checked_top();
+        let (state, table, top) = (self.stack.state, self.raw(), self.stack.top());
         for entry in entries {
             push(entry)?;
             assert!(self.stack.top() == top + 2, "a key and a value must be pushed");
-            unsafe { ffi::lua_rawset(self.stack.state, self.slot) };
+            unsafe {
+                let (key, value) = (layout::slot(state, top + 1), layout::slot(state, top + 2));
+                match layout::try_set_field(table, key, value) {
+                    true => self.stack.pop_to(top),
+                    false => ffi::lua_rawset(state, self.slot),
+                }
+            }
         }
         Ok(())
     }
@@ -176,18 +192,23 @@ impl<'a> Table<'a> {
         items: impl IntoIterator<Item = T>,
         mut push: impl FnMut(T) -> Result<()>,
     ) -> Result<()> {
-        let top = self.checked_top();
+        let (state, table, top) = (self.stack.state, self.raw(), self.stack.top());
         for (index, item) in (1..).zip(items) {
             push(item)?;
             assert!(self.stack.top() == top + 1, "one value must be pushed");
-            unsafe { ffi::lua_rawseti_(self.stack.state, self.slot, index) };
+            unsafe {
+                match layout::try_set_item(table, index, layout::slot(state, top + 1)) {
+                    true => self.stack.pop_to(top),
+                    false => ffi::lua_rawseti_(state, self.slot, index),
+                }
+            }
         }
         Ok(())
     }
 
     #[inline]
     pub fn freeze(self) {
-        self.checked_top();
+        self.raw();
         unsafe { ffi::lua_setreadonly(self.stack.state, self.slot, 1) }
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ffi::c_int;
+use std::num::NonZeroU64;
 use std::ptr;
 use std::sync::OnceLock;
 
@@ -9,7 +10,7 @@ use mlua::{Error, Lua, Result, ffi};
 
 use super::native::without_caught_panics;
 use super::object::OBJECT_TAG;
-use super::{RegistryRef, Stack};
+use super::{RegistryRef, Stack, layout};
 use crate::sandbox::budget::{Budget, Meter};
 
 /// The two slots that a [`RawVm`] fills at the bottom of the stack, for good: the message handler,
@@ -48,6 +49,11 @@ impl RawVm {
         // SAFETY: both functions keep to Luau's protocol. mlua never touches slots below its own,
         // or the thread data.
         unsafe {
+            let mut agrees = false;
+            lua.exec_raw::<()>((), |state| agrees = layout::agrees(state))?;
+            if !agrees {
+                return Err(Error::runtime("this is not the version of Luau that Quarrel pins"));
+            }
             let both = [lua.create_c_function(add_traceback)?, lua.create_c_function(run_job)?];
             lua.exec_raw_lua(|raw| {
                 let state = raw.state();
@@ -145,15 +151,15 @@ impl LockedVm<'_> {
 #[inline]
 unsafe fn meter<'a>(state: *mut ffi::lua_State) -> Option<&'a Meter> {
     // SAFETY: only `RawVm::new` sets the thread data, to a meter that the VM owns.
-    unsafe { ffi::lua_getthreaddata(state).cast::<Meter>().as_ref() }
+    unsafe { layout::thread_data(state).cast::<Meter>().as_ref() }
 }
 
 /// A number that no other VM has had, as an address might.
 ///
 /// # Safety
 /// `state` must be alive and locked.
-#[inline]
-pub(super) unsafe fn vm_id(state: *mut ffi::lua_State) -> u64 {
+#[inline(always)]
+pub(super) unsafe fn vm_id(state: *mut ffi::lua_State) -> NonZeroU64 {
     // SAFETY: the caller's promise.
     unsafe { meter(state) }.expect("only a sandbox's main thread can use references").vm_id
 }

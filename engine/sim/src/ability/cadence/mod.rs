@@ -4,6 +4,7 @@ mod clocks;
 mod last_use;
 pub(crate) mod migrate;
 
+use crate::orders::ongoing::resting;
 use crate::space::fares;
 use crate::turns;
 use quarrel_rules::{Ability, Adjusted, Fixed, Id, Ticks};
@@ -139,6 +140,11 @@ fn start_clocks(tick: &mut Tick<'_>, user: UnitId, id: Id<Ability>, context: &Us
 
 /// Sets how long an ability has left to wait.
 pub(crate) fn set_wait(world: &mut World, id: UnitId, ability: Id<Ability>, wait: Fixed) -> Report {
+    resting::wake(world, id, |world| set_clock(world, id, ability, wait));
+    Report::DONE
+}
+
+fn set_clock(world: &mut World, id: UnitId, ability: Id<Ability>, wait: Fixed) {
     let (key, now) = (ClockKey::of(ability, &world.rules[ability]), world.tick());
     if world[id].last_use.is(now, ability) {
         world.units.set_last_use(id, LastUse::default());
@@ -159,7 +165,6 @@ pub(crate) fn set_wait(world: &mut World, id: UnitId, ability: Id<Ability>, wait
         }
     };
     clocks.set(key, clock);
-    Report::DONE
 }
 
 /// Settles a unit's charges at their old rates, and goes on at the rates that it has now.

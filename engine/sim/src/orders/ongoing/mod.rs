@@ -5,5 +5,6 @@ pub(super) mod approach;
 pub(super) mod chase;
 pub(super) mod convoy;
 pub mod journey;
+pub(crate) mod resting;
 pub(crate) mod standing;
 pub(crate) mod walk;

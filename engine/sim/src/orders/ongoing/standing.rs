@@ -5,6 +5,7 @@ use crate::tick::resources::{self, Held, Work};
 use quarrel_rules::{Ability, Id, Rules};
 use smallvec::SmallVec;
 
+use super::resting;
 use crate::ability::windup;
 use crate::orders::{
     Pending, Source, ongoing::agenda, ongoing::approach, ongoing::chase, ongoing::walk,
@@ -112,6 +113,9 @@ fn carry_on(tick: &mut Tick<'_>, id: UnitId) {
                 continue;
             };
             let source = if order.is_single() { Source::Single } else { Source::Standing };
+            if resting::has_order(tick.world, order) {
+                continue;
+            }
             let (mut target, args) = (order.next_target(), order.args.clone());
             let walks = matches!(order.target, Target::Point(_))
                 && agenda::routed(tick.world, order).plan.walks;
@@ -132,9 +136,12 @@ fn carry_on(tick: &mut Tick<'_>, id: UnitId) {
         }
     }
     let world = &mut *tick.world;
-    for &ability in world.units[id].derived.automatic() {
-        let pending = Pending::new(id, ability, Target::None, Source::Auto);
-        world.orders.push_for(&rules[ability], pending, None);
+    for place in 0..world.units[id].derived.automatic().len() {
+        let ability = world.units[id].derived.automatic()[place];
+        if !resting::has_ability(world, id, ability) {
+            let pending = Pending::new(id, ability, Target::None, Source::Auto);
+            world.orders.push_for(&rules[ability], pending, None);
+        }
     }
 }
 
@@ -153,6 +160,10 @@ fn take_up_more(tick: &mut Tick<'_>, id: UnitId) {
 /// Moves each path on, and ends the orders whose path is walked or whose target is known to be dead.
 fn drop_finished(world: &mut World, id: UnitId) {
     let targets_the_dead = |order: &Order| matches!(order.next_target(), Target::Unit(it) if !world[it].alive && !approach::is_lost(world, order));
+    let is_over = |order: &Order| order.path.front() == Some(&world[id].at) || targets_the_dead(order);
+    if !world[id].extras().standing.iter().any(is_over) {
+        return;
+    }
     let standing = world[id].extras().standing.iter();
     let mut are_lost = SmallVec::<[bool; 4]>::from_iter(standing.map(targets_the_dead)).into_iter();
     let at = world[id].at;
