@@ -188,6 +188,8 @@ def growths(bench: Bench) -> Iterator[Comparison]:
     yield written("Statuses on one unit: 300 and 3,000", *curses)
     ghosts = (empty + GHOSTS + numbered(GHOST_PAIR, count) for count in (250, 2500))
     yield written("Units fighting in one cell: 500 and 5,000", *ghosts)
+    ledgers = (HERE / "ledger" / "scenarios" / f"{size}.toml" for size in ("small", "large"))
+    yield growth("Entries of a state table, with one touched a tick: 5,000 and 50,000", *ledgers)
     lengths = (brawl(ticks=ticks) for ticks in (1000, 10_000))
     yield written("Ticks: 1,000 and 10,000", *lengths)
     maps = (brawl(side=side) for side in (500, 1582))

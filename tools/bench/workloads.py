@@ -246,6 +246,8 @@ def comparisons(bench: Bench, group: str) -> Iterator[Comparison]:
         yield horde("melee-20k", 8, 1.5, (*magent, 500), 200)
         yield horde("melee-200k", 1, 4, (*magent, 1582), 200)
         yield horde("melee-20k-lua", 3, 1, (*magent, 500), 200)
+        yield horde("melee-20k-lua-distance", 3, 1, (*magent, 500), 200)
+        yield horde("melee-2k-brains", 6, 0.12, (*magent, 160))
     elif group == "recording":
         recorded = bench.order("horde/melee-2k", 200, 15, "--record", bench.folder / "melee.replay")
         plain = bench.drive("unit_steps", magent[1], "160")

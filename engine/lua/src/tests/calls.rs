@@ -48,7 +48,7 @@ fn a_fault_leaves_only_its_steps_in_the_transaction() {
     let world = world(Limits::default());
     let (_, done) = run_in(&world, &hook(), work);
     assert_eq!((done.commands.len(), done.states.len()), (2, 1));
-    let (fault, mut dropped) = run_in(&world, &hook(), &format!("{work}\nctx:heal()"));
+    let (fault, dropped) = run_in(&world, &hook(), &format!("{work}\nctx:heal()"));
     let origin = Origin { pack: "game".into(), file: "main.lua".into(), line: 3 };
     assert_eq!(fault.unwrap_err().origin, origin);
     assert!(dropped.commands.is_empty() && dropped.states.is_empty() && dropped.steps > 0);

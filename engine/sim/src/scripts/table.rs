@@ -278,3 +278,47 @@ fn list_index(key: &ScriptValue) -> Option<usize> {
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    fn key(number: u32) -> ScriptValue {
+        if number < 8 { number.into() } else { format!("key{number}").as_str().into() }
+    }
+
+    /// The canonical form of some entries, worked out afresh.
+    fn table_of(entries: &BTreeMap<u32, u32>) -> ScriptTable {
+        let value = |number: u32| ScriptValue::from("v".repeat(number as usize).as_str());
+        let listed = (1..8).take_while(|index| entries.contains_key(index)).count() as u32;
+        let fields = entries.iter().filter(|(key, _)| !(1..=listed).contains(key));
+        ScriptTable::new(
+            (1..=listed).map(|index| value(entries[&index])).collect(),
+            fields.map(|(&number, &it)| (key(number), value(it))).collect(),
+        )
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn a_table_that_is_edited_equals_one_made_whole(
+            edits in prop::collection::vec((0..10u32, prop::option::of(0..4u32)), 0..40),
+        ) {
+            let within = |inner: ScriptTable| ScriptTable::new(vec![inner.into()], Vec::new());
+            let (mut entries, mut edited) = (BTreeMap::new(), within(ScriptTable::default()));
+            for (number, value) in edits {
+                entries.remove(&number);
+                entries.extend(value.map(|value| (number, value)));
+                let text = value.map(|length| "v".repeat(length as usize));
+                edited.set_within(&[key(1), key(number)], text.as_deref().into());
+                prop_assert_eq!(&edited, &within(table_of(&entries)));
+            }
+        }
+    }
+}
