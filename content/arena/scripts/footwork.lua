@@ -29,14 +29,17 @@ local function forecast(ctx)
   if #dangers == 0 then
     return no_damage
   end
-  local hits, frozen, known = {}, {}, {}
+  -- Each tile under threat has a number, from which its ticks are counted in `hits`.
+  local tiles, count, hits, frozen, known = {}, 0, {}, {}, {}
   for _, danger in ipairs(dangers) do
     local at, ahead = danger.at, danger.tick - now
-    if not hits[at] then
-      hits[at], known[at] = {}, {}
+    if not tiles[at] then
+      tiles[at], count = count, count + HORIZON + 1
     end
-    hits[at][ahead] = (hits[at][ahead] or 0) + danger.damage
-    frozen[at] = frozen[at] or danger.ability == "frostburst"
+    if ahead <= HORIZON then
+      hits[tiles[at] + ahead] = (hits[tiles[at] + ahead] or 0) + danger.damage
+    end
+    frozen[at] = frozen[at] or danger.ability == "frostburst" or nil
   end
   local cooldown = ctx:definition("ability", "step").cadence.cooldown
   local slow = ctx:definition("status", "slowed").adjust.slow.add
@@ -64,11 +67,12 @@ local function forecast(ctx)
   -- For a fighter that ends the movement of a tick at `at`, and may step from the tick `ready`.
   -- Both are counted from now.
   local function least_from(at, tick, ready)
-    if not hits[at] or tick > HORIZON then
+    local tile = tiles[at]
+    if not tile or tick > HORIZON then
       return 0
     end
-    local case = math.max(ready, tick) * (HORIZON + 1) + tick
-    if not known[at][case] then
+    local case = math.max(ready, tick) * count + tile + tick
+    if not known[case] then
       local later = least_from(at, tick + 1, ready)
       if later > 0 and ready <= tick + 1 then
         for _, to in ipairs(exits_from(at)) do
@@ -78,9 +82,9 @@ local function forecast(ctx)
           end
         end
       end
-      known[at][case] = (hits[at][tick] or 0) + later
+      known[case] = (hits[tile + tick] or 0) + later
     end
-    return known[at][case]
+    return known[case]
   end
 
   local ready = ctx:ready_in(ctx.unit, "step") or 0

@@ -9,6 +9,7 @@ local MEMORY = 20
 local PATIENCE = 40
 -- The farthest that a pad is worth walking to, in tiles.
 local DETOUR = 8
+local PADS = { tag = "pad" }
 
 ---@class Foe
 ---@field unit Unit
@@ -61,19 +62,24 @@ end
 ---@param safe SafeZone?
 ---@return Position?
 local function best_pad(ctx, safe)
-  local me, known = ctx.unit, ctx.state.pads or {}
-  ctx.state.pads = known
-  for _, pad in ipairs(ctx:units({ tag = "pad" })) do
-    local gift = pad.abilities[1]
-    local heal = ctx:definition("ability", gift).effects.gift.amount or 0
-    known[pad] = { at = pad.at, heal = heal, stocked = ctx.tick + (ctx:ready_in(pad, gift) or 0) }
+  local me, state, now = ctx.unit, ctx.state, ctx.tick
+  -- Three entries for each pad: where it is, what it heals, and when it will be stocked.
+  local known = state.known_pads or {}
+  state.known_pads = known
+  for _, pad in ipairs(ctx:units(PADS)) do
+    local at, gift = pad.at, pad.abilities[1]
+    local first = table.find(known, at) or #known + 1
+    known[first] = at
+    known[first + 1] = ctx:definition("ability", gift).effects.gift.amount or 0
+    local wait = ctx:ready_in(pad, gift) or 0
+    known[first + 2] = wait > 0 and now + wait or 0
   end
-  local best, least = nil, DETOUR + 1
-  for _, pad in pairs(known) do
-    local distance = ctx:distance_between(me, pad.at)
-    local wanted = me.max.hp - me.stats.hp >= pad.heal and pad.stocked <= ctx.tick + distance
-    if wanted and distance < least and (not safe or zone.covers(safe, pad.at)) then
-      best, least = pad.at, distance
+  local best, least, wounds = nil, DETOUR + 1, me.max.hp - me.stats.hp
+  for first = 1, #known, 3 do
+    local at, heal, stocked = known[first], known[first + 1], known[first + 2]
+    local distance = wounds >= heal and ctx:distance_between(me, at) or math.huge
+    if distance < least and stocked <= now + distance and (not safe or zone.covers(safe, at)) then
+      best, least = at, distance
     end
   end
   return best

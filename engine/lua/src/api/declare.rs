@@ -99,6 +99,7 @@ macro_rules! methods {
     )*) => {&[$({
         use $crate::api::{declare as d, output::Results};
 
+        #[inline]
         fn run($env: $crate::api::Env, $($param: $ty),*) -> mlua::Result<$returns> $body
 
         const NAME: &str = d::unraw(stringify!($name));
@@ -170,6 +171,7 @@ macro_rules! options {
                 concat!(stringify!($name), "?").into()
             }
 
+            #[inline]
             fn read(env: $crate::api::Env, value: $crate::api::Value) -> mlua::Result<Self> {
                 let options = env.options(value, &Self::CLASS, |[$($field),*]| {
                     Ok(Self {$(

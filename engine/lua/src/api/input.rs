@@ -101,7 +101,10 @@ inputs! {
         Some(cell) => Ok(cell),
         None => fail("that unit is `not_visible`"),
     };
-    Dir as "Direction" = |env, value| Name::read(env, value)?.parse().or_else(fail);
+    Dir as "Direction" = |env, value| match value {
+        Value::String(text) if let Some(&dir) = quarrel_space::Topology::Square.dirs().iter().find(|it| is_same(it.name().as_bytes(), text)) => Ok(dir),
+        _ => Name::read(env, value)?.parse().or_else(fail),
+    };
     Target as "Target" = |env, value| match value {
         Value::String(_) => Dir::read(env, value).map(Target::Dir),
         _ => Place::read(env, value).map(Target::from),
@@ -152,6 +155,7 @@ impl<T: Input> Input for Option<T> {
         T::lua_type() + "?"
     }
 
+    #[inline(always)]
     fn read(env: Env, value: Value) -> Result<Self> {
         if value.is_nil() { Ok(None) } else { T::read(env, value).map(Some) }
     }
@@ -189,13 +193,14 @@ impl From<Place> for Target {
 
 impl Environment<'_> {
     /// Reads the argument or the option called `name`.
-    #[inline]
+    #[inline(always)]
     pub fn read<T: Input>(&self, name: &str, value: Value) -> Result<T> {
         T::read(self, value).map_err(|error| within(format_args!("`{name}`"), error))
     }
 
     /// Hands `read` the values of a table that holds only fields of `class`, in the order of those
     /// fields. `None` if `value` is nil.
+    #[inline(always)]
     pub fn options<const N: usize, R>(
         &self,
         value: Value,
@@ -235,6 +240,7 @@ impl Environment<'_> {
     }
 
     /// The cell of a place, unless it is an unseen unit.
+    #[inline]
     pub fn locate(&self, place: Place) -> Result<Option<Point>> {
         Ok(match place {
             Place::Cell(cell) => Some(cell),
@@ -303,6 +309,7 @@ fn number(value: Value) -> Option<f64> {
     if let Value::Number(number) = value { Some(number) } else { None }
 }
 
+#[inline]
 fn whole(value: Value, least: i64, most: i64) -> Result<i64> {
     match number(value) {
         Some(it) if (it as i64) as f64 == it && (least..=most).contains(&(it as i64)) => {
@@ -313,8 +320,24 @@ fn whole(value: Value, least: i64, most: i64) -> Result<i64> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn cell(env: Env, table: Table) -> Result<Point> {
+    let Texts { x, y, .. } = &env.runtime.texts;
+    let column = |number: f64| {
+        (f64::from(number as i32) == number && number.abs() <= MAX_COORD.into()).then_some(number as i32)
+    };
+    if env.world.space.has_whole_coordinates()
+        && let Some(x) = table.number(x, 1).and_then(column)
+        && let Some(y) = table.number(y, 2).and_then(column)
+    {
+        return Ok(Point::new(x, y));
+    }
+    any_place(env, table)
+}
+
+/// A place on the plane, or else why a table is no cell.
+#[inline(never)]
+fn any_place(env: Env, table: Table) -> Result<Point> {
     if let Some(place) = env.runtime.positions.place_of(table) {
         return Ok(place);
     }

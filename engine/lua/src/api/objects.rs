@@ -139,6 +139,7 @@ fn variant(frame: &Frame) -> usize {
 
 impl Environment<'_> {
     /// The one handle that a unit has in this call.
+    #[inline]
     pub fn handle(&self, unit: UnitId) -> Result<Pushed> {
         let objects = &self.runtime.objects;
         let Some(slot) = self.frame.pinned.iter().position(|&pinned| pinned == Some(unit)) else {

@@ -65,10 +65,12 @@ impl ActiveCall<'_> {
     }
 
     /// Whether the script may know all about a unit, and command it.
+    #[inline]
     pub fn controls(&self, unit: UnitId) -> bool {
         self.frame.side.is_none_or(|side| self.world[unit].team == side)
     }
 
+    #[inline]
     pub fn require_control(&self, unit: UnitId) -> Result<()> {
         if self.controls(unit) {
             return Ok(());
@@ -76,9 +78,15 @@ impl ActiveCall<'_> {
         fail(format!("`{}` is not on this brain's team", self.world.name_of(unit)))
     }
 
+    #[inline(always)]
     pub fn sees(&self, unit: UnitId) -> Result<bool> {
-        let limited = |_: &_| self.world.has_fog() && !self.controls(unit);
-        let Some(side) = self.frame.side.filter(limited) else { return Ok(true) };
+        match self.frame.side {
+            Some(side) if self.world.has_fog() && !self.controls(unit) => self.side_sees(side, unit),
+            _ => Ok(true),
+        }
+    }
+
+    fn side_sees(&self, side: TeamId, unit: UnitId) -> Result<bool> {
         if let Some(known) = self.work(|work| work.visible.get(&unit).copied()) {
             return Ok(known);
         }
@@ -110,6 +118,7 @@ impl ActiveCall<'_> {
     }
 
     /// False only for an unseen unit: anyone may aim at a place.
+    #[inline]
     pub fn may_aim_at(&self, target: Target) -> Result<bool> {
         match target {
             Target::Unit(unit) => self.sees(unit),

@@ -106,6 +106,17 @@ impl<'a> Table<'a> {
         self.lend(unsafe { layout::field(self.raw(), name).as_ref() }.map_or(Slot::NIL, |it| *it), read)
     }
 
+    /// The number under a name, or else at an index of its array if it has no such name.
+    #[inline(always)]
+    pub fn number(self, name: &RegistryRef, index: c_int) -> Option<f64> {
+        let (table, name) = (self.raw(), self.stack.held(name, ffi::LUA_TSTRING));
+        unsafe {
+            let named = layout::field(table, name).as_ref().filter(|it| it.kind != ffi::LUA_TNIL);
+            let value = named.or_else(|| layout::item(table, index).as_ref())?;
+            (value.kind == ffi::LUA_TNUMBER).then(|| value.number())
+        }
+    }
+
     /// Lends the value under the key that a slot holds.
     #[inline]
     pub fn with_value_of<R>(self, key_slot: u32, read: impl FnOnce(Value<'_>) -> R) -> R {
