@@ -8,7 +8,9 @@ use std::time::Duration;
 
 use quarrel_rules::{Brain, Function, Id, Limits, Name, Origin, Pack, WHOLE};
 use quarrel_sim::brains::tactics::{Options, Tactic};
-use quarrel_sim::{Call, Callee, Fault, Owner, ScriptValue, Scripts, TeamId, Transaction, UnitId, World};
+use quarrel_sim::{
+    Call, Callee, Fault, Owner, ScriptValue, Scripts, TeamId, Transaction, UnitId, World,
+};
 use rustc_hash::FxHashMap;
 
 use self::answers::Answers;

@@ -9,7 +9,9 @@ use std::sync::{Arc, Mutex};
 
 #[cfg(feature = "bundles")]
 pub use quarrel_packs::SecretKey;
-pub use quarrel_packs::{Explanation, PackOption, STD_SCRIPTS, Step, path_text, schemas, write_lock};
+pub use quarrel_packs::{
+    Explanation, PackOption, STD_SCRIPTS, Step, path_text, schemas, write_lock,
+};
 use quarrel_packs::{Loaded, Request, Sources};
 pub use quarrel_sim::events::{EndReason, Extra, MoveReason, NamedData, NamedEvent};
 

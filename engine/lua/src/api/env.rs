@@ -9,12 +9,14 @@ use indexmap::IndexSet;
 use mlua::Result;
 use quarrel_rules::{Id, Limits, Pack, Rules, Tags};
 use quarrel_sim::brains::tactics::Memory;
+use quarrel_sim::scripts::StateEdit;
 use quarrel_sim::{
     Action, Call, Command, Rng, ScriptTable, ScriptValue, StateKey, Transaction, UnitId, World,
 };
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::output::{Map, Output, Pushed};
+use super::stand_ins::StandIn;
 use super::{Runtime, Stack, Table, fail};
 use crate::sandbox::ScriptError;
 use crate::sandbox::raw::{RegistryRef, lending};
@@ -68,6 +70,9 @@ pub struct Work {
     /// The state tables that it has opened, and those that it leaves changed.
     pub states: BTreeMap<StateKey, RegistryRef>,
     pub changed: Vec<(StateKey, Arc<ScriptTable>)>,
+    pub edits: Vec<StateEdit>,
+    /// By the address of each one's table. One that has been filled stays here, unused.
+    pub(super) stand_ins: BTreeMap<usize, StandIn>,
     /// The members of `ctx` that were made for this call.
     pub members: Vec<(&'static str, RegistryRef)>,
     pub visible: FxHashMap<UnitId, bool>,
@@ -162,14 +167,25 @@ impl Runtime {
     }
 
     fn finish_work(&self, transaction: Option<&mut Transaction>) {
-        let Work { commands, logged_bytes, states, changed, members, visible, noticed, memories } =
-            &mut *self.work.borrow_mut();
+        let Work {
+            commands,
+            logged_bytes,
+            states,
+            changed,
+            edits,
+            stand_ins,
+            members,
+            visible,
+            noticed,
+            memories,
+        } = &mut *self.work.borrow_mut();
         if let Some(transaction) = transaction {
             match transaction.commands.is_empty() {
                 true => std::mem::swap(&mut transaction.commands, commands),
                 false => transaction.commands.append(commands),
             }
             transaction.states.append(changed);
+            transaction.edits.append(edits);
             if !noticed.is_empty() || !memories.is_empty() {
                 transaction.noticed.extend(noticed.iter());
                 transaction.memories.extend(std::mem::take(memories));
@@ -177,6 +193,7 @@ impl Runtime {
         } else {
             commands.clear();
             changed.clear();
+            edits.clear();
             memories.clear();
         }
         *logged_bytes = 0;
@@ -189,6 +206,9 @@ impl Runtime {
         }
         visible.clear();
         self.sandbox.release(members.drain(..).map(|(_, reference)| reference));
+        while let Some((_, stand_in)) = stand_ins.pop_last() {
+            self.sandbox.release(stand_in.into_references());
+        }
         while let Some((_, reference)) = states.pop_last() {
             self.sandbox.release([reference]);
         }

@@ -79,7 +79,10 @@ inputs! {
         _ => expected("a name", value),
     };
     Time as "number|{ turns: number }" = |env, value| match value {
-        Value::Table(table) => table.with_field(&env.runtime.texts.turns, |turns| env.read("turns", turns)).map(Time::Turns),
+        Value::Table(table) => {
+            env.fill(table)?;
+            table.with_field(&env.runtime.texts.turns, |turns| env.read("turns", turns)).map(Time::Turns)
+        }
         _ => Fixed::read(env, value).map(Time::Ticks),
     };
     ScriptValue as "any" = |env, value| env.to_plain(value, "it");
@@ -168,6 +171,7 @@ impl<T: Input> Input for Vec<T> {
 
     fn read(env: Env, value: Value) -> Result<Self> {
         let Value::Table(list) = value else { return expected("a list", value) };
+        env.fill(list)?;
         let length = list.length();
         env.charge(length.saturating_mul(2))?;
         if length == 0 && !list.is_empty() {
@@ -212,13 +216,15 @@ impl Environment<'_> {
             Value::Table(table) => table,
             other => return expected("a table", other),
         };
+        self.fill(table)?;
         let known = class.fields.iter().map(|field| field.name);
         let count = Cell::new(0);
         // The least stray key is reported, since the first one depends on memory.
         let stray = RefCell::new(None::<Name>);
         let place_of = |key: Value| {
             count.set(count.get() + 1);
-            let is_key = |name: &str| matches!(key, Value::String(key) if is_same(key, name.as_bytes()));
+            let is_key =
+                |name: &str| matches!(key, Value::String(key) if is_same(key, name.as_bytes()));
             let place = known.clone().position(is_key);
             if place.is_none() {
                 let name = Name::read(self, key).unwrap_or_default();
@@ -322,9 +328,11 @@ fn whole(value: Value, least: i64, most: i64) -> Result<i64> {
 
 #[inline(always)]
 fn cell(env: Env, table: Table) -> Result<Point> {
+    env.fill(table)?;
     let Texts { x, y, .. } = &env.runtime.texts;
     let column = |number: f64| {
-        (f64::from(number as i32) == number && number.abs() <= MAX_COORD.into()).then_some(number as i32)
+        (f64::from(number as i32) == number && number.abs() <= MAX_COORD.into())
+            .then_some(number as i32)
     };
     if env.world.space.has_whole_coordinates()
         && let Some(x) = table.number(x, 1).and_then(column)

@@ -19,6 +19,7 @@ mod plain;
 mod positions;
 pub mod readings;
 mod runtime;
+mod stand_ins;
 pub mod tactics;
 mod texts;
 mod topics;

@@ -15,9 +15,9 @@ use quarrel_sim::UnitId;
 
 use super::declare::{Access, Body, Method};
 use super::env::{ActiveCall, Environment, Frame, current, for_reading};
-use super::readings::Reading;
 use super::input::Input;
 use super::output::{Output, Pushed};
+use super::readings::Reading;
 use super::topics::{self, context, unit};
 use super::{Env, Stack, Value, fail, within};
 use crate::sandbox::Sandbox;
@@ -110,7 +110,8 @@ impl Objects {
     /// Pushes the one object that has a code.
     #[inline]
     fn push(&self, stack: Stack, code: Code) -> Result<Pushed> {
-        let (made, place) = (&mut self.made.borrow_mut()[code.0 as usize & 3], code.0 as usize >> 2);
+        let (made, place) =
+            (&mut self.made.borrow_mut()[code.0 as usize & 3], code.0 as usize >> 2);
         if let Some(Some(object)) = made.get(place) {
             stack.push_ref(object);
             return Ok(Pushed);

@@ -81,7 +81,9 @@ impl ActiveCall<'_> {
     #[inline(always)]
     pub fn sees(&self, unit: UnitId) -> Result<bool> {
         match self.frame.side {
-            Some(side) if self.world.has_fog() && !self.controls(unit) => self.side_sees(side, unit),
+            Some(side) if self.world.has_fog() && !self.controls(unit) => {
+                self.side_sees(side, unit)
+            }
             _ => Ok(true),
         }
     }

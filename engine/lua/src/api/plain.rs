@@ -5,14 +5,16 @@
 
 use std::fmt::Write as _;
 use std::ops::ControlFlow;
+use std::sync::Arc;
 
 use mlua::Result;
-use quarrel_sim::scripts::ENTRY_BYTES;
-use quarrel_sim::{ScriptTable, ScriptValue};
+use quarrel_sim::scripts::{ENTRY_BYTES, Size, StateEdit};
+use quarrel_sim::{ScriptTable, ScriptValue, StateKey};
 use smallvec::SmallVec;
 
 use super::objects::unit_of;
 use super::output::Output;
+use super::stand_ins::Key;
 use super::{Cursor, Env, Environment, Pushed, Table, Value, excerpt, fail};
 
 /// A value that has been read without looking inside it, if it is a table.
@@ -32,6 +34,8 @@ struct Reader<'a> {
     bytes_left: u64,
     /// The tables that hold the one being read, and the key of it in each.
     trail: SmallVec<[(*const std::ffi::c_void, ScriptValue); 4]>,
+    /// The state table that it is reading, if any. Only there can a stand-in be stored by its changes.
+    state: Option<StateKey>,
 }
 
 impl Environment<'_> {
@@ -50,8 +54,39 @@ impl Environment<'_> {
         self.reader(what).table(table)
     }
 
+    /// A state table, but for the changes to stand-ins in it, which join the call's work.
+    pub fn to_state(&self, table: Table, what: &str, key: StateKey) -> Result<Arc<ScriptTable>> {
+        let mut reader = Reader { state: Some(key), ..self.reader(what) };
+        match self.is_stand_in(table) {
+            true => reader.stand_in(table, key),
+            false => reader.table(table).map(Arc::new),
+        }
+    }
+
+    /// A value as the key of a stored table, if it can be one.
+    pub(super) fn to_key(&self, key: Value) -> Option<ScriptValue> {
+        match self.reader("").shallow(key, Cursor::default()) {
+            Entry::ScriptValue(key) if key != ScriptValue::Nil => Some(key),
+            _ => None,
+        }
+    }
+
+    /// Pushes the key of a stored table.
+    pub(super) fn key(&self, key: &ScriptValue) -> Result<Pushed> {
+        match key {
+            ScriptValue::Point(place) => self.shared_position(*place),
+            _ => self.thaw(key),
+        }
+    }
+
     fn reader<'r>(&'r self, what: &'r str) -> Reader<'r> {
-        Reader { env: self, what, bytes_left: self.limits().state_bytes, trail: SmallVec::new() }
+        Reader {
+            env: self,
+            what,
+            bytes_left: self.limits().state_bytes,
+            trail: SmallVec::new(),
+            state: None,
+        }
     }
 
     /// A copy that the script may change, charged by size.
@@ -120,6 +155,12 @@ impl Reader<'_> {
         if let Value::Table(table) = value
             && self.env.runtime.positions.place_of(table).is_none()
         {
+            // One that has been moved further in may now nest too deeply.
+            if let Some(key) = self.state.filter(|_| self.env.is_stand_in(table))
+                && self.trail.len() <= self.env.with_stand_in(table, |it| it.depth)
+            {
+                return self.stand_in(table, key).map(ScriptValue::Table);
+            }
             let space = &self.env.world.space;
             return Ok(match as_position(self.table(table)?) {
                 ScriptValue::Position(x, y) if self.env.runtime.positions.is_copy(table) => {
@@ -162,7 +203,40 @@ impl Reader<'_> {
         })
     }
 
+    /// Gives the table that a stand-in stands for, and notes how that is to change.
+    fn stand_in(&mut self, table: Table, state: StateKey) -> Result<Arc<ScriptTable>> {
+        let (env, address) = (self.env, table.address());
+        if self.trail.iter().any(|(outer, _)| *outer == address) {
+            return self.refuse("a table that holds itself");
+        }
+        let (stored, touched) = env.with_stand_in(table, |it| {
+            (it.stored.clone(), Vec::from_iter(it.touched.keys().cloned()))
+        });
+        let old_value = |key: &Key| stored.get(&key.0).unwrap_or(&ScriptValue::Nil);
+        let replaced: u64 =
+            touched.iter().map(|key| Size::of_field(&key.0, old_value(key)).counted).sum();
+        self.take_room(stored.size().counted - replaced)?;
+        for key in &touched {
+            let first_edit = env.work(|work| work.edits.len());
+            self.trail.push((address, key.0.clone()));
+            let value =
+                env.stack.with_pushed(|| _ = env.push_touched(table, key), |it| self.value(it))?;
+            let path = Vec::from_iter(self.trail.iter().map(|(_, key)| key.clone()));
+            self.trail.pop();
+            let (old, new) =
+                (Size::of_field(&key.0, old_value(key)), Size::of_field(&key.0, &value));
+            self.spend(new.counted - Size::of(&value).counted)?;
+            if value != *old_value(key) {
+                // Those within its new value must follow it.
+                let edit = StateEdit { key: state, path, value, old, new };
+                env.work(|work| work.edits.insert(first_edit, edit));
+            }
+        }
+        Ok(stored)
+    }
+
     fn table(&mut self, table: Table) -> Result<ScriptTable> {
+        self.env.fill(table)?;
         let (address, deepest) = (table.address(), self.env.limits().nesting);
         if !table.metatable().is_null() && !self.env.runtime.positions.is_copy(table) {
             return self.refuse("a table with a metatable");
@@ -223,6 +297,10 @@ impl Reader<'_> {
 
     fn spend(&mut self, bytes: u64) -> Result<()> {
         self.env.charge((bytes.min(self.bytes_left) / ENTRY_BYTES) as usize)?;
+        self.take_room(bytes)
+    }
+
+    fn take_room(&mut self, bytes: u64) -> Result<()> {
         let Some(left) = self.bytes_left.checked_sub(bytes) else {
             let most = self.env.limits().state_bytes;
             return fail(format!("{} is larger than the limit of {most} bytes", self.what));

@@ -27,6 +27,8 @@ pub struct Runtime {
     /// What the latest call has read.
     pub readings: Readings,
     pub(super) positions: Positions,
+    /// The metatable of the tables that stand in for large ones, and its address.
+    pub(super) stand_in: (RegistryRef, usize),
     /// Empty between calls, and kept for its memory.
     pub(super) work: RefCell<Work>,
     /// Frozen copies of parts of the rules, by the address of the original.
@@ -63,6 +65,8 @@ impl Runtime {
             texts: sandbox.run(|| sandbox.unmetered(|| Texts::new(sandbox.lua())))?,
             readings: Readings::default(),
             positions: sandbox.run(|| sandbox.unmetered(|| Positions::new(sandbox.lua())))?,
+            stand_in: sandbox
+                .run(|| sandbox.unmetered(|| super::stand_ins::metatable(sandbox.lua())))?,
             work: RefCell::default(),
             content: RefCell::default(),
             callees: RefCell::default(),

@@ -144,9 +144,11 @@ fn check_size(env: Env, unit: UnitId) -> mlua::Result<()> {
             new.or_else(|| env.world.memory.table(key))
         };
         let slots = (0..=env.rules().game.programs.sections.len() as u8)
-            .take_while(|_| !work.changed.is_empty());
+            .take_while(|_| !work.changed.is_empty() || !work.edits.is_empty());
         let tables = slots.filter_map(|slot| table(StateKey::Program(unit, slot)));
-        tables.map(|table| table.size().with_points()).sum::<u64>()
+        let edits = work.edits.iter().filter(|edit| matches!(edit.key, StateKey::Program(..)));
+        let whole = tables.map(|table| table.size().with_points()).sum::<u64>();
+        edits.fold(whole, |bytes, edit| bytes + edit.new.with_points() - edit.old.with_points())
     });
     let most = env.limits().state_bytes;
     if bytes <= most {

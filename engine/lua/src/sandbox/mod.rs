@@ -32,6 +32,7 @@ pub(crate) use compiler::{Allowance, bytecode::Scanned, habits::advice_on};
 pub use error::ScriptError;
 pub use guest::{Exports, GUEST, GuestGlobals, NATIVE_MODULES};
 use library::LibraryState;
+pub(crate) use library::stand_ins::STAND_IN;
 use loader::Loader;
 pub use program::{Dependencies, Program, Source};
 use raw::{LockedVm, RawVm, RegistryRef, Stack};

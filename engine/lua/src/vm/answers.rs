@@ -38,7 +38,8 @@ enum Node {
 pub(super) fn occasion(world: &World, call: &Call<'_>) -> Option<Occasion> {
     let Call { source, target, actor, .. } = *call;
     let is_plain = call.side.is_none() && call.premise.is_none() && call.fields.is_empty();
-    let who = [source.is_some(), target.is_some(), source == target, actor == source, actor == target];
+    let who =
+        [source.is_some(), target.is_some(), source == target, actor == source, actor == target];
     (is_plain && world.takes_shortcuts()).then_some((call.owner, who))
 }
 
@@ -78,8 +79,8 @@ impl Answers {
         let is_simple =
             matches!(value, ScriptValue::Nil | ScriptValue::Bool(_) | ScriptValue::Number(_));
         let mut known = self.root(occasion);
-        let is_full = self.nodes.len() >= MOST_NODES
-            || known.is_none() && self.roots.len() >= MOST_OCCASIONS;
+        let is_full =
+            self.nodes.len() >= MOST_NODES || known.is_none() && self.roots.len() >= MOST_OCCASIONS;
         if !is_simple || is_full {
             return;
         }

@@ -178,7 +178,9 @@ fn fetch_for<'a>(world: &World, later: impl Fn(usize) -> Option<&'a Pending>) {
     }
     // Most automatic abilities find nobody, and that takes only the unit itself.
     let needs_more = |ahead: usize, it: &Pending| ahead == AHEAD || it.source != Source::Auto;
-    world.units.fetch_with_orders(|ahead| Some(later(ahead).filter(|it| needs_more(ahead, it))?.unit));
+    world
+        .units
+        .fetch_with_orders(|ahead| Some(later(ahead).filter(|it| needs_more(ahead, it))?.unit));
     if let Some(Target::Point(at)) = later(AHEAD / 2).map(|pending| pending.target(world)) {
         world.space.occupants().fetch(at);
     }

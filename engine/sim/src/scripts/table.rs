@@ -55,7 +55,9 @@ impl Size {
     pub fn of(value: &ScriptValue) -> Self {
         let none = Self::default();
         match value {
-            ScriptValue::Text(it) => Self { memory: it.len() as u64, counted: it.len() as u64, ..none },
+            ScriptValue::Text(it) => {
+                Self { memory: it.len() as u64, counted: it.len() as u64, ..none }
+            }
             ScriptValue::Position(..) => Self { counted: POSITION_BYTES, ..none },
             ScriptValue::Point(_) => Self { points: 1, ..none },
             ScriptValue::Table(table) => table.size + Self { memory: TABLE_MEMORY, ..none },
@@ -73,7 +75,11 @@ impl Size {
     pub fn of_field(key: &ScriptValue, value: &ScriptValue) -> Self {
         match value {
             ScriptValue::Nil => Self::default(),
-            _ => Self::of_item(value) + Self::of(key) + Self { memory: SLOT_MEMORY, ..Self::default() },
+            _ => {
+                Self::of_item(value)
+                    + Self::of(key)
+                    + Self { memory: SLOT_MEMORY, ..Self::default() }
+            }
         }
     }
 
@@ -204,7 +210,8 @@ impl ScriptTable {
         if further.is_empty() {
             return self.set(key, value);
         }
-        let inner = match (list_index(key).filter(|&it| it < self.list.len()), self.find_field(key)) {
+        let inner = match (list_index(key).filter(|&it| it < self.list.len()), self.find_field(key))
+        {
             (Some(index), _) => &mut self.entries.list[index],
             (None, Ok(place)) => &mut self.entries.fields[place].1,
             (None, Err(_)) => return,
@@ -274,7 +281,9 @@ impl ScriptTable {
 #[inline]
 fn list_index(key: &ScriptValue) -> Option<usize> {
     match *key {
-        ScriptValue::Number(key) if key >= 1.0 && key as u32 as f64 == key => Some(key as usize - 1),
+        ScriptValue::Number(key) if key >= 1.0 && key as u32 as f64 == key => {
+            Some(key as usize - 1)
+        }
         _ => None,
     }
 }

@@ -1,7 +1,7 @@
-//! State tables: real Lua tables, made on first use in a call and stored if the call succeeds.
+//! State tables: made on first use in a call and stored if the call succeeds.
 
 use mlua::Result;
-use quarrel_sim::{ScriptTable, StateKey, UnitId};
+use quarrel_sim::{StateKey, UnitId};
 
 use crate::api::declare::{Topic, methods};
 use crate::api::output::PushedTable;
@@ -25,8 +25,10 @@ impl Environment<'_> {
             self.stack.push_ref(table);
             return Ok(PushedTable);
         }
-        let empty = ScriptTable::default();
-        self.build_table(self.world.memory.table(key).map_or(&empty, |stored| stored), false)?;
+        match self.world.memory.table(key) {
+            Some(stored) => self.open_table(stored, 0)?,
+            None => self.table(0, 0, |_| Ok(()))?,
+        };
         let table = self.stack.ref_top();
         self.work(|work| work.states.insert(key, table));
         Ok(PushedTable)
@@ -50,10 +52,10 @@ impl Environment<'_> {
             };
             let now = self.stack.take_ref(reference, |state| {
                 let Value::Table(table) = state else { unreachable!("a state is a table") };
-                self.to_plain_table(table, what)
+                self.to_state(table, what, key)
             })?;
-            if self.world.memory.table(key).map_or(!now.is_empty(), |before| **before != now) {
-                self.work(|work| work.changed.push((key, now.into())));
+            if self.world.memory.table(key).map_or(!now.is_empty(), |before| *before != now) {
+                self.work(|work| work.changed.push((key, now)));
             }
         }
         Ok(())

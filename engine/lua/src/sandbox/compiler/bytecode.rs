@@ -33,6 +33,9 @@ const INDIRECT_BUILTINS: &[&str] = &[
     "string.char", "string.sub", "table.unpack", "unpack",
 ];
 
+/// Those that go past metatables. Scripts get the library's own, which know of stand-ins.
+const RAW_BUILTINS: &[&str] = &["getmetatable", "rawget", "rawlen"];
+
 /// Luau's levels of optimisation. The next inlines functions, which drops them from tracebacks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Optimisation {
@@ -47,12 +50,20 @@ pub(crate) fn compile(
     optimisation: Optimisation,
     distrusted: &[&str],
 ) -> mlua::Result<Vec<u8>> {
+    compiler(optimisation, distrusted, RAW_BUILTINS).compile(text)
+}
+
+/// Likewise, for the library's own Lua.
+pub(crate) fn compile_library(text: &str) -> mlua::Result<Vec<u8>> {
+    compiler(Optimisation::Basic, &[], &[]).compile(text)
+}
+
+fn compiler(optimisation: Optimisation, distrusted: &[&str], indirect: &[&str]) -> Compiler {
     Compiler::new()
         .set_optimization_level(optimisation as u8)
         .set_debug_level(1)
-        .set_disabled_builtins(INDIRECT_BUILTINS.iter().copied())
+        .set_disabled_builtins(INDIRECT_BUILTINS.iter().chain(indirect).copied())
         .set_mutable_globals(["buffer", "integer", "vector"].iter().chain(distrusted).copied())
-        .compile(text)
 }
 
 /// A function as it is written in a script.

@@ -5,6 +5,7 @@
 mod casts;
 mod math;
 mod records;
+pub(super) mod stand_ins;
 mod tables;
 
 use std::sync::atomic::AtomicBool;
@@ -14,7 +15,7 @@ use mlua::chunk::ChunkMode;
 use mlua::{AnyUserData, Lua, LuaString, Table, Value};
 
 use super::budget::{Budget, Stop};
-use super::compiler::bytecode::{self, Optimisation};
+use super::compiler::bytecode;
 use super::error::Cause;
 use super::trace;
 
@@ -22,14 +23,15 @@ use super::trace;
 pub(super) const CHUNK: &str = "library";
 
 /// In this order: each takes what it needs from the globals before the next replaces it.
-static WRAPPERS: LazyLock<[Vec<u8>; 4]> = LazyLock::new(|| {
+static WRAPPERS: LazyLock<[Vec<u8>; 5]> = LazyLock::new(|| {
     [
         include_str!("base.lua"),
         include_str!("classes.lua"),
         include_str!("order.lua"),
         include_str!("charged.lua"),
+        include_str!("stand_ins.lua"),
     ]
-    .map(|text| bytecode::compile(text, Optimisation::Basic, &[]))
+    .map(bytecode::compile_library)
     .map(|code| code.expect("the library's own Lua compiles"))
 });
 
@@ -80,6 +82,7 @@ pub(super) fn install(lua: &Lua, budget: &Budget, host: &Arc<LibraryState>) -> m
     tables::install(lua, &native)?;
     casts::install(lua, &native)?;
     math::install(lua, host)?;
+    stand_ins::install(lua, &native)?;
     WRAPPERS.iter().try_for_each(|code| {
         let chunk = lua.load(&code[..]).set_mode(ChunkMode::Binary).set_name(format!("={CHUNK}"));
         chunk.call((lua.globals(), &native))

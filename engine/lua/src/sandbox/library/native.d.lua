@@ -10,6 +10,7 @@
 ---@field next_code fun(text: string, position: integer): integer?, integer? The iterator of `utf8.codes`.
 ---@field least_key fun(t: table, after: any): any, integer? Also how many keys it looked at, or nothing if one needs ranking.
 ---@field metafield fun(value: any, name: string): any Sees past `__metatable`.
+---@field stand_in { fill: fun(t: table) } The metatable of the tables that stand in for large ones.
 ---@field weak_keys table One of the two metatables that still make a table weak.
 ---@field weak_values table The other.
 ---@field records table<string, table?> Emptied when the call ends, if `note_records` was called.

@@ -12,6 +12,8 @@ local charge, sort_handles, least_key = native.charge, native.sort_handles, nati
 local records, record, rank_of, loaded =
   native.records, native.record, native.rank_of, native.loaded
 
+local STAND_IN = native.stand_in
+
 local NO_ORDER = "cannot iterate over this table in a repeatable order: its keys must be booleans, "
   .. "numbers, strings, units, positions or tables with a metatable, so keep others in a list"
 
@@ -23,6 +25,8 @@ local KEYS_A_STEP = 16
 local function expect_table(value, name)
   if type(value) ~= "table" then
     error("invalid argument #1 to '" .. name .. "' (table expected, got " .. type(value) .. ")", 0)
+  elseif getmetatable(value) == STAND_IN then
+    STAND_IN.fill(value)
   end
 end
 
@@ -262,7 +266,7 @@ env.next = next
 ---@param after any
 ---@return any
 local function has_next(t, after)
-  if after ~= nil or type(t) ~= "table" then
+  if after ~= nil or type(t) ~= "table" or getmetatable(t) == STAND_IN then
     return (next(t, after))
   end
   t = records.copies and records.copies[t] or t

@@ -13,7 +13,8 @@ use std::{ptr, slice};
 
 use mlua::ffi::{self, lua_State};
 
-const _: () = assert!(cfg!(target_endian = "little"), "the bits of a key are read from the low end");
+const _: () =
+    assert!(cfg!(target_endian = "little"), "the bits of a key are read from the low end");
 
 /// The collector has been through this object, and must hear of whatever is put in it.
 const BLACK: u8 = 1 << 2;
@@ -320,7 +321,11 @@ pub(super) unsafe fn next(table: *mut RawTable, cursor: usize) -> Option<(Slot, 
         for at in cursor.saturating_sub(items)..1 << (*table).log_nodes {
             let Node { key, value } = (*table).nodes.add(at).read();
             if value.kind != ffi::LUA_TNIL {
-                return Some((Slot { kind: key.kind & KEY_KIND_MASK, ..key }, value, items + at + 1));
+                return Some((
+                    Slot { kind: key.kind & KEY_KIND_MASK, ..key },
+                    value,
+                    items + at + 1,
+                ));
             }
         }
         None

@@ -148,6 +148,16 @@ impl Stack<'_> {
         }
     }
 
+    /// Lends an argument that must be a table. It fails as Luau's own functions do.
+    #[inline]
+    pub fn with_table<const SLOT: c_int, R>(self, read: impl FnOnce(Table<'_>) -> R) -> R {
+        const { assert!(1 <= SLOT && SLOT <= ffi::LUA_MINSTACK) };
+        if !matches!(unsafe { self.read(SLOT) }, Value::Table(_)) {
+            unsafe { ffi::luaL_checktype(self.state, SLOT, ffi::LUA_TTABLE) };
+        }
+        read(unsafe { Table::new(self, SLOT) })
+    }
+
     /// Like [`Stack::number`], for an argument that may be nil or missing.
     #[inline]
     pub fn optional_number<const SLOT: c_int>(self) -> Option<f64> {
@@ -274,6 +284,15 @@ impl Stack<'_> {
     pub fn with_ref<R>(self, reference: &RegistryRef, read: impl FnOnce(Value<'_>) -> R) -> R {
         let top = self.top();
         let result = read(unsafe { self.push_and_read(reference.value_in(self.state)) });
+        unsafe { self.pop_to(top) };
+        result
+    }
+
+    /// Lends the first value that `push` pushes, and pops it afterwards.
+    pub fn with_pushed<R>(self, push: impl FnOnce(), read: impl FnOnce(Value<'_>) -> R) -> R {
+        let top = self.top();
+        push();
+        let result = read(unsafe { self.read(top + 1) });
         unsafe { self.pop_to(top) };
         result
     }

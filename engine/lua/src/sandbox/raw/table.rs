@@ -1,6 +1,6 @@
 //! Tables on the stack. The parent module numbers the invariants that make them safe.
 
-use std::ffi::{c_int, c_void};
+use std::ffi::{CStr, c_int, c_void};
 use std::ops::ControlFlow;
 
 use mlua::{Result, ffi};
@@ -87,23 +87,43 @@ impl<'a> Table<'a> {
         }
     }
 
+    #[inline]
+    fn item(self, index: usize) -> Slot {
+        let index = c_int::try_from(index).expect("Luau's lists are shorter than 2^31");
+        unsafe { layout::item(self.raw(), index).as_ref() }.copied().unwrap_or_else(|| {
+            self.stack.push_number(index.into());
+            self.look_up_top()
+        })
+    }
+
     /// Lends the value at an index.
     #[inline]
     pub fn with_item<R>(self, index: usize, read: impl FnOnce(Value<'_>) -> R) -> R {
-        let index = c_int::try_from(index).expect("Luau's lists are shorter than 2^31");
-        let value = unsafe { layout::item(self.raw(), index).as_ref() }.copied();
-        let value = value.unwrap_or_else(|| {
-            self.stack.push_number(index.into());
-            self.look_up_top()
-        });
-        self.lend(value, read)
+        self.lend(self.item(index), read)
+    }
+
+    /// Pushes the value at an index, and leaves it there.
+    #[inline]
+    pub fn push_item(self, index: usize) {
+        unsafe { layout::push(self.stack.state, self.item(index)) }
+    }
+
+    /// Calls the function under a name, with what a slot holds.
+    pub fn call_field(self, name: &CStr, argument_slot: u32) {
+        self.raw();
+        unsafe { ffi::lua_rawgetfield(self.stack.state, self.slot, name.as_ptr()) };
+        self.stack.push_copy(argument_slot);
+        unsafe { ffi::lua_call(self.stack.state, 1, 0) };
     }
 
     /// Lends the value under a name, which must be a string.
     #[inline(always)]
     pub fn with_field<R>(self, name: &RegistryRef, read: impl FnOnce(Value<'_>) -> R) -> R {
         let name = self.stack.held(name, ffi::LUA_TSTRING);
-        self.lend(unsafe { layout::field(self.raw(), name).as_ref() }.map_or(Slot::NIL, |it| *it), read)
+        self.lend(
+            unsafe { layout::field(self.raw(), name).as_ref() }.map_or(Slot::NIL, |it| *it),
+            read,
+        )
     }
 
     /// The number under a name, or else at an index of its array if it has no such name.
@@ -215,6 +235,20 @@ impl<'a> Table<'a> {
             }
         }
         Ok(())
+    }
+
+    /// Freezes it behind a metatable, or takes both away.
+    pub fn set_guard(self, metatable: Option<&RegistryRef>) {
+        let (state, _) = (self.stack.state, self.raw());
+        unsafe {
+            ffi::lua_setreadonly(state, self.slot, 0);
+            layout::push(
+                state,
+                metatable.map_or(Slot::NIL, |it| self.stack.held(it, ffi::LUA_TTABLE)),
+            );
+            ffi::lua_setmetatable(state, self.slot);
+            ffi::lua_setreadonly(state, self.slot, metatable.is_some().into());
+        }
     }
 
     #[inline]

@@ -160,7 +160,8 @@ fn take_up_more(tick: &mut Tick<'_>, id: UnitId) {
 /// Moves each path on, and ends the orders whose path is walked or whose target is known to be dead.
 fn drop_finished(world: &mut World, id: UnitId) {
     let targets_the_dead = |order: &Order| matches!(order.next_target(), Target::Unit(it) if !world[it].alive && !approach::is_lost(world, order));
-    let is_over = |order: &Order| order.path.front() == Some(&world[id].at) || targets_the_dead(order);
+    let is_over =
+        |order: &Order| order.path.front() == Some(&world[id].at) || targets_the_dead(order);
     if !world[id].extras().standing.iter().any(is_over) {
         return;
     }
