@@ -39,7 +39,8 @@ end
 ---A frame can be large, and the collector does not know that, so the old one is freed at once.
 local function take_frame()
   local old = frame
-  frame = quarrel.new("Frame", "match_frame", match, TEAM)
+  local is_over = quarrel.get("QuarrelState", "match_state", match).is_over
+  frame = quarrel.new("Frame", "match_frame", match, not is_over and TEAM or nil)
   if old then
     quarrel.call("frame_free", ffi.gc(old, nil))
   end
@@ -98,6 +99,7 @@ end
 
 ---@return any? unit
 local function nearest_enemy()
+  ---@type any, any[]
   local own, enemies = nil, {}
   for i = 0, tonumber(frame.unit_count) - 1 do
     local unit = frame.units[i]
@@ -107,8 +109,11 @@ local function nearest_enemy()
       table.insert(enemies, unit)
     end
   end
+  if not own then
+    return nil
+  end
   local nearest, least = nil, math.huge
-  for _, enemy in ipairs(own and enemies or {}) do
+  for _, enemy in ipairs(enemies) do
     local distance = (enemy.at.x - own.x) ^ 2 + (enemy.at.y - own.y) ^ 2
     if distance < least then
       nearest, least = enemy, distance

@@ -67,7 +67,7 @@ end
 
 ---Gives one order by index.
 ---@param match any
----@param order { unit: integer, ability: string, aim: integer, target: integer?, x: number?, y: number? }
+---@param order { unit: integer, ability: string, aim: any, target: integer?, x: number?, y: number? }
 function quarrel.order(match, order)
   quarrel.call("match_order_batch", match, ffi.new("QuarrelOrder", order), 1)
 end

@@ -187,7 +187,7 @@ class Love(Scratch):
                 self.assertNotIn("Error", line)
 
         wait_for("Burn both nests")
-        run("xdotool", "mousemove", "400", "270", "key", "d", "click", "3", "keydown", "space")
+        run("xdotool", "mousemove", "300", "270", "key", "d", "click", "3", "keydown", "space")
         wait_for("dies.")
         rules.write_text(lasting.replace("speed = 1.5", "sped = 1.5"))
         wait_for("did you mean `speed`")
