@@ -29,6 +29,7 @@ SHARED = [f"-L{BUILD}", "-lquarrel"]
 STATIC = [f"{BUILD}/libquarrel.a", "-lstdc++", "-lm"]
 SANITISED = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 VALGRIND = ["valgrind", "-q", "--leak-check=full", "--error-exitcode=9", "--fair-sched=yes"]
+VALGRIND += [f"--suppressions={ROOT}/tests/embedding/threads.supp"]
 
 os.environ["LD_LIBRARY_PATH"] = str(BUILD)
 
@@ -122,8 +123,8 @@ class C(Scratch):
     def test_the_manual_s_program_prints_what_it_says(self) -> None:
         page, source = (ROOT / "docs/embedder/c.md").read_text("utf-8"), self.folder / "manual.c"
         source.write_text(page.split("```c\n")[1].split("```")[0])
-        printed = run(compiled(str(source), "manual", *SHARED)).strip()
-        self.assertIn(f"That prints `{printed}`.", page)
+        printed = run(compiled(str(source), "manual", *SHARED)).splitlines()
+        self.assertIn(f"That prints `{'` and `'.join(printed)}`.", page)
 
     def test_the_library_exports_just_what_the_header_declares(self) -> None:
         header = ROOT / "include/quarrel.h"

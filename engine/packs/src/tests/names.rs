@@ -118,10 +118,8 @@ fn functions_resolve_to_modules_and_can_stand_for_brains() {
         &[brief(&loaded.function_sites[function].error("gone", None))],
         &["mod/a.toml:3: gone"],
     );
-    assert_eq!(
-        (&*loaded.scripts[1].module, &*loaded.scripts[1].file),
-        ("ai.paths", "game/scripts/ai/paths.lua")
-    );
+    let own = loaded.scripts.last().unwrap();
+    assert_eq!((&*own.module, &*own.file), ("ai.paths", "game/scripts/ai/paths.lua"));
     with("brain.b.lua = 'ai.path.go'").fails(&["no Lua module|`ai.paths`"]);
     with("brain.b.lua = 'go'").fails(&["module.function"]);
 }
