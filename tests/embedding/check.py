@@ -150,7 +150,8 @@ class Rust(unittest.TestCase):
     def test_the_bevy_example_is_free_of_lints_and_plays_as_c_does(self) -> None:
         # `cargo run -p quarrel-bevy` would build the engine anew, since Bevy turns on more features
         # of crates that the two share. So each is built apart, and the example is linked to both.
-        engine = cargo_artifacts("--lib", "--bins", "--examples")
+        as_in_ci = ["--workspace", "--exclude=quarrel-bench", "--exclude=quarrel-bevy"]
+        engine = cargo_artifacts(*as_in_ci, "--lib", "--bins", "--examples")
         quick = '--config=profile.dev.package."*".opt-level=0'
         bevy = cargo_artifacts("--manifest-path=examples/bevy/Cargo.toml", "-p", "bevy_app", quick)
         crates = {"quarrel_host": engine, "bevy_app": bevy, "bevy_ecs": bevy}
