@@ -47,7 +47,11 @@ fn is_legal(coming: &World, order: &Order, hooks: &dyn CheckHooks) -> bool {
     match ability::can_use(coming, (order.unit, order.ability), order.target, &order.args, hooks) {
         // The order is what turns the turret.
         Ok(()) | Err(Grounds::Check(Refusal::NotReady(Wait::Turning { .. }))) => true,
-        // Only an order that walks into reach stands.
-        Err(grounds) => order.repeat && is_about_reach(&grounds),
+        // Only an order that walks into reach stands, which is no use to a unit that cannot pay.
+        Err(grounds) => {
+            order.repeat
+                && is_about_reach(&grounds)
+                && ability::hindrance(coming, order.unit, order.ability).is_ok()
+        }
     }
 }
