@@ -82,6 +82,8 @@ impl Report {
         }
         self.matches += 1;
         self.ticks += u64::from(game.tick());
+        // As `balance` does.
+        quarrel_host::internal::retire(game);
         Ok(())
     }
 

@@ -61,6 +61,7 @@ pub fn measure(
         None => tally.draws = Matches::one(seed),
     }
     tally.lengths.insert(time(&game), Matches::one(seed));
+    quarrel_host::internal::retire(game);
     Ok(Some(tally))
 }
 

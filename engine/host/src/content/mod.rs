@@ -44,7 +44,7 @@ struct Parts {
     /// Without the assets.
     text_hash: OnceLock<String>,
     /// The VM that checked the scripts, kept for the first match so that a reload need not build one.
-    spare_vm: Mutex<Option<Vm>>,
+    spare_vms: Mutex<Vec<Vm>>,
     /// Lists of changes made ahead of a reload, each with the hash of the content that it starts from.
     changes: OnceLock<Vec<(String, Vec<String>)>>,
 }
@@ -71,7 +71,7 @@ impl Content {
         let Linked { loaded, compiled, vm } = link(&sources, &limits)?;
         let scenario =
             loaded.scenario.clone().ok_or_else(|| Error::Stored("there is no scenario".into()))?;
-        let (spare_vm, (hash, text_hash, changes)) = (Mutex::new(Some(vm)), Default::default());
+        let (spare_vms, (hash, text_hash, changes)) = (Mutex::new(vec![vm]), Default::default());
         let parts = Parts {
             sources,
             loaded,
@@ -80,7 +80,7 @@ impl Content {
             limits,
             hash,
             text_hash,
-            spare_vm,
+            spare_vms,
             changes,
         };
         Ok(Self(Arc::new(parts)))
@@ -127,7 +127,7 @@ impl Content {
             limits: own.limits.clone(),
             hash: new.hash.clone(),
             text_hash: new.text_hash.clone(),
-            spare_vm: Mutex::default(),
+            spare_vms: Mutex::default(),
             changes: OnceLock::new(),
         }))
     }
@@ -217,9 +217,16 @@ impl Content {
         &self.0.limits
     }
 
-    /// A fresh VM.
+    /// Keeps one of its VMs for a later match.
+    pub(crate) fn keep_vm(&self, vm: Vm) {
+        if let Ok(mut spare) = self.0.spare_vms.lock() {
+            spare.push(vm);
+        }
+    }
+
+    /// A VM that no match is using.
     pub(crate) fn vm(&self) -> Result<Vm, Error> {
-        if let Some(vm) = self.0.spare_vm.lock().ok().and_then(|mut spare_vm| spare_vm.take()) {
+        if let Some(vm) = self.0.spare_vms.lock().ok().and_then(|mut spare| spare.pop()) {
             return Ok(vm);
         }
         Vm::new(&self.0.compiled, self.limits())

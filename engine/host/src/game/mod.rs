@@ -181,6 +181,10 @@ impl Match {
         self.world().hash()
     }
 
+    pub(crate) fn into_simulation(self) -> Simulation {
+        self.simulation
+    }
+
     pub(crate) fn world(&self) -> &World {
         self.simulation.world()
     }

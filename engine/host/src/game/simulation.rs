@@ -80,6 +80,11 @@ impl Simulation {
         Self { world, foreseen: None, ..self }
     }
 
+    /// Leaves its VM to the next match of its content.
+    pub fn retire(self) {
+        self.content.keep_vm(self.vm);
+    }
+
     pub fn into_world(self) -> World {
         self.world
     }

@@ -63,6 +63,11 @@ pub fn fresh_vm(content: &Content) -> Result<quarrel_lua::Vm, Error> {
     content.vm()
 }
 
+/// Ends a match, and spares the next one of its content from loading the scripts again.
+pub fn retire(game: Match) {
+    game.into_simulation().retire();
+}
+
 /// The world of a match.
 pub fn world(game: &Match) -> &quarrel_sim::World {
     game.world()

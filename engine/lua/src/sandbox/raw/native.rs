@@ -7,9 +7,11 @@ use std::cell::Cell;
 use std::ffi::{CStr, c_int};
 
 use mlua::{Function, IntoLua, Lua, Result, ffi};
-use smallvec::SmallVec;
 
 use super::{Stack, Value, layout};
+
+/// Few calls have more.
+const USUAL_ARGUMENTS: usize = 6;
 
 /// A function whose `body` is given `datum` and the first `N` arguments, and returns how many
 /// results it has pushed.
@@ -45,13 +47,20 @@ where
     F: Fn(Stack<'_>, Value<'_>, &[Value<'_>]) -> Result<usize> + Copy + Send + 'static,
 {
     make(lua, name, datum, move |stack| {
-        let mut arguments = SmallVec::<[Value; 8]>::new();
-        for slot in 1..stack.top() + 1 {
-            // SAFETY: the slot holds an argument.
-            arguments.push(unsafe { stack.read(slot) });
-        }
+        // SAFETY: each slot holds an argument.
+        let given = (1..stack.top() + 1).map(|slot| unsafe { stack.read(slot) });
+        let (mut few, many): (_, Vec<_>);
+        let arguments = if given.len() <= USUAL_ARGUMENTS {
+            few = [Value::Nil; USUAL_ARGUMENTS];
+            let count = given.len();
+            few.iter_mut().zip(given).for_each(|(place, argument)| *place = argument);
+            &few[..count]
+        } else {
+            many = given.collect();
+            &many
+        };
         // SAFETY: this function is the one that is running.
-        body(stack, unsafe { read_datum(stack) }, &arguments)
+        body(stack, unsafe { read_datum(stack) }, arguments)
     })
 }
 
