@@ -13,6 +13,8 @@ from typing import Any
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
+# The commit of release 0.1.0.
+OLD_COMMIT = "3a3b773"
 
 
 def count(text: str) -> int:
@@ -42,6 +44,21 @@ def target_folder() -> Path:
 def prepare(*command: str | Path) -> None:
     """Runs a step of the set-up, keeping stdout for the table."""
     subprocess.run(command, cwd=ROOT, stdout=sys.stderr, check=True)
+
+
+def build_old_quarrel() -> Path:
+    """Builds the first release from the project's history, unless that has been done."""
+    folder = target_folder() / f"quarrel-{OLD_COMMIT}"
+    binary = folder / "target" / "release" / "quarrel"
+    if not binary.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        prepare("git", "archive", "--output", folder / "source.tar", OLD_COMMIT)
+        prepare("tar", "--extract", "--file", folder / "source.tar", "--directory", folder)
+        places = ("--manifest-path", folder / "Cargo.toml", "--target-dir", folder / "target")
+        # That release had no flags of its own for Luau.
+        flags = ("--config", 'env.LUAU_CXXFLAGS=""', "--release", "--locked")
+        prepare("cargo", "build", *flags, "--bin", "quarrel", *places)
+    return binary
 
 
 def build_quarrel() -> Path:

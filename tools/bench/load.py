@@ -7,27 +7,12 @@ import time
 from pathlib import Path
 from typing import Any
 
-from common import arguments, build_quarrel, count, prepare, target_folder
+from common import arguments, build_quarrel, count
 from serving import serve
 
 TICKS_PER_SECOND = 10
 SEATS = ("red", "blue")
 MATCHES = 200
-# The server that today's is compared with.
-OLD_COMMIT = "3a3b773"
-
-
-def build_old_server() -> Path:
-    """Builds that from the project's history, the first time."""
-    folder = target_folder() / f"server-{OLD_COMMIT}"
-    binary = folder / "target" / "release" / "quarrel"
-    if not binary.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        prepare("git", "archive", "--output", folder / "source.tar", OLD_COMMIT)
-        prepare("tar", "--extract", "--file", folder / "source.tar", "--directory", folder)
-        places = ("--manifest-path", folder / "Cargo.toml", "--target-dir", folder / "target")
-        prepare("cargo", "build", "--release", "--locked", "--bin", "quarrel", *places)
-    return binary
 
 
 def p99_bound(metrics: dict[str, float]) -> float:

@@ -46,7 +46,7 @@ def peak(*sides: list[Sample]) -> str:
     return " / ".join(f"{max(it.mib or 0 for it in side):.0f}" for side in sides)
 
 
-def goal_row(outcome: Outcome) -> list[str]:
+def ratio_row(outcome: Outcome) -> list[str]:
     """One comparison with a peer."""
     of, sides = outcome.of, (outcome.ours, outcome.peer)
     checks = [side[0].check for side in sides]
@@ -54,7 +54,6 @@ def goal_row(outcome: Outcome) -> list[str]:
         of.name,
         of.peer_name,
         spread(outcome.ratios, "x"),
-        f"{of.goal:g}x" + ("" if outcome.ratio >= of.goal else ", **missed**"),
         " / ".join(figure(rate(side)) for side in sides) + f" {of.unit}",
         peak(*sides),
         " / ".join(f"{round(check, 2):,g}" for check in checks if check is not None),
@@ -100,12 +99,11 @@ def sections(
 ) -> dict[str, str]:
     """The parts of the page, by the names of their markers."""
     timed = [it for it in outcomes if "median_tick_seconds" in it.ours[0].report]
-    large = [it for it in timed if re.search("war|20+k|10k", it.of.name)]
+    large = [it for it in timed if re.search("(war|20+k|10k)[a-z-]*`$", it.of.name)]
     return {
         "machine": machine(rounds),
-        "goals": table(
-            "Workload | Peer | Ratio | Goal | Each second | Peak MiB | Check",
-            map(goal_row, outcomes),
+        "ratios": table(
+            "Workload | Peer | Ratio | Each second | Peak MiB | Check", map(ratio_row, outcomes)
         ),
         "ticks": table("Scenario | Median tick, ms | 99th percentile, ms", map(tick_row, large)),
         "games": table(
@@ -118,9 +116,16 @@ def sections(
     }
 
 
+def shortfalls(outcomes: list[Outcome]) -> str:
+    """The comparisons that fall short of what the project aims for."""
+    short = (it for it in outcomes if it.ratio < it.of.goal)
+    rows = ([it.of.name, f"{figure(it.ratio)}x", f"{it.of.goal:g}x"] for it in short)
+    return table("Short of its goal | Ratio | Goal", rows)
+
+
 def chart(outcomes: list[Outcome]) -> str:
-    """Each ratio with its range and its goal, on a logarithmic scale."""
-    left, width, top, pitch = 290, 470, 44, 26
+    """Each ratio with its range, on a logarithmic scale."""
+    left, width, top, pitch = 390, 370, 44, 26
     powers, bottom = range(-2, 4), top + pitch * len(outcomes)
 
     def across(ratio: float) -> str:
@@ -133,7 +138,7 @@ def chart(outcomes: list[Outcome]) -> str:
         "<title>Quarrel's speed as a multiple of each peer's</title>",
         '<rect width="100%" height="100%" fill="#fff"/>',
         '<text x="12" y="24"><tspan font-weight="bold">Speed as a multiple of the peer\'s.</tspan>'
-        " A bar spans the rounds, a dot is their median, and a stroke is the goal.</text>",
+        " A bar spans the rounds, and a dot is their median.</text>",
     ]
     for power in powers:
         x, colour = across(10**power), "#dde2e7" if power else "#7b8794"
@@ -143,13 +148,12 @@ def chart(outcomes: list[Outcome]) -> str:
         of, y = outcome.of, top + pitch * row + pitch // 2
         label = html.escape(f"{of.name} / {of.peer_name}".replace("`", ""))
         low, high = across(min(outcome.ratios)), across(max(outcome.ratios))
-        colour = "#1565c0" if outcome.ratio >= of.goal else "#c2410c"
+        colour = "#1565c0" if outcome.ratio >= 1 else "#c2410c"
         parts += [
             f'<text x="{left - 12}" y="{y + 4}" text-anchor="end">{label}</text>',
-            f'<path d="M{across(of.goal)} {y - 8}v16" stroke="#1f2933" stroke-width="2"/>',
             f'<path d="M{low} {y}H{high}" stroke="{colour}" stroke-width="4" opacity=".4"/>',
             f'<circle cx="{across(outcome.ratio)}" cy="{y}" r="4" fill="{colour}"/>',
-            f'<text x="{across(max(*outcome.ratios, of.goal))}" dx="9" y="{y + 4}"'
+            f'<text x="{across(max(outcome.ratios))}" dx="9" y="{y + 4}"'
             f' fill="{colour}">{figure(outcome.ratio)}x</text>',
         ]
     return "\n".join([*parts, "</svg>\n"])

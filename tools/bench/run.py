@@ -21,6 +21,7 @@ GROUPS = (
     "python",
     "recording",
     "live",
+    "matches",
     "chase",
     "war",
     "bolts",
@@ -44,7 +45,7 @@ def main() -> None:
         "--write", action="store_true", help="put the tables and the chart in docs/performance.md"
     )
     parser.add_argument(
-        "--old-server", type=Path, metavar="PATH", help="the peer of `live`, not building one"
+        "--old", type=Path, metavar="PATH", help="the peer of `live` and `matches`, if built"
     )
     parser.add_argument(
         "--wheel", type=Path, metavar="PATH", help="a wheel to use, not building one"
@@ -55,7 +56,7 @@ def main() -> None:
     groups = args.only or GROUPS
     try:
         with tempfile.TemporaryDirectory(prefix="quarrel-bench-") as folder:
-            bench = Bench(args.quarrel, Path(folder), args.rounds, args.old_server)
+            bench = Bench(args.quarrel, Path(folder), args.rounds, args.old)
             # All are set up before any is measured, so that a missing peer is found at once.
             wanted = [it for group in groups for it in comparisons(bench, group)]
             wanted += python_comparisons(bench, args.wheel) if "python" in groups else ()
@@ -65,7 +66,7 @@ def main() -> None:
     except (OSError, subprocess.CalledProcessError) as error:
         sys.exit(f"error: {error}")
     sections = report.sections(outcomes, games, grown, args.rounds)
-    print("\n\n".join(filter(None, sections.values())))
+    print("\n\n".join(filter(None, [*sections.values(), report.shortfalls(outcomes)])))
     if args.write:
         report.write(sections, outcomes)
 

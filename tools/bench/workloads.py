@@ -14,7 +14,7 @@ from typing import Any
 
 import load
 import threads
-from common import HERE, ROOT, build_quarrel, prepare, run_side, target_folder
+from common import HERE, ROOT, build_old_quarrel, build_quarrel, prepare, run_side, target_folder
 
 PEERS = HERE / "peers"
 PYTHON_PEERS = ("magent2==0.3.4", "griddly==1.6.7", "tcod==21.2.2", "pyrvo==0.4.3")
@@ -34,12 +34,12 @@ LIVE_TICKS = 100
 # What `quarrel balance` plays, and for about how many seconds on one thread.
 THREADED = "hexwar/skirmish"
 THREADED_SECONDS = 3
-# A scenario of each shipped game, and how many matches of it are timed.
+OLD_NAME = "Quarrel 0.1.0"
+# Scenarios that are timed against that release, and how many matches of each.
+STUDIED = {"arena/duel": 60, "archery/courtyard": 20, "runes/hunt": 60}
+# A scenario of each other game.
 GAMES = {
     "hexwar/skirmish": 20,
-    "arena/duel": 20,
-    "archery/courtyard": 20,
-    "runes/hunt": 50,
     "vehicles/duel": 20,
     "warband/duel": 50,
     "frontline/pass": 2,
@@ -108,7 +108,12 @@ class Bench:
     given: Path | None
     folder: Path
     rounds: int
-    old_server: Path | None = None
+    given_old: Path | None = None
+
+    @cached_property
+    def old(self) -> Path:
+        """The binary of the first release."""
+        return self.given_old.absolute() if self.given_old else build_old_quarrel()
 
     @cached_property
     def quarrel(self) -> Path:
@@ -221,6 +226,15 @@ def balance(quarrel: Path, seeds: int, thread_count: int) -> Sample:
     return Sample(seeds / seconds, None, None, report)
 
 
+def whole_matches(quarrel: Path, scenario: str) -> Sample:
+    """Matches for each CPU second, with their set-up, and the ticks of each."""
+    report, mib = run_side(
+        quarrel, "bench", "--json", scenario, "--matches", str(STUDIED[scenario])
+    )
+    rate = report["matches"] / (report["cpu_seconds"] + report["setup_cpu_seconds"])
+    return Sample(rate, mib, round(report["ticks"] / report["matches"]), report)
+
+
 def serving(bench: Bench, quarrel: Path) -> Sample:
     """The seconds of live matches that a server plays in each second of its CPU time."""
     found = load.measure(quarrel, bench.quarrel.with_name("clients"), load.MATCHES, LIVE_TICKS)
@@ -254,10 +268,12 @@ def comparisons(bench: Bench, group: str) -> Iterator[Comparison]:
         name = "`horde/melee-2k`, recorded"
         yield Comparison(name, "MAgent2, unrecorded", "unit-steps", 0.25, recorded, plain)
     elif group == "live":
-        old = bench.old_server or load.build_old_server()
-        now, then = (partial(serving, bench, it) for it in (bench.quarrel, old))
-        old_name = bench.old_server.name if bench.old_server else f"the server at {load.OLD_COMMIT}"
-        yield Comparison("Live `arena` matches", old_name, "match-seconds", 3, now, then)
+        now, then = (partial(serving, bench, it) for it in (bench.quarrel, bench.old))
+        yield Comparison("Live `arena` matches", OLD_NAME, "match-seconds", 3, now, then)
+    elif group == "matches":
+        for scenario in STUDIED:
+            now, then = (partial(whole_matches, it, scenario) for it in (bench.quarrel, bench.old))
+            yield Comparison(f"Matches of `{scenario}`", OLD_NAME, "matches", 3, now, then)
     elif group == "chase":
         for name, matches in (("1k", 20), ("10k", 2), ("1k-fog", 20), ("10k-fog", 2)):
             yield horde(f"chase-{name}", matches, 0.1, ("MAgent2's melee", magent[1], 500))

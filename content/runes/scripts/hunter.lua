@@ -45,7 +45,12 @@ local function best_spell(ctx, unit, weapon)
   for place = #names, 1, -1 do
     local spell = ctx:definition("ability", names[place])
     local max_hit = spell.data and spell.data.max_hit or 0
-    if max_hit > 0 and max_hit >= most and may_use(unit, spell) and has_runes(items, weapon, spell) then
+    if
+      max_hit > 0
+      and max_hit >= most
+      and may_use(unit, spell)
+      and has_runes(items, weapon, spell)
+    then
       best, most = names[place], max_hit
     end
   end

@@ -20,7 +20,17 @@ local function filled(value)
   return value
 end
 
-for _, name in ipairs({ "clear", "clone", "concat", "find", "freeze", "isfrozen", "maxn", "sort", "unpack" }) do
+for _, name in ipairs({
+  "clear",
+  "clone",
+  "concat",
+  "find",
+  "freeze",
+  "isfrozen",
+  "maxn",
+  "sort",
+  "unpack",
+}) do
   local raw = env.table[name]
   env.table[name] = function(t, ...)
     if metatable_of(t) == STAND_IN then
