@@ -64,7 +64,7 @@ def build_old_quarrel() -> Path:
 def build_quarrel() -> Path:
     """Builds the release binary, and the programs of `tools/bench` beside it."""
     target = target_folder()
-    crates = ("--workspace", "--exclude", "quarrel-python", "--exclude", "quarrel-bevy")
+    crates = ("-p", "quarrel", "-p", "quarrel-bench")
     prepare("cargo", "build", "--release", "--locked", *crates, "--target-dir", target)
     return target / "release" / "quarrel"
 

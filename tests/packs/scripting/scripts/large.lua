@@ -132,10 +132,10 @@ function large.touch(ctx)
   if ctx.tick > 1 then
     -- With the 20,000 steps of a copy, this would pass the budget of a million.
     for _ = 1, 990000 do
-      state = nil or state
+      state = ctx and state
     end
   end
-  assert(ctx.tick ~= 3)
+  assert(ctx.tick ~= 3, "the third call fails")
 end
 
 return large
