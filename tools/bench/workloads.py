@@ -34,8 +34,7 @@ LIVE_TICKS = 100
 # What `quarrel balance` plays, and for about how many seconds on one thread.
 THREADED = "hexwar/skirmish"
 THREADED_SECONDS = 3
-OLD_NAME = "Quarrel 0.1.0"
-# Scenarios that are timed against that release, and how many matches of each.
+# Scenarios that are timed against the first release, and how many matches of each.
 STUDIED = {"arena/duel": 60, "archery/courtyard": 20, "runes/hunt": 60}
 # A scenario of each other game.
 GAMES = {
@@ -114,6 +113,11 @@ class Bench:
     def old(self) -> Path:
         """The binary of the first release."""
         return self.given_old.absolute() if self.given_old else build_old_quarrel()
+
+    @property
+    def old_name(self) -> str:
+        """What the tables call that."""
+        return f"`{self.given_old.name}`" if self.given_old else "Quarrel 0.1.0"
 
     @cached_property
     def quarrel(self) -> Path:
@@ -269,11 +273,11 @@ def comparisons(bench: Bench, group: str) -> Iterator[Comparison]:
         yield Comparison(name, "MAgent2, unrecorded", "unit-steps", 0.25, recorded, plain)
     elif group == "live":
         now, then = (partial(serving, bench, it) for it in (bench.quarrel, bench.old))
-        yield Comparison("Live `arena` matches", OLD_NAME, "match-seconds", 3, now, then)
+        yield Comparison("Live `arena` matches", bench.old_name, "match-seconds", 3, now, then)
     elif group == "matches":
         for scenario in STUDIED:
             now, then = (partial(whole_matches, it, scenario) for it in (bench.quarrel, bench.old))
-            yield Comparison(f"Matches of `{scenario}`", OLD_NAME, "matches", 3, now, then)
+            yield Comparison(f"Matches of `{scenario}`", bench.old_name, "matches", 3, now, then)
     elif group == "chase":
         for name, matches in (("1k", 20), ("10k", 2), ("1k-fog", 20), ("10k-fog", 2)):
             yield horde(f"chase-{name}", matches, 0.1, ("MAgent2's melee", magent[1], 500))
