@@ -160,8 +160,11 @@ function footwork.choose(ctx, foe)
   local function try(ability, dir, distance, bonus)
     -- Whatever stops a push stops a move too.
     local ending = ctx:can_use(me, ability, dir) and ctx:preview_push(me, dir, distance)
-    local score = ending and worth(ending.at, ability) + bonus
-    if ending and score > most then
+    if not ending then
+      return
+    end
+    local score = worth(ending.at, ability) + bonus
+    if score > most then
       best, most = { to = ending.at, ability = ability, dir = dir }, score
     end
   end

@@ -176,7 +176,7 @@ fn memory_may_run_out_at_any_point_of_a_call() {
 #[test]
 fn the_calls_of_a_tick_share_twenty_seconds() {
     let mut world = world(Limits::default());
-    let mut vm = vm(&world, "print()");
+    let mut vm = vm(&world, "print(ctx.tick)");
     // Each call seems to take three seconds.
     let budget = vm.runtime.sandbox.budget().clone();
     vm.runtime.sandbox.set_print(move |_| {
