@@ -1,6 +1,6 @@
 //! Paths and printed commands, as each system has them.
 
-use std::path::MAIN_SEPARATOR;
+use std::path::MAIN_SEPARATOR_STR;
 use std::process::Command;
 
 use crate::support::{BINARY, folder, launcher, quarrel, write};
@@ -22,7 +22,7 @@ fn shell(line: &str) -> Command {
 #[test]
 fn a_printed_command_can_be_pasted_whatever_the_folder_is_called() {
     let here = folder(&[]);
-    let pack = ["it's a & b (2)", "$frost"].join(std::path::MAIN_SEPARATOR_STR);
+    let pack = ["it's a & b (2)", "$frost"].join(MAIN_SEPARATOR_STR);
     let mut new = crate::support::command(&here);
     // cmd sets this for the programs that it starts.
     let made = new.env("PROMPT", "$P$G").args(["new", "pack", &pack]).output().unwrap();
@@ -38,7 +38,7 @@ fn a_scenario_is_found_by_the_separator_of_this_system() {
     let here = folder(&[]);
     assert_eq!(quarrel(&here, &["new", "pack", "mods/frost"]).code, 0);
     let hash = |name: &str| {
-        let name = name.replace('/', &MAIN_SEPARATOR.to_string());
+        let name = name.replace('/', MAIN_SEPARATOR_STR);
         quarrel(&here, &["run", &name, "--ticks=3", "--json"]).events().pop().unwrap()["hash"]
             .take()
     };

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Builds and runs the embedding examples, and the C library's own tests.
 
-    tests/embedding/check.py BUILD [-k WORD]
+    tests/embedding/examples.py BUILD [-k WORD]
 
 BUILD is the folder with `quarrel` and the C library in it. `.ci/run embedding` installs the tools.
 """
