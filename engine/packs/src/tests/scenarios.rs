@@ -153,5 +153,5 @@ fn a_pack_patches_a_scenario_and_its_map() {
 fn without_its_feature_a_tiled_map_is_refused_only_where_it_is_used() {
     let packs = game("").file("maps/m.tmx", "<map/>");
     packs.clone().scenario("map = '..'").load();
-    packs.scenario("\nmap = 'm'").fails(&["s.toml:2|`m.tmx`|the Cargo feature `tiled`"]);
+    packs.scenario("\nmap = 'm'").fails(&["s.toml:2|`maps/m.tmx`|the Cargo feature `tiled`"]);
 }
