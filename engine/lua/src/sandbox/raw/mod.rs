@@ -3,7 +3,7 @@
 //! Through mlua, each value that crosses takes a lock and a reference, each callback an unwinding
 //! guard, and each table write a protected call. That was 86% of a duel's instructions. Loading and
 //! sealing, which are not hot, still go through mlua. Calls of the C functions that only read or copy
-//! a slot were then a sixth of the time spent in scripts, so `layout` does those in place.
+//! a slot were then 7% of a match between two Lua brains, so `layout` does those in place.
 //!
 //! # Invariants
 //!
