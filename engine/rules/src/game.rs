@@ -39,8 +39,9 @@ pub struct Game {
     pub turns: Turns,
     /// The length of a turn. Where sides take turns, the most that brains may take over one.
     pub ticks_per_turn: Ticks,
-    /// The length of a match, unless its scenario says otherwise.
-    pub ticks: Ticks,
+    /// The length of a match, unless its scenario says otherwise. It is 1000 by default, or long
+    /// enough for all of the `rounds`.
+    pub ticks: Option<Ticks>,
     /// The match also runs out of time with the last turn of this round.
     pub rounds: Option<u32>,
     /// Phases in the order that a tick runs them. Built-in ones that are left out follow in their
@@ -86,7 +87,7 @@ impl Default for Game {
             turns: Turns::Together,
             ticks_per_turn: 100,
             rounds: None,
-            ticks: 1000,
+            ticks: None,
             phases: Vec::new(),
             sight: None,
             deaths: Deaths::AtOnce,
@@ -99,6 +100,21 @@ impl Default for Game {
             sounds: Table::default(),
             data: Data::new(),
         }
+    }
+}
+
+impl Game {
+    /// The last tick of a scenario, unless its host chooses another.
+    pub fn length_of(&self, scenario: &crate::Scenario) -> Ticks {
+        const USUAL: Ticks = 1000;
+        /// A limit remains, since no round ends while nobody is left to take a turn.
+        const TURNS_IN_A_ROUND: u32 = 1024;
+        const LONGEST: Ticks = 1_000_000_000;
+        let turns = if self.turns == Turns::Together { 1 } else { TURNS_IN_A_ROUND };
+        let of_rounds = |rounds: u32| {
+            rounds.saturating_mul(turns).saturating_mul(self.ticks_per_turn).min(LONGEST)
+        };
+        scenario.ticks.or(self.ticks).or(self.rounds.map(of_rounds)).unwrap_or(USUAL)
     }
 }
 

@@ -154,7 +154,7 @@ impl Setup {
     pub fn play(&self, ticks: u32) -> Game {
         let Loaded { rules, scenario, .. } = self.load();
         let scenario = scenario.unwrap();
-        let length = scenario.ticks.unwrap_or(rules.game.ticks);
+        let length = rules.game.length_of(&scenario);
         let world = World::new(rules, scenario, self.limits.clone(), 0, length);
         let mut game = Game { world, events: Vec::new(), scripts: self.scripts.clone() };
         game.play(ticks);

@@ -197,3 +197,44 @@ fn a_test_that_cannot_check_what_it_seems_to_says_so() {
     let empty = quarrel(pack(&[("t", "map = '.'".into())]), &["test", "spar"]);
     assert_shows(&empty.stderr, "this test expects nothing");
 }
+
+#[test]
+fn a_test_does_not_pass_by_a_crash_or_by_forbidding_the_impossible() {
+    let rules = "[rules]
+[unit.u]
+stats.hp = 10
+abilities = ['jab', 'hex']
+[ability.jab]
+reach.range = 1
+effects.hurt = { type = 'damage', amount = 1 }
+[ability.hex]
+extends = 'jab'
+hooks.hit = 'm.crash'";
+    let outcome = |ability: &str, entry: &str| {
+        let test = format!(
+            "ticks = 1
+map = '..'
+unit = [{{ name = 'a', type = 'u', team = 'red', at = [0, 0] }}, {{ name = 'b', type = 'u', team = 'blue', at = [1, 0] }}]
+order = [{{ tick = 1, unit = 'a', use = '{ability}', target = 'b' }}]
+expect = [{{ {entry} }}]"
+        );
+        let home = crate::support::folder(&[
+            ("g/pack.toml", "name = 'g'\nversion = '1.0.0'"),
+            ("g/rules.toml", rules),
+            ("g/scripts/m.lua", "return { crash = function() error('boom') end }"),
+            ("g/tests/t.toml", &test),
+        ]);
+        let output = quarrel(&home, &["test", "g"]);
+        (output.code, output.stdout)
+    };
+    for (ability, entry, complaint) in [
+        ("hex", "event = 'used'", "boom"),
+        ("jab", "event = 'damage', victim = 'b', count = 0", "has a field `victim`"),
+        ("jab", "event = 'damage', ability = 'jabb', count = 0", "no ability is named `jabb`"),
+    ] {
+        let (code, report) = outcome(ability, entry);
+        assert!(code == 1 && report.contains(complaint), "{report}");
+    }
+    assert_eq!(outcome("hex", "event = 'fault'").0, 0);
+    assert_eq!(outcome("jab", "event = 'damage', ability = 'hex', count = 0").0, 0);
+}

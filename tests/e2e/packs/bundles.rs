@@ -438,7 +438,7 @@ fn the_stored_bundle_opens_fits_the_stored_lock_and_is_made_again_to_the_byte() 
     const SECRET: &str = "MC4CAQAwBQYDK2VwBCIEIJ1hsZ3v/VpguoRK9JLsLMREScVpezJpGXA7rAMcrn9g";
     let pem = format!("-----BEGIN PRIVATE KEY----- \n  {SECRET}\n-----END PRIVATE KEY-----\n");
     let (home, samples) = (folder(&[("key", &pem)]), Path::new(ROOT).join("tests/formats"));
-    ["v1.zip", "v1.lock"]
+    ["v1.zip", "v1.lock", "v2.lock"]
         .into_iter()
         .for_each(|it| _ = fs::copy(samples.join(it), home.path().join(it)).unwrap());
     succeeds(&home, &format!("verify v1.zip --trust {SIGNER}"));
@@ -446,5 +446,5 @@ fn the_stored_bundle_opens_fits_the_stored_lock_and_is_made_again_to_the_byte() 
     succeeds(&home, "bundle v1.zip --out again.zip --with-deps --sign key");
     succeeds(&home, "lock v1.zip --out again.lock");
     let read = |name: &str| fs::read(home.path().join(name)).unwrap();
-    assert!(read("again.zip") == read("v1.zip") && read("again.lock") == read("v1.lock"));
+    assert!(read("again.zip") == read("v1.zip") && read("again.lock") == read("v2.lock"));
 }

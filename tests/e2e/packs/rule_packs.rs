@@ -178,7 +178,7 @@ fn a_locked_dependency_that_was_edited_is_refused_by_name() {
 fn a_damaged_or_newer_lock_is_refused_and_no_other_file_is_replaced() {
     let home = with_mods(&[]);
     for (text, message) in [
-        ("format = 2", "has format 2"),
+        ("format = 3", "has format 3"),
         ("format = 1\n[pack.game]\nversion = '1.0.0'", "quarrel.lock:2"),
         ("<<<<<<< HEAD", "quarrel.lock:1"),
     ] {
@@ -209,5 +209,24 @@ fn the_shipped_rule_packs_play_their_games_without_a_warning_or_a_fault() {
         assert!(
             output.events().iter().all(|it| it["event"] != "fault" && it["reason"] != "disabled")
         );
+    }
+}
+
+#[test]
+fn a_lock_of_either_version_refuses_a_map_that_is_added_as_json() {
+    let home = crate::support::folder(&[
+        ("g/pack.toml", "name = 'g'\nversion = '1.0.0'"),
+        ("g/rules.toml", "[rules]"),
+        ("g/scenarios/s.toml", "map = '..'\nticks = 1"),
+    ]);
+    let run = || quarrel(&home, &["run", "g/s", "--locked"]);
+    assert_eq!(quarrel(&home, &["lock", "g"]).code, 0);
+    let lock = std::fs::read_to_string(home.path().join("quarrel.lock")).unwrap();
+    for version in ["format = 1", "format = 2"] {
+        write(home.path().join("quarrel.lock"), &lock.replace("format = 2", version));
+        assert_eq!(run().code, 0);
+        write(home.path().join("g/maps/m.tmj"), "{}");
+        assert!(run().stderr.contains("has changed since it was locked"));
+        std::fs::remove_dir_all(home.path().join("g/maps")).unwrap();
     }
 }

@@ -190,7 +190,7 @@ fn a_disk_that_fills_stops_the_recording_and_not_the_match() {
 fn a_full_disk_is_told_once() {
     let gym = Gym::new();
     let full = quarrel(&gym, &["run", BOUT, "--json", "--record=/dev/full"]);
-    assert_eq!(full.events(), quarrel(&gym, &["run", BOUT, "--json"]).events());
+    assert_eq!((full.code, &full.stdout), (1, &quarrel(&gym, &["run", BOUT, "--json"]).stdout));
     assert_eq!(full.stderr.matches("the recording stopped").count(), 1, "{}", full.stderr);
 }
 

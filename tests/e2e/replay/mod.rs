@@ -1,6 +1,7 @@
 //! Replays and saves.
 
 mod damage;
+mod endings;
 mod old;
 mod packing;
 mod recording;

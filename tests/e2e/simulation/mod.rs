@@ -41,6 +41,14 @@ fn generated_matches_keep_every_invariant() {
     }
 }
 
+/// Each has found a fault.
+#[test]
+fn the_seeds_that_once_failed() {
+    for seed in [251, 408, 430] {
+        assert_eq!(play_seeds(seed..seed + 1).0, [0; 0]);
+    }
+}
+
 #[test]
 fn generated_matches_with_changing_terrain_keep_every_invariant() {
     let seeds = seeds_or(USUAL_SEEDS);

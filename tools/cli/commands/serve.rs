@@ -1,6 +1,6 @@
 //! `quarrel serve` and `quarrel play`.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::net::{IpAddr, Ipv4Addr};
 use std::path::PathBuf;
 
@@ -185,9 +185,12 @@ fn print_addresses(server: &Server, matches: &[(String, Vec<String>)]) -> io::Re
         address.set_ip(Ipv4Addr::LOCALHOST.into());
     }
     let page = |token: &str| format!("http://{address}/#token={token}");
+    // A secret that outlives the server must not be copied into a log.
+    let is_secret = std::env::var_os(ADMIN_TOKEN).is_some() && !io::stdout().is_terminal();
+    let admin = if is_secret { &format!("${ADMIN_TOKEN}") } else { server.admin_token() };
     let mut lines = vec![
         format!("Listening on http://{address}/"),
-        format!("  admin: {}", page(server.admin_token())),
+        format!("  admin: {}", page(admin)),
         format!("  spectator: {}", page(&server.spectator_token())),
     ];
     for (name, seats) in matches {

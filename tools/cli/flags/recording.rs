@@ -83,7 +83,7 @@ impl MatchFiles {
     /// No failure to write stops the match.
     pub fn after_tick(&mut self, game: &mut Match) {
         if let Some((error, replay)) = game.take_recording_error().zip(self.replay.as_ref()) {
-            say(format_args!("warning: {}: {error}", replay.path().display()));
+            say(format_args!("error: {}: {error}", replay.path().display()));
             self.recording_stopped = true;
         }
         if self.save_at == Some(game.tick()) {
@@ -103,10 +103,10 @@ impl MatchFiles {
             return Err(Failure::Reported);
         }
         self.write_save(game);
-        if self.save_failed {
+        if self.save_failed || self.recording_stopped {
             return Err(Failure::Reported);
         }
-        match self.draft.take_if(|_| !self.recording_stopped) {
+        match self.draft.take() {
             Some(draft) => Ok(draft.commit()?),
             None => Ok(()),
         }

@@ -37,7 +37,7 @@ impl Checkpoint {
     fn opening(content: &Content, options: &Options) -> Self {
         let (rules, scenario) = (content.rules().clone(), content.scenario().clone());
         let seed = options.seed.unwrap_or(scenario.seed);
-        let ticks = options.ticks.or(scenario.ticks).unwrap_or(rules.game.ticks);
+        let ticks = options.ticks.unwrap_or(rules.game.length_of(&scenario));
         let world = World::new(rules, scenario, content.limits().clone(), seed, ticks);
         Self { content: content.clone(), world, seed: Some(seed) }
     }
@@ -134,7 +134,7 @@ impl Simulation {
     /// Sets the last tick that may be played.
     pub fn set_length(&mut self, ticks: u32) {
         self.foreseen = None;
-        self.world.progress.set_length(ticks);
+        self.world.set_length(ticks);
     }
 
     /// Sets whether the coming ticks explain their hits and refusals, by the current content.

@@ -74,7 +74,7 @@ pub fn last_tick(game: &Match) -> u32 {
 /// The last tick that may be played, if the host chose that in place of the scenario's.
 pub fn chosen_length(game: &Match) -> Option<u32> {
     let content = game.content();
-    let usual = content.scenario().ticks.unwrap_or(content.rules().game.ticks);
+    let usual = content.rules().game.length_of(content.scenario());
     Some(last_tick(game)).filter(|&length| length != usual)
 }
 

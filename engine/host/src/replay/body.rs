@@ -86,10 +86,12 @@ impl Body {
 
     /// The bytes of a snapshot, if its values are within the limit.
     pub fn into_snapshot(self) -> Result<Vec<u8>, Error> {
-        // Its version, its header and its state.
+        // The version, the header and the state of one world, or of two.
         let mut start = 0;
-        for _ in 0..3 {
-            start = self.measure(start, FREE_SNAPSHOT_ITEMS, false)?.end;
+        for _ in 0..6 {
+            if start < self.bytes.len() {
+                start = self.measure(start, FREE_SNAPSHOT_ITEMS, false)?.end;
+            }
         }
         Ok(self.bytes)
     }

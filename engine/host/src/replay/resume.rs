@@ -96,7 +96,7 @@ impl Replay {
             edited = Some(load(&overlay.over(sources), game.content().limits())?);
         }
         let content = edited.as_ref().unwrap_or(game.content());
-        let usual = content.scenario().ticks.unwrap_or(content.rules().game.ticks);
+        let usual = content.rules().game.length_of(content.scenario());
         let length = how.ticks.or(game.is_over().then_some(usual));
         // Before the reload, since only a match in progress can be carried over.
         if let Some(length) = length {

@@ -25,10 +25,10 @@ pub struct PackInfo {
     /// A BLAKE3 hash, in hex, of the files that are loaded. It is the same as a folder and as a
     /// bundle, wherever it lies, and with any line endings.
     pub hash: String,
-    /// What a lock has that was written before assets and JSON maps were part of a pack. One that
-    /// replaces another's files has none, since these take effect with no change to its text.
+    /// What a lock of format 1 has, which covers no assets and none of Tiled's JSON. A pack has none if
+    /// such a file could change a match while its other text stays the same.
     #[serde(skip)]
-    pub(crate) former_hash: Option<String>,
+    pub(crate) hash_in_format_1: Option<String>,
 }
 
 fn hash<'a>(files: impl Iterator<Item = [&'a str; 2]>) -> String {
@@ -43,6 +43,11 @@ impl PackInfo {
     pub(crate) fn new(pack: &PackSource, manifest: &Manifest) -> Self {
         let texts = || pack.files.iter().map(|(path, text)| [&**path, &**text]);
         let replaces = pack.assets.keys().any(|path| path.starts_with(assets::REPLACES));
+        let is_export = |path: &str| {
+            let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
+            ["txt", "tmx", "tsx", "tx"].iter().any(|end| pack.files.contains_key(&format!("{stem}.{end}")))
+        };
+        let has_own_json = pack.files.keys().any(|path| is_json_map(path) && !is_export(path));
         let fields = &manifest.fields;
         let is_on_disk = pack.folder.is_some() || pack.root != fields.name;
         Self {
@@ -51,7 +56,7 @@ impl PackInfo {
             description: fields.description.clone(),
             path: is_on_disk.then(|| if pack.root.is_empty() { "." } else { &pack.root }.into()),
             hash: hash(texts().chain(assets::hashes(&pack.assets))),
-            former_hash: (!replaces).then(|| hash(texts().filter(|[path, _]| !is_json_map(path)))),
+            hash_in_format_1: (!replaces && !has_own_json).then(|| hash(texts().filter(|[path, _]| !is_json_map(path)))),
         }
     }
 

@@ -14,13 +14,12 @@ use crate::typed::read::Reader;
 use crate::{Diagnostic, Diagnostics, PackInfo};
 
 /// The version of the format.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Lock {
-    #[serde(rename = "format")]
-    _format: u32,
+    format: u32,
     #[serde(default)]
     pack: BTreeMap<String, Locked>,
 }
@@ -56,15 +55,16 @@ pub fn check_lock(path: &Path, packs: &[PackInfo], limits: &Limits) -> Result<()
 
 fn compare(file: u32, packs: &[PackInfo], limits: &Limits, report: &Report) -> Option<()> {
     let tree = parse(file, report, limits)?;
-    if let Some(node) = tree.get("format").filter(|node| node.to_json() != FORMAT) {
+    if let Some(node) = tree.get("format").filter(|it| (1..=FORMAT).all(|known| it.to_json() != known)) {
         let message =
-            format!("this lock has format {}, and this Quarrel reads {FORMAT}", node.to_json());
+            format!("this lock has format {}, and this Quarrel reads up to {FORMAT}", node.to_json());
         report.error(node.span, message, None);
         return None;
     }
     let lock: Lock = Reader::without_names(report).read(&tree)?;
     let help = || Some("if that is meant, run `quarrel lock` again".to_string());
-    for PackInfo { name, version, path, hash, former_hash, .. } in packs {
+    for PackInfo { name, version, path, hash, hash_in_format_1, .. } in packs {
+        let wanted = hash_in_format_1.as_ref().filter(|_| lock.format == 1).unwrap_or(hash);
         let place = path.as_ref().map_or(String::new(), |path| format!(" in `{path}`"));
         let (key, problem) = match lock.pack.get(name) {
             None => {
@@ -76,7 +76,7 @@ fn compare(file: u32, packs: &[PackInfo], limits: &Limits, report: &Report) -> O
             Some(locked) if locked.version != *version => {
                 ("version", format!("is {version}, but is locked at {}", locked.version))
             }
-            Some(locked) if locked.hash != *hash && former_hash.as_ref() != Some(&locked.hash) => {
+            Some(locked) if locked.hash != *wanted => {
                 ("hash", "has changed since it was locked".into())
             }
             Some(_) => continue,

@@ -154,7 +154,7 @@ fn stored_sources_load_after_their_files_are_gone() {
     let mut stored: Sources =
         serde_json::from_str(&serde_json::to_string(&sources).unwrap()).unwrap();
     assert_eq!(stored, sources);
-    assert_eq!(load(&stored, &Limits::default()).unwrap().rules.game.ticks, 7);
+    assert_eq!(load(&stored, &Limits::default()).unwrap().rules.game.ticks, Some(7));
     stored.packs[0].files.clear();
     assert!(load(&stored, &Limits::default()).unwrap_err().to_string().contains("damaged"));
 }

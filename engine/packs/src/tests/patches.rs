@@ -195,7 +195,7 @@ fn only_unrelated_packs_setting_one_field_warn() {
             .load()
     };
     assert_warns(&both(ON_GAME), &["b/a.toml:3:|`a` and `b`|a/a.toml:3"]);
-    assert_eq!(both(ON_GAME).rules.game.ticks, 2);
+    assert_eq!(both(ON_GAME).rules.game.ticks, Some(2));
     assert_warns(&both("depends.a = '1'"), &[]);
 }
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, json};
 
-use super::NamedEvent;
+use super::{EventKind, NamedEvent};
 use super::kinds::DECLARED;
 use super::named_field::NamedField;
 
@@ -28,6 +28,13 @@ pub(super) struct DeclaredField {
 impl DeclaredField {
     pub const fn of<T: NamedField>(name: &'static str, doc: &'static str) -> Self {
         Self { name, doc, is_always_there: T::IS_ALWAYS_THERE, schema: T::schema }
+    }
+}
+
+impl EventKind {
+    /// The keys of the fields that the engine gives it. An event of content's own has no such list.
+    pub fn fields(self) -> Option<impl Iterator<Item = &'static str>> {
+        Some(DECLARED.get(self as usize)?.fields.iter().map(|field| field.name))
     }
 }
 

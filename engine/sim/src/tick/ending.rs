@@ -12,6 +12,8 @@ pub(super) fn conclude(tick: &mut Tick<'_>) {
     let is_spent = tick.budget.resources.is_spent.then_some((EndReason::Limit, None));
     let Some((reason, mut winner)) = is_spent.or_else(|| ending(tick.world)) else { return };
     let mut more = Vec::new();
+    let has_hooks = tick.rules.match_hooks.iter().any(|it| it.0 == SystemHook::Result);
+    let before = (has_hooks && reason == EndReason::Time).then(|| tick.world.clone());
     for &(moment, system, hook) in &tick.rules.match_hooks {
         if moment != SystemHook::Result {
             continue;
@@ -38,6 +40,10 @@ pub(super) fn conclude(tick: &mut Tick<'_>) {
                 }
             }
         }
+    }
+    if let Some(mut before) = before.filter(|before| before.hash() != tick.world.hash()) {
+        super::come_to_rest(&mut before);
+        tick.world.before_result = Some(before.into());
     }
     tick.world.progress.end(MatchResult { winner, timed_out: reason == EndReason::Time });
     let winner = winner.and_then(|team| tick.world.teams.alliance(team)).cloned();

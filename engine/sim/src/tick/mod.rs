@@ -151,6 +151,11 @@ fn with_tick(world: &mut World, host: Host<'_>, work: impl FnOnce(&mut Tick<'_>)
     let events = EventLog::new(host.events, host.subscription, world.hooked, host.recording);
     let budget = Budget::new(world);
     work(&mut Tick { world, rules: &rules, events, scripts: host.scripts, budget });
+    come_to_rest(world);
+}
+
+/// Leaves the world as it must be between two ticks.
+fn come_to_rest(world: &mut World) {
     world.progress.take_verdict();
     crate::terrain::look_again(world);
     world.perception.drop_caches();

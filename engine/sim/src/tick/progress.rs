@@ -50,11 +50,9 @@ impl Progress {
         self.length
     }
 
-    /// Moves the last tick. A match that only ran out of ticks goes on, if it now has more.
-    pub fn set_length(&mut self, length: Ticks) {
-        if self.result.is_none_or(|result| result.timed_out && length > self.tick) {
-            (self.length, self.result) = (length, None);
-        }
+    /// Moves the last tick, and withdraws any result.
+    pub(crate) fn reopen(&mut self, length: Ticks) {
+        (self.length, self.result) = (length, None);
     }
 
     /// Moves the last tick, and leaves a match that is over as it is.

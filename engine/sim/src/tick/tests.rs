@@ -145,7 +145,7 @@ fn a_result_hook_may_name_another_winner_or_none() {
 fn only_a_match_that_ran_out_of_time_goes_on_with_more() {
     for (gone, ended) in [(&[][..], "3, 5"), (&["bo"], "2")] {
         let mut game = losing("last_team", gone).duel().play(3);
-        game.world.progress.set_length(5);
+        game.world.set_length(5);
         game.play(4);
         assert_eq!(game.seen("ended", "tick"), ended);
     }

@@ -38,7 +38,7 @@ pub fn migrate(
     let mut old = world.clone();
     prune(&mut old, &Survivors::new(&world.rules, &rules, renames));
     let mut new = snapshot::restore(&old.snapshot(), rules, scenario, old.limits.clone(), renames)?;
-    let usual_length = |world: &World| world.scenario.ticks.unwrap_or(world.rules.game.ticks);
+    let usual_length = |world: &World| world.rules.game.length_of(&world.scenario);
     // A length that the host chose stays.
     if old.progress.length() == usual_length(&old) {
         new.progress.replace_length(usual_length(&new));

@@ -68,6 +68,9 @@ pub struct World {
     pub(crate) hooked: Subscription,
     /// Where content was written. While it is set, hits and refusals are explained.
     pub(crate) provenance: Option<Arc<dyn Provenance>>,
+    /// Once time has run out: the world before the `result` hooks changed it, if they did. A match
+    /// that is given more ticks goes on from that.
+    pub(crate) before_result: Option<Box<World>>,
     /// Whether work that cannot change the result may be skipped.
     pub(crate) takes_shortcuts: bool,
 }
@@ -77,6 +80,17 @@ impl World {
     #[inline(always)]
     pub fn tick(&self) -> Ticks {
         self.progress.tick()
+    }
+
+    /// Moves the last tick. A match that only ran out of ticks goes on, if it now has more.
+    pub fn set_length(&mut self, length: Ticks) {
+        let goes_on = self.progress.result().is_none_or(|it| it.timed_out && length > self.tick());
+        if !goes_on {
+            return;
+        } else if let Some(before) = self.before_result.take() {
+            *self = *before;
+        }
+        self.progress.reopen(length);
     }
 
     /// Whether there can be anything on the map that a team does not see.

@@ -92,6 +92,7 @@ impl World {
             weighed: Default::default(),
             turns: Default::default(),
             provenance: None,
+            before_result: None,
             takes_shortcuts: true,
             rules,
             scenario,

@@ -32,6 +32,9 @@ struct Header {
     names: BTreeMap<String, Vec<Name>>,
     units: usize,
     teams: usize,
+    /// A snapshot of the world before its `result` hooks follows the state.
+    #[serde(default, skip_serializing_if = "crate::is_default")]
+    has_earlier: bool,
 }
 
 /// The full ids behind each sort of index.
@@ -74,8 +77,10 @@ impl World {
         let (units, teams) = (self.units.count(), self.teams.slots());
         let mut bytes = Vec::new();
         write(&mut bytes, &SNAPSHOT_VERSION);
-        write(&mut bytes, &Header { names: names.collect(), units, teams });
+        let has_earlier = self.before_result.is_some();
+        write(&mut bytes, &Header { names: names.collect(), units, teams, has_earlier });
         write(&mut bytes, &State::of(self));
+        bytes.extend(self.before_result.iter().flat_map(|before| before.snapshot()));
         bytes
     }
 
@@ -106,32 +111,37 @@ pub(super) fn restore(
     limits: Limits,
     renames: &Renames,
 ) -> Result<World, RestoreError> {
-    let state = read(bytes, &rules, &limits, renames)?;
-    let mut world = World::empty(rules, scenario, limits);
-    state.fill(&mut world)?;
+    let mut reader = rmp_serde::Deserializer::from_read_ref(bytes);
+    reader.set_max_depth(deepest(&limits));
+    let mut next = || {
+        let mut world = World::empty(rules.clone(), scenario.clone(), limits.clone());
+        let (header, state) = read(&mut reader, &rules, renames)?;
+        state.fill(&mut world).map(|()| (header, world))
+    };
+    let (header, mut world) = next()?;
+    if header.has_earlier {
+        world.before_result = Some(next()?.1.into());
+    }
     Ok(world)
 }
 
 fn read(
-    bytes: &[u8],
+    reader: &mut rmp_serde::Deserializer<rmp_serde::decode::ReadRefReader<'_, [u8]>>,
     rules: &Rules,
-    limits: &Limits,
     renames: &Renames,
-) -> Result<State<'static>, RestoreError> {
+) -> Result<(Header, State<'static>), RestoreError> {
     let failed = |error| match error {
         rmp_serde::decode::Error::Syntax(message) => RestoreError(message),
         other => RestoreError(format!("the snapshot cannot be read: {other}")),
     };
-    let mut reader = rmp_serde::Deserializer::from_read_ref(bytes);
-    reader.set_max_depth(deepest(limits));
-    let version = u32::deserialize(&mut reader).map_err(failed)?;
+    let version = u32::deserialize(&mut *reader).map_err(failed)?;
     if version != SNAPSHOT_VERSION {
         let message = format!(
             "the snapshot has version {version}, and this Quarrel reads {SNAPSHOT_VERSION}"
         );
         return Err(RestoreError(message));
     }
-    let header = Header::deserialize(&mut reader).map_err(failed)?;
+    let header = Header::deserialize(&mut *reader).map_err(failed)?;
     let mut translation = Translation::default();
     translation.keep::<Unit>(header.units);
     translation.keep::<Team>(header.teams);
@@ -149,11 +159,11 @@ fn read(
         translation
             .renumber(marker, header.names.get(sort).into_iter().flatten().map(find).collect());
     }
-    let state = translation.apply(|| State::deserialize(&mut reader)).map_err(failed)?;
+    let state = translation.apply(|| State::deserialize(reader)).map_err(failed)?;
     if (state.units.len(), state.teams.len()) != (header.units, header.teams) || header.teams == 0 {
         return Err(RestoreError("the snapshot's counts of units and teams are wrong".into()));
     }
-    Ok(state)
+    Ok((header, state))
 }
 
 /// A world like `old` that holds `state`, whose units have the ids that `units` gives them.

@@ -191,10 +191,14 @@ impl Plane {
         let sweep = Sweep { distance: wall.map_or(sweep.distance, |wall| wall.distance), ..*sweep };
         let contact = |&number: &u32| {
             let obstacle = self.obstacle(number, stops)?;
-            let contact = obstacle.contact(&sweep)?;
+            let mut contact = obstacle.contact(&sweep)?;
             let is_of_map = number as usize >= self.sites.len();
-            (!is_of_map || !self.is_seam(&sweep, contact, stops))
-                .then_some((contact, obstacle.rank))
+            if is_of_map && self.is_seam(&sweep, contact, stops) {
+                // It may yet come out on the rectangle's other side.
+                let sides = obstacle.shape.sides_met(&sweep);
+                contact = Contact::first(sides.filter(|&it| !self.is_seam(&sweep, it, stops)))?;
+            }
+            Some((contact, obstacle.rank))
         };
         self.index.first(&sweep, 0.0, contact).map(|(contact, _)| contact).or(wall)
     }

@@ -132,11 +132,17 @@ impl Shape {
             }
             Self::Circle { centre, radius } => sweep.meets_circle(*centre, *radius),
             Self::Polygon(corners) => {
-                let sides = edges(corners).filter_map(|(a, b)| sweep.meets_edge(a, b));
+                let sides = self.sides_met(sweep);
                 let tips = corners.iter().filter(|_| sweep.radius > 0.0);
                 Contact::first(sides.chain(tips.filter_map(|&tip| sweep.meets_circle(tip, 0.0))))
             }
         }
+    }
+
+    /// Where a sweep meets each of its straight sides.
+    pub(super) fn sides_met(&self, sweep: &Sweep) -> impl Iterator<Item = Contact> {
+        let corners = if let Self::Polygon(corners) = self { &corners[..] } else { &[] };
+        edges(corners).filter_map(|(a, b)| sweep.meets_edge(a, b))
     }
 
     /// Its part that is nearest to a place, which is that place if it is inside.

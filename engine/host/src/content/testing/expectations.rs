@@ -7,6 +7,7 @@ use quarrel_rules::{Data, Origin, slip_for};
 use quarrel_sim::events::NamedData;
 use serde_json::Value;
 
+use super::impossible;
 use super::pattern::{describe, differences, matches};
 use crate::{Content, Error, Event, Match, Options};
 
@@ -48,6 +49,8 @@ struct Expectation<'a> {
     /// The share of matches that must meet it, unless all must.
     rate: Option<&'a Value>,
     met: u32,
+    /// Why no event could ever be like it, if none could.
+    impossible: Option<String>,
     /// The first match that failed it, and the first that met it.
     examples: [Option<Unmet>; 2],
 }
@@ -76,9 +79,11 @@ pub fn run_while(content: &Content, go_on: impl Fn() -> bool) -> Result<Option<V
     let scenario = content.scenario();
     let entries = scenario.expectations.iter().zip(&scenario.expectation_origins);
     let mut all: Vec<_> = entries
-        .map(|(wanted, origin)| Expectation::new(wanted, origin, scenario.seeds.is_some()))
+        .map(|(wanted, origin)| Expectation::new(wanted, origin, content))
         .collect();
     let seeds = scenario.seeds.unwrap_or(1);
+    let expects_faults = all.iter().any(|it| it.fields.get("event").is_some_and(|it| it == "fault"));
+    let mut crash = None;
     for seed in (scenario.seed..).take(seeds as usize) {
         let mut game = Match::new(content, Options::default().with_seed(seed))?;
         let mut played = Played { seed, ..Played::default() };
@@ -93,11 +98,27 @@ pub fn run_while(content: &Content, go_on: impl Fn() -> bool) -> Result<Option<V
             }
         }
         all.iter_mut().zip(tallies).for_each(|(it, tally)| it.judge(tally, &played));
+        crash = crash.or_else(|| played.crash(content).filter(|_| !expects_faults));
     }
-    Ok(Some(all.into_iter().filter_map(|it| it.verdict(scenario.seeds)).collect()))
+    let unmet = Vec::from_iter(all.into_iter().filter_map(|it| it.verdict(scenario.seeds)));
+    // An entry that is not met shows the faults already.
+    Ok(Some(if unmet.is_empty() { crash.into_iter().collect() } else { unmet }))
 }
 
 impl Played {
+    /// The failure of a test in which a script has failed.
+    fn crash(&self, content: &Content) -> Option<Unmet> {
+        let source = content.sources().scenario.as_ref().filter(|_| !self.faults.is_empty())?;
+        Some(Unmet {
+            file: source.file.clone(),
+            line: 1,
+            message: "the match had a fault, and no entry has `event = \"fault\"`".into(),
+            seed: self.seed,
+            nearest: self.faults.clone(),
+            report: self.faults.iter().map(ToString::to_string).collect(),
+        })
+    }
+
     fn note(&mut self, event: Event) {
         if self.kinds.len() < KINDS && !self.kinds.contains(event.name()) {
             self.kinds.insert(event.name().into());
@@ -110,11 +131,13 @@ impl Played {
 
 impl<'a> Expectation<'a> {
     /// Without `seeds`, `rate` is a field like any other.
-    fn new(wanted: &'a Data, origin: &'a Origin, has_seeds: bool) -> Self {
+    fn new(wanted: &'a Data, origin: &'a Origin, content: &Content) -> Self {
+        let has_seeds = content.scenario().seeds.is_some();
         let (count, rate) = (wanted.get("count"), wanted.get("rate").filter(|_| has_seeds));
         let is_field = |key: &str| key != "count" && (key != "rate" || rate.is_none());
         let fields = wanted.clone().into_iter().filter(|(key, _)| is_field(key)).collect();
-        Self { origin, fields, count, rate, met: 0, examples: [None, None] }
+        let impossible = impossible::reason(&fields, content);
+        Self { origin, fields, count, rate, met: 0, impossible, examples: [None, None] }
     }
 
     fn count(&self, event: &Event, tally: &mut Tally) {
@@ -137,14 +160,18 @@ impl<'a> Expectation<'a> {
     fn judge(&mut self, tally: Tally, played: &Played) {
         let matched = tally.matched;
         let is_met = self.count.map_or(matched > 0, |count| matches(count, &matched.into()))
-            && self.misspelt_field(&tally).is_none();
+            && self.mistake(&tally).is_none();
         self.met += u32::from(is_met);
         if self.examples[usize::from(is_met)].is_none() && (!is_met || self.rate.is_some()) {
             self.examples[usize::from(is_met)] = Some(self.example(tally, played));
         }
     }
 
-    /// A field that is misspelt, and would therefore let `count = 0` be met whatever happened.
+    /// What would let `count = 0` be met whatever happened.
+    fn mistake(&self, tally: &Tally) -> Option<String> {
+        self.misspelt_field(tally).or(self.impossible.clone().filter(|_| tally.matched == 0))
+    }
+
     fn misspelt_field(&self, tally: &Tally) -> Option<String> {
         let is_suspect = !tally.fields_exist && self.fields.contains_key("event");
         let (_, event) = tally.nearest.first().filter(|_| is_suspect)?;
@@ -160,7 +187,7 @@ impl<'a> Expectation<'a> {
     fn example(&self, tally: Tally, played: &Played) -> Unmet {
         let fields: Value = self.fields.clone().into_iter().collect();
         let message = match (self.count.map(describe), tally.matched) {
-            _ if let Some(misspelt_field) = self.misspelt_field(&tally) => misspelt_field,
+            _ if let Some(mistake) = self.mistake(&tally) => mistake,
             (None, 0) => format!("no event has {fields}"),
             (None, matched) => format!("events with {fields}: {matched}"),
             (Some(count), n) => format!("events with {fields}: {n}, where {count} were expected"),

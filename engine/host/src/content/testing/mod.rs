@@ -1,6 +1,7 @@
 //! Finding a pack's tests, and playing one against its expectations.
 
 mod expectations;
+mod impossible;
 mod pattern;
 
 use quarrel_packs::Request;

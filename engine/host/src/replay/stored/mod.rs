@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use quarrel_packs::{Assets, PackSource, PlayerSource, ScenarioSource, Setting, Sources};
+use quarrel_packs::{Assets, PackSource, PlayerSource, ScenarioSource, Setting, Sources, path_text};
 use serde::de::{IgnoredAny, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
@@ -135,7 +135,7 @@ struct Scenario {
 pub type TextNumbers = HashMap<blake3::Hash, usize>;
 
 impl StoredSources {
-    /// Folders are kept only as diagnostics show them, so a shared file tells no more than those.
+    /// Folders are kept as diagnostics show them, less the way to the user's home.
     pub fn of(sources: &Sources, written: &mut TextNumbers) -> Self {
         let mut texts = Vec::new();
         let mut number = |text: &Arc<str>| {
@@ -147,7 +147,7 @@ impl StoredSources {
         };
         let packs = sources.packs.iter().map(|pack| Pack {
             name: pack.name.clone(),
-            root: pack.root.clone(),
+            root: without_home(&pack.root),
             on_disk: pack.folder.is_some(),
             requested: pack.requested,
             assets: pack.assets.clone(),
@@ -157,12 +157,12 @@ impl StoredSources {
         let scenario = sources.scenario.as_ref().map(|scenario| Scenario {
             pack: scenario.pack.clone(),
             path: scenario.path.clone(),
-            file: scenario.file.clone(),
+            file: without_home(&scenario.file),
             text: number(&scenario.text),
         });
         let players = sources.players.iter().map(|player| Player {
             side: player.side.clone(),
-            name: player.name.clone(),
+            name: without_home(&player.name),
             files: player.files.iter().map(|(path, text)| (path.clone(), number(text))).collect(),
         });
         let players = players.collect();
@@ -214,8 +214,18 @@ impl StoredSources {
     }
 }
 
-/// Where a path that diagnostics showed leads from the working folder.
+/// A shown path with `~` for the user's home, whose name a shared file should not give away.
+fn without_home(shown: &str) -> String {
+    let home = std::env::home_dir().and_then(|home| home.canonicalize().ok());
+    let within = home.and_then(|home| shown.strip_prefix(&(path_text(&home) + "/")));
+    within.map_or_else(|| shown.into(), |within| format!("~/{within}"))
+}
+
+/// Where a stored path leads from the working folder.
 fn located(shown: &str) -> PathBuf {
-    let path = Path::new(".").join(shown);
+    let path = match shown.strip_prefix("~/").zip(std::env::home_dir()) {
+        Some((within, home)) => home.join(within),
+        None => Path::new(".").join(shown),
+    };
     path.canonicalize().unwrap_or(path)
 }

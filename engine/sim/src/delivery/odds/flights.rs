@@ -86,7 +86,8 @@ impl Seer<'_> {
                 self.effects(&ability.effects, Moments::at(sent), None, victim)
             }
             Delivery::Area(def) => {
-                self.note_inexact(!def.hooks.is_empty());
+                // How often it strikes depends on whether its victim stays.
+                self.note_inexact(!def.hooks.is_empty() || def.lingers());
                 let radius =
                     self.adjusted(Adjusted::Radius, ability, sent, self.usual(&def.radius, sent)?)?;
                 let mut centred = sent.clone();
