@@ -84,6 +84,14 @@ end
 ---@param ctx Context
 function zone.close_in(ctx)
   local data, now = ctx.data, ctx.tick
+  -- Until the first shrink is announced, nobody can be outside, and there is nothing new to publish.
+  local first, map = data.shrinks[1], ctx.map
+  local is_whole = not first or now < first.tick - data.notice
+  local whole = is_whole and map.width .. " " .. map.height .. " " .. data.radius or nil
+  if whole and ctx.state.whole == whole then
+    return
+  end
+  ctx.state.whole = whole
   local safe, coming = at_end_of(ctx, now)
   local before = safe.tick == now and at_end_of(ctx, now - 1) or safe
   local earlier, outside = ctx.state.ticks_outside or {}, {}

@@ -72,6 +72,11 @@ impl Vm {
         Ok(Self { linked, answers, named, players, brain_options, runtime })
     }
 
+    /// Runs `calls` with the VM's lock taken once, which spares each call that much.
+    pub fn hold<R>(&mut self, calls: impl FnOnce(&mut Self) -> R) -> R {
+        self.runtime.sandbox.lua().clone().exec_raw_lua(|_| calls(self))
+    }
+
     /// Loads every player's program once, and reports the errors of them all.
     pub fn check_programs(&self) -> Result<(), Vec<ScriptError>> {
         let Runtime { compiled, limits, .. } = &self.runtime;

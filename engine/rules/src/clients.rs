@@ -25,7 +25,7 @@ pub struct Dialect {
 /// A part of a unit that a saved character keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-pub enum Kept {
+pub enum SavedPart {
     /// What it carries, and what it has equipped.
     Items,
     /// Its style.

@@ -65,7 +65,7 @@ pub struct Game {
     /// Messages of the pack's own, for players on a server.
     pub dialect: Option<crate::Dialect>,
     /// What a server keeps of a player's units between matches, besides the stats that are `saved`.
-    pub saves: Vec<crate::Kept>,
+    pub saves: Vec<crate::SavedPart>,
     /// The sound for each kind of event, if no definition that the event involves has one.
     pub sounds: crate::Sounds,
     /// Anything that scripts need.

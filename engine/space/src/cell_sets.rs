@@ -91,9 +91,9 @@ impl CellSets {
         if min.x > max.x || min.y > max.y {
             return false;
         }
-        // It starts at the lowest level on which the box spans only a few words.
+        // It starts at the lowest level on which the box most likely lies within one word.
         let side = (max.x - min.x).max(max.y - min.y) as u32;
-        let level = ((side / 3).max(1).ilog2() / SHIFT).min(self.levels.len() as u32 - 1);
+        let level = ((side * 3 / 2).max(1).ilog2() / SHIFT).min(self.levels.len() as u32 - 1);
         let shift = SHIFT * (level + 1);
         for y in min.y >> shift..(max.y >> shift) + 1 {
             for x in min.x >> shift..(max.x >> shift) + 1 {
@@ -107,6 +107,7 @@ impl CellSets {
         false
     }
 
+    #[inline(always)]
     fn any_in(
         &self,
         level: u32,
@@ -116,13 +117,20 @@ impl CellSets {
         sets: SetMask,
         accept: &mut impl FnMut(Point) -> bool,
     ) -> bool {
-        let [min, max] = corners.map(|corner| {
-            let along = |cell: i32, node: i32| ((cell >> (SHIFT * level)) - node * 8).clamp(0, 7);
-            Point::new(along(corner.x, node.x), along(corner.y, node.y))
-        });
-        let rows = u64::MAX << (8 * min.y) & u64::MAX >> (8 * (7 - max.y));
-        let columns = u64::from(u8::MAX << min.x & u8::MAX >> (7 - max.x)) * (u64::MAX / 0xff);
-        bits(word & rows & columns).map(|bit| child(node, bit)).any(|child| match level {
+        let members = word & within(level, node, corners);
+        members != 0 && self.any_of(level, node, members, corners, sets, accept)
+    }
+
+    fn any_of(
+        &self,
+        level: u32,
+        node: Point,
+        members: u64,
+        corners: [Point; 2],
+        sets: SetMask,
+        accept: &mut impl FnMut(Point) -> bool,
+    ) -> bool {
+        bits(members).map(|bit| child(node, bit)).any(|child| match level {
             0 => accept(child),
             _ => {
                 let word = self.word(level - 1, child, sets);
@@ -201,6 +209,16 @@ impl CellSets {
         let wanted = u64::from(sets) & ((1 << self.sets) - 1);
         bits(wanted).fold(0, |word, set| word | level.words[first + set as usize])
     }
+}
+
+/// The bits of a node that lie between two corners.
+#[inline(always)]
+fn within(level: u32, node: Point, [min, max]: [Point; 2]) -> u64 {
+    let along = |cell: i32, node: i32| ((cell >> (SHIFT * level)) - node * 8).clamp(0, 7);
+    let (left, right) = (along(min.x, node.x), along(max.x, node.x));
+    let rows =
+        u64::MAX << (8 * along(min.y, node.y)) & u64::MAX >> (8 * (7 - along(max.y, node.y)));
+    rows & (u64::from(u8::MAX << left & u8::MAX >> (7 - right)) * (u64::MAX / 0xff))
 }
 
 #[inline(always)]

@@ -178,6 +178,9 @@ fn a_lock_from_before_assets_still_fits_but_lets_in_no_replacement() {
     let home = skin("stats.hp = 5", &[]);
     succeeds(&home, "lock skin");
     put(&home, "skin/screenshot.png", &png());
+    fails(&home, "check skin --locked", &["has changed since it was locked"]);
+    let lock = std::fs::read_to_string(home.path().join("quarrel.lock")).unwrap();
+    put(&home, "quarrel.lock", lock.replace("format = 2", "format = 1").as_bytes());
     succeeds(&home, "check skin --locked");
     put(&home, "skin/replaces/game/a.png", &png());
     fails(&home, "check skin --locked", &["has changed since it was locked"]);

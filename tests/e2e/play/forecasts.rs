@@ -46,6 +46,12 @@ accuracy = 0.7
 delivery = { type = "area", radius = 8, arc = 30, falloff = 0 }
 effects.hurt = { type = "damage", amount = 19 }
 
+[ability.bonfire]
+innate = true
+reach.range = 9
+delivery = { type = "area", radius = 1, duration = 5, interval = 1 }
+effects.hurt = { type = "damage", amount = 4 }
+
 [ability.probe]
 innate = true
 reach.range = 9
@@ -237,4 +243,10 @@ fn views_and_accounts_leave_out_what_is_hidden_and_why_explains_a_miss() {
     let bay = &game.view().units[1];
     assert_eq!(bay.statuses, ["burning"]);
     assert!(bay.stats.keys().eq(["hp"]) && bay.cooldowns.keys().eq(["wild"]));
+}
+
+#[test]
+fn the_forecast_of_an_area_that_lingers_is_not_exact() {
+    let mut game = Match::new(&content("", ""), Options::default()).unwrap();
+    assert!(!game.forecast(&at_bay("bonfire"), None, None).unwrap().unwrap().exact);
 }

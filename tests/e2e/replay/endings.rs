@@ -11,14 +11,18 @@ unit = [
   { name = 'b', type = 'u', team = 'blue', at = [2, 0] },
 ]";
 /// Its `result` hook takes 3 of a's 10 hp.
-const TOLL: &str = "[rules]\nticks = 10\n[unit.u]\nstats.hp = 10\n[system.s]\nhooks.result = 'm.toll'";
+const TOLL: &str =
+    "[rules]\nticks = 10\n[unit.u]\nstats.hp = 10\n[system.s]\nhooks.result = 'm.toll'";
 
 fn game(rules: &str) -> TempDir {
     folder(&[
         ("g/pack.toml", "name = 'g'\nversion = '1.0.0'"),
         ("g/rules.toml", rules),
         ("g/scenarios/s.toml", FIELD),
-        ("g/scripts/m.lua", "return { toll = function(ctx) ctx:damage(ctx:unit_named('a'), 3) end }"),
+        (
+            "g/scripts/m.lua",
+            "return { toll = function(ctx) ctx:damage(ctx:unit_named('a'), 3) end }",
+        ),
     ])
 }
 
@@ -58,8 +62,8 @@ fn a_replay_does_not_name_its_makers_home_and_still_finds_its_packs() {
     let scenario = home.path().join("g/scenarios/s.toml");
     let recorded = run(&["run", scenario.to_str().unwrap(), "--ticks=5", "--record=r"]).unwrap();
     assert!(recorded.status.success());
-    let replay = quarrel_host::Replay::open(elsewhere.path().join("r")).unwrap();
-    let packs = replay.seek(0).unwrap().content().packs();
-    assert_eq!(packs[0].path.as_deref(), Some("~/g"));
+    let chunks = super::support::chunks(&std::fs::read(elsewhere.path().join("r")).unwrap());
+    let stored = String::from_iter(chunks.iter().map(|it| String::from_utf8_lossy(&it.body)));
+    assert!(stored.contains("~/g") && !stored.contains(home.path().to_str().unwrap()));
     assert!(run(&["resume", "r", "--current"]).unwrap().status.success());
 }

@@ -84,7 +84,10 @@ impl Server {
         let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
         let first = lines.next().unwrap_or_else(|| panic!("{:?}", std::fs::read_to_string(&log)));
         let address = first.strip_prefix("Listening on http://").unwrap().replace('/', "");
-        assert!(lines.next().unwrap().ends_with("#token=$QUARREL_ADMIN_TOKEN"), "a secret is printed");
+        assert!(
+            lines.next().unwrap().ends_with("#token=$QUARREL_ADMIN_TOKEN"),
+            "a secret is printed"
+        );
         let spectator = lines.next().unwrap().split_once("#token=").unwrap().1.to_owned();
         Self { child, address, spectator, log }
     }

@@ -14,10 +14,15 @@ use rand_pcg::Pcg64;
 use toml::{Table, Value};
 
 static RULES: LazyLock<Table> = LazyLock::new(|| {
-    [include_str!("grammar.toml"), include_str!("ground.toml"), include_str!("arms.toml")]
-        .concat()
-        .parse()
-        .unwrap()
+    [
+        include_str!("grammar.toml"),
+        include_str!("ground.toml"),
+        include_str!("arms.toml"),
+        include_str!("army.toml"),
+    ]
+    .concat()
+    .parse()
+    .unwrap()
 });
 
 pub struct Dice {

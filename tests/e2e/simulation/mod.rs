@@ -63,6 +63,13 @@ fn generated_matches_with_boxes_keep_every_invariant() {
     assert!(failed.is_empty(), "these seeds failed: {failed:?}");
 }
 
+#[test]
+fn generated_matches_of_armies_keep_every_invariant() {
+    let (failed, tally) = play_flavoured(seeds_or(0..16), Some("army"));
+    println!("{tally:?}");
+    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+}
+
 fn seeds_or(usual: Range<u64>) -> Range<u64> {
     std::env::var("QUARREL_SEEDS").map_or(usual, |range| {
         let (first, end) = range.split_once("..").expect("QUARREL_SEEDS is like 0..1000");
@@ -133,8 +140,10 @@ impl Run<'_> {
         if self.flavour.is_some() {
             referee.allow_detection(2.0);
         }
-        if self.flavour == Some("shapes") {
-            referee.allow_boxes();
+        match self.flavour {
+            Some("shapes") => referee.allow_bulk(1.5),
+            Some("army") => referee.allow_bulk(3.0),
+            _ => {}
         }
         let (mut events, mut hashes) = (Vec::new(), vec![game.hash()]);
         // Once there is one, it hears no events and is given the same inputs.

@@ -21,8 +21,8 @@ pub struct Referee {
     found: BTreeSet<String>,
     /// How far a unit may perceive, whatever its sight.
     detection: f64,
-    /// Whether lines may end on the edges of boxes, which are at most a metre wide.
-    has_boxes: bool,
+    /// How much shorter a line may be for ending on the edges of boxes or footprints, if there are any.
+    bulk: Option<f64>,
 }
 
 impl Referee {
@@ -33,7 +33,7 @@ impl Referee {
             dead: BTreeSet::new(),
             found: BTreeSet::new(),
             detection: 0.0,
-            has_boxes: false,
+            bulk: None,
         }
     }
 
@@ -41,8 +41,8 @@ impl Referee {
         self.detection = within;
     }
 
-    pub fn allow_boxes(&mut self) {
-        self.has_boxes = true;
+    pub fn allow_bulk(&mut self, margin: f64) {
+        self.bulk = Some(margin);
     }
 
     pub fn note_reload(&mut self, game: &Match, metric: &str) {
@@ -91,6 +91,7 @@ impl Referee {
                 let radius = kind["body"]["radius"].as_f64().unwrap_or(0.5);
                 for (other, more) in &solid {
                     let apart = match (unit.size, other.size) {
+                        _ if ground.space == "square" => !share_a_cell([unit, other]),
                         (None, None) => ground.distance(unit.at, other.at) >= radius + more - SLACK,
                         _ => are_apart([(unit, radius), (other, *more)]),
                     };
@@ -122,8 +123,8 @@ impl Referee {
 
     fn may_see(&self, team: &str, eyes: &[(At, f64)], name: &str, at: At) -> bool {
         let sees = |&(from, sight): &(At, f64)| {
-            if self.has_boxes {
-                return self.ground.distance(from, at) <= sight.max(self.detection) + 1.5;
+            if let Some(margin) = self.bulk {
+                return self.ground.distance(from, at) <= sight.max(self.detection) + margin;
             }
             self.ground.distance(from, at) <= sight.max(self.detection) + SLACK
                 // A reload may build a wall over the dead, and a wall can be seen.
@@ -167,4 +168,13 @@ fn are_apart(bodies: [(&UnitView, f64); 2]) -> bool {
     });
     let radius: f64 = bodies.iter().filter(|(it, _)| it.size.is_none()).map(|it| it.1).sum();
     x.max(y) >= -SLACK && x.max(0.0).hypot(y.max(0.0)) >= radius - SLACK
+}
+
+fn share_a_cell(units: [&UnitView; 2]) -> bool {
+    (0..2).all(|axis| {
+        let [a, b] = units.map(|it| {
+            it.at[axis]..it.at[axis] + it.footprint.map_or(1.0, |size| size[axis].into())
+        });
+        a.start < b.end && b.start < a.end
+    })
 }

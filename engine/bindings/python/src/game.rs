@@ -234,7 +234,7 @@ impl Match {
     }
 
     fn ids<'py>(&self, py: Python<'py>, team: Option<&str>) -> Result<Bound<'py, PyArray1<i32>>> {
-        let indices = internal::living_indices(self.lock(py)?.game(), team)?;
+        let indices = self.lock(py)?.controller.living_indices(team)?;
         Ok(PyArray1::from_slice(py, &indices))
     }
 

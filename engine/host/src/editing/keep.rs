@@ -20,7 +20,7 @@ use crate::{Content, Error};
 /// Where a mod's new patches go, unless they must come later.
 const PATCHES: &str = "patches.toml";
 
-pub struct Kept {
+pub struct WrittenChanges {
     /// They have not been written yet.
     pub files: Vec<FileChange>,
     /// Each value's new place, as `FILE:LINE`.
@@ -43,7 +43,7 @@ pub fn keep(
     own: &[OwnPack],
     tunings: &[Tuning],
     chosen: impl Fn(&Tuning) -> bool,
-) -> Result<Kept, Error> {
+) -> Result<WrittenChanges, Error> {
     let load = |sources: &Sources, tunings: &[Tuning]| {
         let mut sources = sources.clone();
         sources.set(&Vec::from_iter(settings_of(tunings).map(|(path, it)| Setting::new(path, it))));
@@ -92,7 +92,7 @@ pub fn keep(
             tuning.was = loaded_value(&now, &tuning.path);
         }
     }
-    Ok(Kept { files: files.into_values().collect(), places, rest })
+    Ok(WrittenChanges { files: files.into_values().collect(), places, rest })
 }
 
 /// Refuses to write over a value that somebody has edited since it was tuned.

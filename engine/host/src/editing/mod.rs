@@ -17,7 +17,7 @@ mod tuning;
 
 pub use self::board::{Board, BoardEdit};
 pub use self::files::{FileChange, write_all};
-pub use self::keep::{Kept, keep};
+pub use self::keep::{WrittenChanges, keep};
 pub use self::numbers::{Number, numbers};
 pub use self::own::{OwnPack, own_packs};
 pub use self::scenario_file::{NewFile, scenario_file};

@@ -7,7 +7,7 @@ use quarrel_sim::tick::{self, Host};
 use std::sync::Arc;
 
 use quarrel_lua::{PlainLocale, Vm};
-use quarrel_sim::{Batch, Provenance, Subscription, World};
+use quarrel_sim::{Batch, Provenance, Scripts, Subscription, World};
 
 use super::migration::{Migrated, migrate};
 use crate::replay::{ScriptCalls, ScriptRecorder};
@@ -127,7 +127,7 @@ impl Simulation {
     /// Lends out the world with its hooks, for a question between two ticks.
     pub fn inquire<R>(&mut self, ask: impl FnOnce(&World, &dyn CheckHooks) -> R) -> R {
         let _locale = PlainLocale::enter();
-        quarrel_sim::Scripts::begin_round(&mut self.vm);
+        self.vm.begin_round();
         ask(&self.world, &Inquiry::new(&mut self.vm, self.world.limits.script_steps))
     }
 
@@ -154,21 +154,19 @@ impl Simulation {
     ) -> ScriptCalls {
         let _locale = PlainLocale::enter();
         self.foreseen = None;
-        let Some(recorded) = recorded else {
-            tick::play(
-                &mut self.world,
-                orders,
-                Host::new(&mut self.vm, wanted, events).recording_to(packer),
-            );
-            return ScriptCalls::default();
+        let play = |scripts: &mut dyn Scripts| {
+            let host = Host::new(scripts, wanted, events).recording_to(packer);
+            tick::play(&mut self.world, orders, host);
         };
-        let mut scripts = ScriptRecorder::new(&mut self.vm, recorded);
-        tick::play(
-            &mut self.world,
-            orders,
-            Host::new(&mut scripts, wanted, events).recording_to(packer),
-        );
-        scripts.finish()
+        self.vm.hold(|vm| {
+            let Some(recorded) = recorded else {
+                play(vm);
+                return ScriptCalls::default();
+            };
+            let mut scripts = ScriptRecorder::new(vm, recorded);
+            play(&mut scripts);
+            scripts.finish()
+        })
     }
 
     /// Carries the world over to other content, and returns the events of the `migrate` hooks. On

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use quarrel_rules::{Kind, UnitType};
 use quarrel_sim::{UnitId, World};
 
+use super::census::Census;
 use super::facts::unit_of;
 use super::menus::{ListedAction, Menus};
 use super::neighbours::{self, Targets};
@@ -25,6 +26,7 @@ const NONE: u32 = u32::MAX;
 pub struct Controller {
     game: Match,
     menus: Option<Arc<Menus>>,
+    census: Census,
     /// By unit: the code of its first plain action.
     chosen: Vec<u32>,
     chosen_count: usize,
@@ -38,8 +40,8 @@ pub struct Controller {
 
 impl Controller {
     pub fn new(game: Match) -> Self {
-        let (chosen, more, checked, batch, picture) = Default::default();
-        Self { game, menus: None, chosen, chosen_count: 0, more, checked, batch, picture }
+        let (census, chosen, more, checked, batch, picture) = Default::default();
+        Self { game, menus: None, census, chosen, chosen_count: 0, more, checked, batch, picture }
     }
 
     pub fn game(&self) -> &Match {
@@ -49,6 +51,7 @@ impl Controller {
     /// The match, with the chosen actions among its orders.
     pub fn game_mut(&mut self) -> &mut Match {
         self.hand_over();
+        self.census.forget();
         &mut self.game
     }
 
@@ -62,6 +65,17 @@ impl Controller {
     /// Goes back to before the first tick. The match keeps its VM and its subscription.
     pub fn restart(&mut self, options: &Options) {
         self.game_mut().restart(options);
+    }
+
+    /// The indices of a team's living units, or of all, in the order that they entered.
+    pub fn living_indices(&mut self, team: Option<&str>) -> Result<Vec<i32>, Error> {
+        let (world, team) = (self.game.world(), team.map(|it| self.game.team(it)).transpose()?);
+        if i32::try_from(world.units.entered()).is_err() {
+            return Err(Error::Unknown(
+                "too many units have entered the match to number them".into(),
+            ));
+        }
+        Ok(self.census.of(world).indices(team))
     }
 
     /// What a type of unit can be ordered to do, by number.
@@ -81,6 +95,7 @@ impl Controller {
         }
         let (menus, world) = (self.menus(), self.game.world());
         let (count, are_ids) = (world.units.count(), world.units.forgotten() == 0);
+        let census = self.census.of(world);
         self.checked.clear();
         self.checked.reserve(indices.len());
         for (&index, &number) in indices.iter().zip(numbers) {
@@ -88,10 +103,10 @@ impl Controller {
                 place if are_ids && place < count => Some(UnitId::new(place)),
                 _ => unit_of(world, index)?,
             };
-            let Some(id) = id.filter(|&id| world[id].alive) else {
+            let Some((id, kind)) = id.and_then(|id| Some((id, census.kind(id)?))) else {
                 return Err(off_the_map(index));
             };
-            let (first, listed) = menus.spans[world[id].kind.index()];
+            let (first, listed) = menus.spans[kind.index()];
             if (number as u32) < listed {
                 self.checked.push((id, first + number as u32));
             } else if number != WAIT {

@@ -3,21 +3,7 @@
 use quarrel_rules::{EffectKind, Kind, Stat};
 use quarrel_sim::{UnitId, World, turns};
 
-use super::members;
 use crate::{Content, Error, Match, Order};
-
-/// The indices of a team's living units, or of all, in the order that they entered.
-pub fn living_indices(game: &Match, team: Option<&str>) -> Result<Vec<i32>, Error> {
-    let world = game.world();
-    if i32::try_from(world.units.entered()).is_err() {
-        return Err(Error::Unknown("too many units have entered the match to number them".into()));
-    }
-    Ok(match team.map(|name| game.team(name)).transpose()? {
-        None => game.living().map(|index| index as i32).collect(),
-        Some(team) if world.units.forgotten() == 0 => members(world, team, |id| id.index() as i32),
-        Some(team) => members(world, team, |id| world.units.entry(id) as i32),
-    })
-}
 
 /// The unit of an index, unless the match has forgotten it.
 pub(super) fn unit_of(world: &World, index: i32) -> Result<Option<UnitId>, Error> {

@@ -3,6 +3,7 @@
 //! Whatever is filled in for a team follows from what that team knows, and has a row for each of its
 //! [`Squad`].
 
+mod census;
 mod channels;
 mod controller;
 mod facts;
@@ -30,7 +31,7 @@ pub struct Squad {
 impl Squad {
     pub fn of(game: &Match, team: &str) -> Result<Self, Error> {
         let team = game.team(team)?;
-        Ok(Self { team, units: members(game.world(), team, |id| id) })
+        Ok(Self { team, units: members(game.world(), team) })
     }
 
     /// How many units it has.
@@ -39,15 +40,6 @@ impl Squad {
     }
 }
 
-/// Something of each unit of a team. In a crowd teams alternate at random, so this does not branch on them.
-#[inline]
-fn members<T: Copy + Default>(world: &World, team: TeamId, of: impl Fn(UnitId) -> T) -> Vec<T> {
-    let living = world.units.listed_living();
-    let (mut found, mut count) = (vec![T::default(); living.len()], 0);
-    for &id in living {
-        found[count] = of(id);
-        count += usize::from(world[id].team == team);
-    }
-    found.truncate(count);
-    found
+fn members(world: &World, team: TeamId) -> Vec<UnitId> {
+    Vec::from_iter(world.units.listed_living().iter().copied().filter(|&id| world[id].team == team))
 }

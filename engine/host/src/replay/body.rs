@@ -123,12 +123,12 @@ struct Extent {
 }
 
 /// Counts the values that a resumed match keeps from the rest of its file.
-pub struct Kept {
+pub struct ValueCount {
     /// `None` for a trusted file.
     left: Option<u64>,
 }
 
-impl Kept {
+impl ValueCount {
     pub fn from(file: &ChunkFile) -> Self {
         Self { left: (!file.is_trusted).then(|| FREE_VALUES + VALUES_PER_BYTE * file.length()) }
     }

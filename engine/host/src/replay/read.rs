@@ -152,7 +152,8 @@ impl Replay {
         let (content, bytes) = (self.content(*set)?, self.file.body(head)?.into_snapshot()?);
         let simulation = Simulation::restore(&content, &bytes, self.index.header.seed)?;
         // If its length is cut to a tick that has passed, a match ends with a step that plays no tick.
-        let has_ended_at_once = simulation.is_over() && simulation.world().tick() == head.tick.wrapping_sub(1);
+        let has_ended_at_once =
+            simulation.is_over() && simulation.world().tick() == head.tick.wrapping_sub(1);
         if simulation.world().tick() != head.tick && !has_ended_at_once {
             return Err(head.damaged("it holds another tick"));
         }

@@ -24,7 +24,7 @@ const FEWEST_SNAPSHOT_TICKS: u32 = 256;
 pub(super) const MOST_SNAPSHOT_TICKS: u32 = 4096;
 /// A world of less than this is hashed after every tick, and a larger one about so many bytes a tick.
 const ALWAYS_HASHED_BYTES: usize = 16 << 10;
-const HASHED_BYTES: usize = 4 << 10;
+const HASHED_BYTES: usize = 2 << 10;
 pub(super) const RAREST_HASH: u32 = 64;
 /// A smaller chunk of ticks is as quick to search as a list of its kinds of event would be.
 const LISTED_BYTES: usize = 4 << 10;

@@ -8,7 +8,7 @@ use quarrel_packs::Sources;
 
 use super::Playback;
 use super::Replay;
-use super::body::Kept;
+use super::body::ValueCount;
 use super::overlay::Overlay;
 use super::sets::{SetReader, load};
 use super::stored::Frame;
@@ -123,7 +123,8 @@ impl Replay {
     /// The later ticks that have anything to repeat, and the sources that they reload.
     fn rest_after(&self, tick: u32, orders: Orders, reloads: bool) -> Result<Rest, Error> {
         let (file, all_sets) = (self.file(), &self.index().sets);
-        let (mut frames, mut sets, mut kept) = (BTreeMap::new(), BTreeMap::new(), Kept::from(file));
+        let (mut frames, mut sets, mut kept) =
+            (BTreeMap::new(), BTreeMap::new(), ValueCount::from(file));
         let mut reader = TickReader::after_tick(self, tick)?;
         let mut set_reader = SetReader::keeping_all();
         while reader.advance(self)? {

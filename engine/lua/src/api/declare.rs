@@ -4,7 +4,7 @@ use mlua::Result;
 use quarrel_rules::{Ability, Definition, Item, Stat, Status, Terrain, UnitType};
 use quarrel_sim::UnitId;
 
-use super::{Env, Pushed, Value};
+use super::{Env, Pushed};
 
 /// A group of methods, and the tables that they take and give.
 pub struct Topic {
@@ -28,16 +28,8 @@ pub struct Method {
     pub params: &'static [Field],
     /// The Lua type of each result.
     pub returns: fn() -> Vec<String>,
-    pub body: Body,
-}
-
-/// How a method is carried out.
-#[derive(Clone, Copy)]
-pub enum Body {
-    /// Takes the arguments that follow `ctx`, and returns how many results it has pushed.
-    Rust(fn(Env, &[Value]) -> Result<usize>),
-    /// Makes a function that is written in Lua.
-    Lua(fn(&mlua::Lua) -> Result<mlua::Function>),
+    /// Makes its function.
+    pub make: fn(&mlua::Lua) -> Result<mlua::Function>,
 }
 
 /// A parameter, or a field of a table.
@@ -99,7 +91,7 @@ macro_rules! methods {
     )*) => {&[$({
         use $crate::api::{declare as d, output::Results};
 
-        #[inline]
+        #[inline(always)]
         fn run($env: $crate::api::Env, $($param: $ty),*) -> mlua::Result<$returns> $body
 
         const NAME: &str = d::unraw(stringify!($name));
@@ -109,14 +101,14 @@ macro_rules! methods {
             access: d::Access::$access,
             params: &[$(d::field!($param, [], <$ty as $crate::api::input::Input>::lua_type)),*],
             returns: <$returns as Results>::lua_types,
-            body: d::Body::Rust(|env, arguments| {
-                let mut given = arguments.iter().copied();
-                $(let $param = given.next().unwrap_or($crate::api::Value::Nil);)*
-                if given.next().is_some_and(|extra| !extra.is_nil()) {
-                    return $crate::api::fail("too many arguments");
-                }
-                let result = run(env, $(env.read(d::unraw(stringify!($param)), $param)?),*)?;
-                result.write_all(env)
+            make: |lua| $crate::sandbox::raw::native(lua, c"method", 0, #[inline(always)] |stack, _, arguments| {
+                let [context, $($param,)* extra] = arguments;
+                $crate::api::objects::run_method(stack, context, (NAME, d::Access::$access), #[inline(always)] |env| {
+                    if !extra.is_nil() {
+                        return $crate::api::fail("too many arguments");
+                    }
+                    run(env, $(env.read(d::unraw(stringify!($param)), $param)?),*)?.write_all(env)
+                })
             }),
         }
     }),*]};
@@ -171,7 +163,7 @@ macro_rules! options {
                 concat!(stringify!($name), "?").into()
             }
 
-            #[inline]
+            #[inline(always)]
             fn read(env: $crate::api::Env, value: $crate::api::Value) -> mlua::Result<Self> {
                 let options = env.options(value, &Self::CLASS, |[$($field),*]| {
                     Ok(Self {$(

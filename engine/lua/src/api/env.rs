@@ -150,7 +150,11 @@ impl Runtime {
         let frame = Frame::new(call, pack, world, &transaction.rng);
         let call = ActiveCall { world, runtime: self, frame: &frame };
         // An error's `__tostring` runs once `body` has unwound, and may still use the API.
-        let result = lend(&call, || self.sandbox.run_raw(|stack| body(&call.on(stack))));
+        let run = |stack: Stack| {
+            let env = &call.on(stack);
+            env.begin_reading().and_then(|()| body(env))
+        };
+        let result = lend(&call, || self.sandbox.run_raw(run));
         transaction.steps = self.sandbox.steps_used();
         // Otherwise each of a tick's calls could hold it up for as long again.
         if result.is_err() && self.sandbox.budget().timed_out() {
@@ -273,7 +277,7 @@ impl<'a> ActiveCall<'a> {
         change(&mut self.runtime.work.borrow_mut())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn queue(&self, command: Command) -> Result<()> {
         let most = self.limits().effects_per_order;
         self.work(|work| {

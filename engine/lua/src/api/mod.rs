@@ -18,6 +18,7 @@ mod perception;
 mod plain;
 mod positions;
 pub mod readings;
+mod rereading;
 mod runtime;
 mod stand_ins;
 pub mod tactics;

@@ -7,21 +7,21 @@
 use quarrel_rules::Fixed;
 use quarrel_sim::teams::shared;
 use std::cell::{Cell, RefCell};
-use std::sync::LazyLock;
 
-use mlua::{AnyUserData, Function, Lua, Result};
+use mlua::{AnyUserData, Lua, Result, Table};
 use quarrel_rules::{Id, Stat};
 use quarrel_sim::UnitId;
 
-use super::declare::{Access, Body, Method};
+use super::declare::Access;
 use super::env::{ActiveCall, Environment, Frame, current, for_reading};
 use super::input::Input;
 use super::output::{Output, Pushed};
 use super::readings::Reading;
+use super::rereading::{Holder, Rereading};
 use super::topics::{self, context, unit};
 use super::{Env, Stack, Value, fail, within};
 use crate::sandbox::Sandbox;
-use crate::sandbox::raw::{RegistryRef, native, native_index, native_variadic, new_object};
+use crate::sandbox::raw::{RegistryRef, native, native_index, new_object};
 
 /// Past this many, the objects made for units are let go when a call ends.
 const MOST_OBJECTS: usize = 1 << 16;
@@ -61,8 +61,11 @@ impl Code {
 
 /// The objects of one VM.
 pub struct Objects {
-    /// `ctx` and its address, by which of the two handles its source, target and unit have.
-    contexts: Vec<(RegistryRef, usize)>,
+    /// `ctx`, by which of the two handles its source, target and unit have.
+    contexts: Vec<RegistryRef>,
+    /// The address of the metatable that those share.
+    context_metatable: usize,
+    pub(super) rereading: Rereading,
     pinned: [RegistryRef; 2],
     /// The metatables of a handle and of stats.
     metatables: [RegistryRef; 2],
@@ -81,10 +84,14 @@ impl Objects {
             for_reading(stack, |env| read_stat(env, Code(object), key))
         })?;
         let metatables = [metatable(lua, "Unit", member)?, metatable(lua, "Stats", stat)?];
-        let [first, second] = [0, 1].map(|slot| pin(lua, slot, &metatables[1]));
+        let holders = [lua.create_table()?, lua.create_table()?, lua.create_table()?];
+        let [first, second] = [0, 1].map(|slot| pin(lua, slot, &holders[slot], &metatables[1]));
         let handles = [first?, second?];
+        let shared = context_metatable(lua, &holders[Holder::Context as usize])?;
         Ok(Self {
-            contexts: contexts(lua, &handles)?,
+            contexts: contexts(lua, &handles, &shared)?,
+            context_metatable: shared.to_pointer().addr(),
+            rereading: Rereading::new(lua, &holders)?,
             pinned: [RegistryRef::new(lua, &handles[0])?, RegistryRef::new(lua, &handles[1])?],
             metatables,
             made: RefCell::default(),
@@ -95,7 +102,7 @@ impl Objects {
     /// The `ctx` for a call.
     #[inline]
     pub fn context(&self, frame: &Frame) -> &RegistryRef {
-        &self.contexts[variant(frame)].0
+        &self.contexts[variant(frame)]
     }
 
     /// Keeps a long match from holding a handle for every unit that it has ever had.
@@ -206,25 +213,31 @@ fn metatable(lua: &Lua, name: &str, index: impl mlua::IntoLua) -> Result<Registr
     RegistryRef::new(lua, metatable)
 }
 
-/// The handle of the call's source (0) or target (1).
-fn pin(lua: &Lua, slot: usize, of_stats: &RegistryRef) -> Result<AnyUserData> {
-    let stats = new_object(lua, Code::new(slot, Some(Measure::Current)).0, of_stats)?;
+/// The handle of the call's source (0) or target (1), which first looks a key up in `members`.
+fn pin(lua: &Lua, slot: usize, members: &Table, of_stats: &RegistryRef) -> Result<AnyUserData> {
+    members
+        .raw_set("stats", new_object(lua, Code::new(slot, Some(Measure::Current)).0, of_stats)?)?;
     let index = native(lua, c"__index", slot, |stack, slot, [_, key]| {
-        current(stack, |env| unit::member(env, Code::new(slot.as_index(), None).unit(env), key))?;
+        current(stack, |env| {
+            unit::member(env, Code::new(slot.as_index(), None).unit(env), key)?;
+            env.note_read([Holder::Source, Holder::Target][slot.as_index()], key)
+        })?;
         Ok(1)
     })?;
-    let members = lua.create_table_from([("stats", stats)])?;
     members.set_metatable(Some(lua.create_table_from([("__index", index)])?))?;
     new_object(lua, Code::new(slot, None).0, &metatable(lua, "Unit", members)?)
 }
 
-fn contexts(lua: &Lua, [first, second]: &[AnyUserData; 2]) -> Result<Vec<(RegistryRef, usize)>> {
-    let methods = lua.create_table_with_capacity(0, METHODS.len())?;
-    for (number, method) in METHODS.iter().enumerate() {
-        methods.raw_set(method.name, bind(lua, number)?)?;
+/// Fills `methods`, in which every `ctx` first looks a key up.
+fn context_metatable(lua: &Lua, methods: &Table) -> Result<Table> {
+    for method in topics::methods() {
+        methods.raw_set(method.name, (method.make)(lua)?)?;
     }
     let index = native(lua, c"__index", 0, |stack, _, [_, key]| {
-        for_reading(stack, |env| context::member(env, key))?;
+        for_reading(stack, |env| {
+            context::member(env, key)?;
+            env.note_read(Holder::Context, key)
+        })?;
         Ok(1)
     })?;
     methods.set_metatable(Some(lua.create_table_from([("__index", index)])?))?;
@@ -234,36 +247,45 @@ fn contexts(lua: &Lua, [first, second]: &[AnyUserData; 2]) -> Result<Vec<(Regist
     let metatable = lua.create_table_from([("__index", methods)])?;
     metatable.raw_set("__newindex", refuse)?;
     metatable.raw_set("__metatable", false)?;
+    Ok(metatable)
+}
+
+fn contexts(
+    lua: &Lua,
+    [first, second]: &[AnyUserData; 2],
+    metatable: &Table,
+) -> Result<Vec<RegistryRef>> {
     let handles = [None, Some(first), Some(second)];
     let context = |variant: usize| {
         let members = [("source", variant / 9), ("target", variant / 3), ("unit", variant)];
         let context = lua.create_table_from(members.map(|(name, at)| (name, handles[at % 3])))?;
         context.set_metatable(Some(metatable.clone()))?;
         context.set_readonly(true);
-        Ok((RegistryRef::new(lua, &context)?, context.to_pointer().addr()))
+        RegistryRef::new(lua, &context)
     };
     (0..2 * 9).map(context).collect()
 }
 
-static METHODS: LazyLock<Vec<&Method>> = LazyLock::new(|| topics::methods().collect());
-
-fn bind(lua: &Lua, number: usize) -> Result<Function> {
-    if let Body::Lua(make) = METHODS[number].body {
-        return make(lua);
-    }
-    native_variadic(lua, c"method", number, |stack, number, arguments| {
-        let &Method { name, access, body, .. } = METHODS[number.as_index()];
-        let Body::Rust(run) = body else { unreachable!("it was bound above") };
-        current(stack, |env| {
-            let context = env.runtime.objects.contexts[variant(env.frame)].1;
-            if !matches!(arguments, [Value::Table(it), ..] if it.address().addr() == context) {
-                return fail(format!("call `ctx:{name}(...)` with a colon"));
-            }
-            if access == Access::NotBrains {
+/// Runs the body of a method of `ctx`, whose first argument was `context`.
+#[inline(always)]
+pub fn run_method(
+    stack: Stack,
+    context: Value,
+    (name, access): (&'static str, Access),
+    body: impl FnOnce(Env) -> Result<usize>,
+) -> Result<usize> {
+    current(
+        stack,
+        #[inline(always)]
+        |env| {
+            let metatable = env.runtime.objects.context_metatable;
+            if !matches!(context, Value::Table(it) if it.metatable().addr() == metatable) {
+                return fail(format_args!("call `ctx:{name}(...)` with a colon"));
+            } else if access == Access::NotBrains && env.frame.side.is_some() {
                 env.refuse_brains(format_args!("ctx:{name}"))?;
             }
             env.charge(4)?;
-            run(env, &arguments[1..]).map_err(|error| within(format_args!("ctx:{name}"), error))
-        })
-    })
+            body(env).map_err(|error| within(format_args!("ctx:{name}"), error))
+        },
+    )
 }

@@ -22,12 +22,12 @@ pub(super) struct Positions {
     blank: RegistryRef,
     /// The one that copies are made from, and the address of the metatable by which they compare.
     blank_copy: (RegistryRef, usize),
-    kept: RefCell<Kept>,
+    kept: RefCell<FrozenTables>,
 }
 
 /// The frozen tables. Those that stand for a place come first.
 #[derive(Default)]
-struct Kept {
+struct FrozenTables {
     tables: Vec<(RegistryRef, Point)>,
     /// Indices of those.
     by_place: FxHashMap<Point, u32>,
@@ -111,7 +111,8 @@ impl Environment<'_> {
         if self.frame.program.is_some() && !space.has_whole_coordinates() {
             return Ok(self.plain_position(space.coordinates(place), false));
         }
-        let Kept { tables, by_place, by_address } = &mut *self.runtime.positions.kept.borrow_mut();
+        let FrozenTables { tables, by_place, by_address } =
+            &mut *self.runtime.positions.kept.borrow_mut();
         let spare = by_place.len();
         let unknown = match by_place.entry(place) {
             Entry::Occupied(known) => {

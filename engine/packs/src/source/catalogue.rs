@@ -45,7 +45,9 @@ impl PackInfo {
         let replaces = pack.assets.keys().any(|path| path.starts_with(assets::REPLACES));
         let is_export = |path: &str| {
             let stem = path.rsplit_once('.').map_or(path, |(stem, _)| stem);
-            ["txt", "tmx", "tsx", "tx"].iter().any(|end| pack.files.contains_key(&format!("{stem}.{end}")))
+            ["txt", "tmx", "tsx", "tx"]
+                .iter()
+                .any(|end| pack.files.contains_key(&format!("{stem}.{end}")))
         };
         let has_own_json = pack.files.keys().any(|path| is_json_map(path) && !is_export(path));
         let fields = &manifest.fields;
@@ -56,7 +58,8 @@ impl PackInfo {
             description: fields.description.clone(),
             path: is_on_disk.then(|| if pack.root.is_empty() { "." } else { &pack.root }.into()),
             hash: hash(texts().chain(assets::hashes(&pack.assets))),
-            hash_in_format_1: (!replaces && !has_own_json).then(|| hash(texts().filter(|[path, _]| !is_json_map(path)))),
+            hash_in_format_1: (!replaces && !has_own_json)
+                .then(|| hash(texts().filter(|[path, _]| !is_json_map(path)))),
         }
     }
 

@@ -55,9 +55,13 @@ pub fn check_lock(path: &Path, packs: &[PackInfo], limits: &Limits) -> Result<()
 
 fn compare(file: u32, packs: &[PackInfo], limits: &Limits, report: &Report) -> Option<()> {
     let tree = parse(file, report, limits)?;
-    if let Some(node) = tree.get("format").filter(|it| (1..=FORMAT).all(|known| it.to_json() != known)) {
-        let message =
-            format!("this lock has format {}, and this Quarrel reads up to {FORMAT}", node.to_json());
+    if let Some(node) =
+        tree.get("format").filter(|it| (1..=FORMAT).all(|known| it.to_json() != known))
+    {
+        let message = format!(
+            "this lock has format {}, and this Quarrel reads up to {FORMAT}",
+            node.to_json()
+        );
         report.error(node.span, message, None);
         return None;
     }

@@ -48,6 +48,10 @@ pub struct Plan {
     pub needs_occupant: Option<Relation>,
     /// What it does, if that is nothing but move its user.
     pub bare_move: Option<BareMove>,
+    /// It is one step of one cell, and its standing order waits in silence for as long as that is taken.
+    pub queues_up: bool,
+    /// While it cools, trying it can only be refused in silence.
+    pub can_rest: bool,
     /// It deals damage to others, is aimed at enemies, or is routed to an ability that is an attack.
     pub attacks: bool,
     /// An item, a style or a status gives it, so a unit may come to have it.
@@ -153,6 +157,10 @@ impl Plan {
             halts_for: None,
             holds: false,
             bare_move: None,
+            queues_up: false,
+            can_rest: cadence.per_turn.is_none()
+                && ability.route.is_empty()
+                && ability.stop_on.is_empty(),
             can_be_gained: false,
             attacks: sort.is_some_and(|sort| sort.relation == Relation::Enemy)
                 || hurts_others(ability),
@@ -161,6 +169,13 @@ impl Plan {
         if plan.travels && game.space == Topology::Plane {
             plan.gait = Some(Gait::Travel);
         }
+        plan.queues_up = plan.steps
+            && plan.can_rest
+            && plan.gait == Some(Gait::OneCell)
+            && effects().len() == 1
+            && ability.cost.is_free()
+            && ability.reach.is_none()
+            && ability.channel.is_none();
         plan.pays_terrain = plan.steps && ability.cost.pools.values().any(Steady::is_from_terrain);
         if plan.steps && game.space != Topology::Plane {
             plan.finds_way =

@@ -10,6 +10,7 @@ use crate::{Refusal, Unit, UseContext, World};
 const NAMES_NOTHING: Refusal = Refusal::BadArgument(ArgumentProblem::NamesNothing);
 
 /// The first part of a condition that a unit fails, if it fails any.
+#[inline]
 pub(crate) fn unmet(world: &World, unit: &Unit, condition: &Condition) -> Option<Unmet> {
     let short = || {
         condition.stats.iter().find_map(|(&stat, least)| {
@@ -18,12 +19,17 @@ pub(crate) fn unmet(world: &World, unit: &Unit, condition: &Condition) -> Option
             (has < least).then_some(Unmet::Stat { stat, least, has })
         })
     };
-    unmet_tag(unit, &condition.tags, &condition.without).or_else(short)
+    let unmet = unmet_tag(unit, &condition.tags, &condition.without);
+    if unmet.is_some() || condition.stats.is_empty() { unmet } else { short() }
 }
 
 /// One of `all` that a unit lacks, or else one of `none` that it has.
+#[inline]
 pub(crate) fn unmet_tag(unit: &Unit, all: &Tags, none: &Tags) -> Option<Unmet> {
     let has = unit.derived.tags();
+    if has.has_all(all) && !has.has_any(none) {
+        return None;
+    }
     let lacking = all.iter().find(|&tag| !has.contains(tag)).map(Unmet::LacksTag);
     lacking.or_else(|| none.iter().find(|&tag| has.contains(tag)).map(Unmet::HasTag))
 }

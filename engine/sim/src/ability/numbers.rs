@@ -21,6 +21,11 @@ pub(crate) fn peek(world: &World, value: &Value, context: &UseContext) -> Option
 
 #[inline(always)]
 pub(crate) fn steady(world: &World, value: &Steady, context: &UseContext) -> Fixed {
+    if let Value::Computed(computed) = value.value()
+        && let (&Input::Stat(stat), Some(user)) = (&computed.input, context.cause.source)
+    {
+        return computed.scale(world.stat(&world[user], stat));
+    }
     peek(world, value.value(), context).unwrap_or_default()
 }
 

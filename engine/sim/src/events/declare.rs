@@ -106,6 +106,7 @@ macro_rules! events_with_ids {
         }
 
         impl EventData {
+            #[inline(always)]
             pub fn kind(&self) -> EventKind {
                 match self {
                     $(Self::$variant { .. } => EventKind::$variant,)*

@@ -62,7 +62,15 @@ impl<'a> EventLog<'a> {
 
 /// Reports an event about a unit, if anybody wants its kind. Its fields are not even worked out
 /// otherwise. It happens where that unit is, unless `at` gives another place.
+///
+/// With `often`, the packing of this one kind is compiled in place.
 macro_rules! emit {
+    ($tick:expr, $about:expr, often at: $at:expr, $kind:ident $fields:tt) => {
+        if $tick.events.wants($crate::EventKind::$kind) {
+            let data = $crate::EventData::$kind $fields;
+            $crate::events::report_in_place($tick, $about, $at, data, Vec::new());
+        }
+    };
     ($tick:expr, $about:expr, at: $at:expr, $kind:ident $fields:tt) => {
         if $tick.events.wants($crate::EventKind::$kind) {
             std::hint::cold_path();
@@ -94,6 +102,17 @@ pub(crate) fn emit_custom(
 
 #[inline(never)]
 pub(crate) fn report(
+    tick: &mut Tick<'_>,
+    about: Option<UnitId>,
+    at: Option<Point>,
+    data: EventData,
+    more: Vec<(Name, ScriptValue)>,
+) {
+    report_in_place(tick, about, at, data, more);
+}
+
+#[inline(always)]
+pub(crate) fn report_in_place(
     tick: &mut Tick<'_>,
     about: Option<UnitId>,
     at: Option<Point>,

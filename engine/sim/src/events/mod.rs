@@ -17,7 +17,7 @@ use quarrel_space::Point;
 pub use self::field::Extra;
 pub use self::kinds::*;
 pub use self::log::would_hear;
-pub(crate) use self::log::{EventLog, emit, emit_custom, report};
+pub(crate) use self::log::{EventLog, emit, emit_custom, report, report_in_place};
 pub use self::named::{NamedEvent, final_teams};
 pub(crate) use self::named_field::json_number;
 pub use self::named_field::{Coordinates, FinalUnit, WhyStep};

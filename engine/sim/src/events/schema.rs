@@ -5,9 +5,9 @@ use std::borrow::Cow;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde_json::{Map, json};
 
-use super::{EventKind, NamedEvent};
 use super::kinds::DECLARED;
 use super::named_field::NamedField;
+use super::{EventKind, NamedEvent};
 
 pub(super) struct DeclaredEvent {
     pub variant: &'static str,

@@ -95,7 +95,7 @@ impl Batch {
     }
 
     /// Adds any order.
-    #[inline]
+    #[inline(always)]
     pub fn push_order(&mut self, order: Order) {
         let Order { unit, ability, target, .. } = order;
         let is_plain = order.args.is_none()

@@ -113,12 +113,20 @@ pub(crate) fn report(
     context: &UseContext,
     grounds: Grounds,
 ) {
+    if tick.events.wants(EventKind::Refused) {
+        tell(tick, ordered, context, grounds);
+    }
+}
+
+#[inline(never)]
+fn tell(tick: &mut Tick<'_>, ordered: Id<Ability>, context: &UseContext, grounds: Grounds) {
     let (Some(unit), Some(ability)) = (context.cause.source, context.cause.ability) else { return };
     let is_behind_wall =
         matches!(grounds, Grounds::Check(Refusal::NotVisible(Unseen::TargetBehindWall)));
     emit!(
         tick,
         Some(unit),
+        often at: None,
         Refused {
             unit,
             ability: tick.rules.reported_name(ability).clone(),

@@ -62,17 +62,26 @@ fn resolve_queue(tick: &mut Tick<'_>, id: Id<Phase>) {
 }
 
 /// Whether an order's slot applies, and it is not simply waiting for its cadence.
+#[inline(always)]
 fn takes_part(world: &World, pending: &Pending) -> bool {
     let ability = &world.rules[pending.ability];
-    let not_ready = Refusal::NotReady(Wait::NoPhase).name();
-    let waits_in_silence = matches!(pending.source, Source::Standing | Source::Auto)
-        && !resting::can_rest(ability)
-        && ability.route.is_empty()
-        && ability.stop_on.iter().all(|reason| **reason != *not_ready);
     pending.moved.is_none_or(|wanted| wanted == (world[pending.unit].moved_on == world.tick()))
-        && (pending.source != Source::Approach || approach::order_of(world, pending).is_some())
-        && (pending.source != Source::Single || agenda::has_single(world, pending))
-        && (!waits_in_silence || cadence::is_ready(world, pending.unit, pending.ability))
+        && match pending.source {
+            Source::Windup | Source::Once => true,
+            Source::Approach => approach::order_of(world, pending).is_some(),
+            Source::Single => agenda::has_single(world, pending),
+            Source::Standing | Source::Auto => {
+                ability.plan.can_rest || !waits_in_silence(world, pending, ability)
+            }
+        }
+}
+
+#[inline(never)]
+fn waits_in_silence(world: &World, pending: &Pending, ability: &Ability) -> bool {
+    let not_ready = Refusal::NotReady(Wait::NoPhase).name();
+    ability.route.is_empty()
+        && ability.stop_on.iter().all(|reason| **reason != *not_ready)
+        && !cadence::is_ready(world, pending.unit, pending.ability)
 }
 
 /// For `check_first`: whether an order could be carried out before anyone has acted.
@@ -150,10 +159,10 @@ fn take_turns(
         if tick.world.units.outgrow_cache() {
             fetch_for(tick.world, |ahead| Some(&orders[turns.get(ahead)?.place()]));
         }
-        if pending.source == Source::Auto
+        if matches!(pending.source, Source::Auto | Source::Standing)
             && tick.world.takes_shortcuts
             && tick.is_settled()
-            && ability::finds_nobody(tick.world, pending.unit, pending.ability)
+            && shortcuts::is_in_vain(tick.world, pending)
         {
             tick.budget.next_order();
             turns = later;

@@ -1,4 +1,4 @@
-//! Two ways to resolve orders without the whole pipeline. Each is chosen by what the ability is and
+//! Ways to resolve orders without the whole pipeline. Each is chosen by what the ability is and
 //! what is listening, and leaves the match just as the pipeline would have.
 
 use std::hint::select_unpredictable;
@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use super::line::Turn;
 use super::{Aim, Pending, Source};
-use crate::ability::LastUse;
+use crate::ability::{self, LastUse};
 use crate::events::{Extra, MoveReason, emit};
 use crate::units::{AHEAD, DerivedStats, Movers, UnitExtras, touched};
 use crate::{EventKind, Target, Tick, Unit, UnitId, World, teams};
@@ -21,6 +21,21 @@ const CHUNK: usize = 32;
 /// Bare moves are reported so many at a time.
 const MOST_UNTOLD: usize = 128;
 const MOVE_EVENTS: [EventKind; 3] = [EventKind::Used, EventKind::Moved, EventKind::Refused];
+
+/// Whether a standing order or an automatic ability is sure to be refused, and to tell nobody.
+#[inline(always)]
+pub(super) fn is_in_vain(world: &World, pending: &Pending) -> bool {
+    let unit = &world[pending.unit];
+    match (pending.source, pending.aim) {
+        (Source::Auto, _) => ability::finds_nobody(world, pending.unit, pending.ability),
+        (Source::Standing, Aim::Point(to)) if world.rules[pending.ability].plan.queues_up => {
+            let ahead = world.space.occupant(to).filter(|&it| world[it].team == unit.team);
+            let chart = || world.chart(Some(unit.team));
+            ahead.is_some() && chart().is_open_step(unit.derived.build(), unit.at, to)
+        }
+        _ => false,
+    }
+}
 
 /// Adds to `turns` each of `orders`, but for those for one tick that are aimed where they find no unit
 /// that they could be used on. Those would be refused, for as long as no unit moves, enters or
@@ -139,7 +154,7 @@ pub(super) fn make_bare_moves(
         }
     }
     match tells {
-        true => untold.iter().for_each(|attempt| tell(tick, attempt)),
+        true => tell_all(tick, &untold),
         false => tick.world.serials.skip(uses),
     }
     tick.budget.spend_simple_orders(uses);
@@ -155,13 +170,20 @@ struct Attempt<'a> {
     had_room: bool,
 }
 
+#[inline(never)]
+fn tell_all(tick: &mut Tick<'_>, attempts: &[Attempt<'_>]) {
+    for attempt in attempts {
+        tell(tick, attempt);
+    }
+}
+
 /// Numbers a use, and reports what the pipeline would have.
 #[inline(always)]
 fn tell(tick: &mut Tick<'_>, &Attempt { order, from, to, had_room }: &Attempt<'_>) {
     let (unit, name) = (order.unit, tick.rules.reported_name(order.ability));
     if !had_room {
         if !order.is_silent {
-            emit!(tick, Some(unit), at: from, Refused {
+            emit!(tick, Some(unit), often at: Some(from), Refused {
                 unit,
                 ability: name.clone(),
                 reason: "blocked".into(),
@@ -173,7 +195,7 @@ fn tell(tick: &mut Tick<'_>, &Attempt { order, from, to, had_room }: &Attempt<'_
     }
     touched::note(tick.world, unit);
     let serial = tick.world.serials.take();
-    emit!(tick, Some(unit), at: from, Used {
+    emit!(tick, Some(unit), often at: Some(from), Used {
         unit,
         ability: name.clone(),
         target: (from == to).then_some(unit),
@@ -184,7 +206,7 @@ fn tell(tick: &mut Tick<'_>, &Attempt { order, from, to, had_room }: &Attempt<'_
     if from != to {
         let is_step = tick.rules[order.ability].plan.bare_move == Some(BareMove::Step);
         let reason = if is_step { MoveReason::Step } else { MoveReason::Teleport };
-        emit!(tick, Some(unit), at: to, Moved { unit, from, to, reason });
+        emit!(tick, Some(unit), often at: Some(to), Moved { unit, from, to, reason });
     }
 }
 

@@ -108,11 +108,16 @@ pub(crate) fn commit(tick: &mut Tick<'_>, call: &Call<'_>, transaction: &mut Tra
 }
 
 /// Counts work that a call has made, which is blamed on its function. Returns whether the tick may go on.
-#[inline]
+#[inline(always)]
 pub(crate) fn charge(tick: &mut Tick<'_>, call: &Call<'_>, work: Work) -> bool {
     if tick.budget.can_afford(work) {
         return resources::work(tick, work, &call.cause);
     }
+    overcharge(tick, call, work)
+}
+
+#[cold]
+fn overcharge(tick: &mut Tick<'_>, call: &Call<'_>, work: Work) -> bool {
     tick.budget.enter_script(call.function.clone(), call.actor);
     let goes_on = resources::work(tick, work, &call.cause);
     tick.budget.leave_script();

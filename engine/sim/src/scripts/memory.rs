@@ -130,6 +130,9 @@ impl ScriptMemory {
 
     #[inline]
     fn growth(&self, call: &Transaction) -> u64 {
+        if call.states.is_empty() && call.edits.is_empty() {
+            return 0;
+        }
         let grown = call.states.iter().map(|(key, table)| {
             table.bytes().saturating_sub(self.table(*key).map_or(0, |old| old.bytes()))
         });
@@ -212,6 +215,7 @@ fn named_bytes(name: &Name, value: &ScriptValue) -> u64 {
     name.len() as u64 + value.bytes()
 }
 
+#[inline]
 fn bytes_carried(command: &Command) -> u64 {
     match command {
         Command::After { payload, .. } => payload.bytes(),

@@ -1,6 +1,6 @@
 //! Units that play saved characters: their entry into the match, and what a reload may take.
 
-use quarrel_rules::{Id, Kept, Rules};
+use quarrel_rules::{Id, Rules, SavedPart};
 use serde::{Deserialize, Serialize};
 
 use super::{UnitExtras, UnitId, gear, refresh};
@@ -27,11 +27,11 @@ pub(super) fn prune(extras: &mut UnitExtras, rules: &Rules, survivors: &Survivor
         return;
     }
     extras.changes.retain(|&id, _| !rules[id].saved || survivors.has(id));
-    if rules.game.saves.contains(&Kept::Items) {
+    if rules.game.saves.contains(&SavedPart::Items) {
         extras.items.retain(|&id, _| survivors.has(id));
         extras.equipped.retain(|_, id| survivors.has(*id));
     }
-    if rules.game.saves.contains(&Kept::Selection) {
+    if rules.game.saves.contains(&SavedPart::Selection) {
         extras.selection.take_if(|selection| !survivors.has(selection.ability));
     }
 }
@@ -46,7 +46,7 @@ pub(crate) fn enter(tick: &mut Tick<'_>, id: UnitId) {
     tick.settle();
     let Some(before) = before.filter(|_| tick.world[id].alive) else { return };
     let (rules, cause) = (tick.rules, &Cause::default());
-    if rules.game.saves.contains(&Kept::Items) {
+    if rules.game.saves.contains(&SavedPart::Items) {
         let carried = before.extras().items.keys().chain(tick.world[id].extras().items.keys());
         for item in Vec::from_iter(carried.copied()) {
             let change = i64::from(before.count(item)) - i64::from(tick.world[id].count(item));

@@ -128,7 +128,8 @@ fn a_line_from_inside_a_wall_does_not_leave_through_the_rectangle_beside_it() {
     let is_wall = |square: usize| square / SIDE == 5 && (10..20).contains(&(square % SIDE));
     let tiles = Vec::from_iter((0..SIDE * SIDE).map(|square| u8::from(is_wall(square))));
     let plane = Plane::with_map(SIZE, &tiles, &palette(), Vec::new());
-    let sees = |x, y| plane.clear(Vec2::new(15.5, 5.5).point(), Vec2::new(x, y).point(), Blocks::Sight);
+    let sees =
+        |x, y| plane.clear(Vec2::new(15.5, 5.5).point(), Vec2::new(x, y).point(), Blocks::Sight);
     assert!(sees(18.5, 5.5));
     assert!(!sees(25.5, 5.5) && !sees(19.5, 6.5));
 }

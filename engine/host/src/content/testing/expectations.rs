@@ -78,11 +78,11 @@ struct Played {
 pub fn run_while(content: &Content, go_on: impl Fn() -> bool) -> Result<Option<Vec<Unmet>>, Error> {
     let scenario = content.scenario();
     let entries = scenario.expectations.iter().zip(&scenario.expectation_origins);
-    let mut all: Vec<_> = entries
-        .map(|(wanted, origin)| Expectation::new(wanted, origin, content))
-        .collect();
+    let mut all: Vec<_> =
+        entries.map(|(wanted, origin)| Expectation::new(wanted, origin, content)).collect();
     let seeds = scenario.seeds.unwrap_or(1);
-    let expects_faults = all.iter().any(|it| it.fields.get("event").is_some_and(|it| it == "fault"));
+    let expects_faults =
+        all.iter().any(|it| it.fields.get("event").is_some_and(|it| it == "fault"));
     let mut crash = None;
     for seed in (scenario.seed..).take(seeds as usize) {
         let mut game = Match::new(content, Options::default().with_seed(seed))?;

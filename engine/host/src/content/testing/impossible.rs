@@ -15,10 +15,12 @@ const NAMES: [&str; 3] = ["ability", "status", "item"];
 pub fn reason(fields: &Data, content: &Content) -> Option<String> {
     let event = fields.get("event")?.as_str()?;
     let declared = Vec::from_iter(EventKind::of(event).fields()?.chain(["tick", "event"]));
-    let (sources, entries) = (content.sources(), json!(content.scenario().expectations).to_string());
+    let (sources, entries) =
+        (content.sources(), json!(content.scenario().expectations).to_string());
     let is_written = |word: &str, packs: &[PackSource]| {
         let mut files = packs.iter().flat_map(|pack| &pack.files);
-        let is_beyond_entries = |text: &str| text.matches(word).count() > entries.matches(word).count();
+        let is_beyond_entries =
+            |text: &str| text.matches(word).count() > entries.matches(word).count();
         files.any(|(path, text)| !path.starts_with("tests/") && text.contains(word))
             || sources.scenario.iter().any(|test| is_beyond_entries(&test.text))
     };

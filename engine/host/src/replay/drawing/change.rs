@@ -149,7 +149,7 @@ pub fn apply(
             change.apply(cast.pose_mut(id));
         }
     }
-    scenery.coast();
+    scenery.fly_shots_on();
     for change in changes {
         match change {
             Change::Team(name) => _ = cast.team(Some(&name)),

@@ -133,7 +133,7 @@ impl Scenery {
     }
 
     /// Moves each projectile as far again as it last moved.
-    pub fn coast(&mut self) {
+    pub fn fly_shots_on(&mut self) {
         for Flying { shot, before } in self.shots.values_mut() {
             let next = [0, 1].map(|axis| shot.at[axis] + (shot.at[axis] - before[axis]));
             *before = std::mem::replace(&mut shot.at, next);

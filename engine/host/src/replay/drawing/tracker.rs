@@ -136,7 +136,7 @@ impl Tracker {
 
     fn add_shots(&mut self, world: &World, changes: &mut Vec<Change>) {
         let scenery = &mut self.scenery;
-        scenery.coast();
+        scenery.fly_shots_on();
         let mut flying = Vec::new();
         for (id, shot) in Shot::all_of(world) {
             flying.push(id);

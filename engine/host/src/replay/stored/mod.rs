@@ -6,7 +6,9 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use quarrel_packs::{Assets, PackSource, PlayerSource, ScenarioSource, Setting, Sources, path_text};
+use quarrel_packs::{
+    Assets, PackSource, PlayerSource, ScenarioSource, Setting, Sources, path_text,
+};
 use serde::de::{IgnoredAny, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 

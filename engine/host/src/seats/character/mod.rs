@@ -10,7 +10,7 @@ mod tracker;
 
 use std::collections::BTreeMap;
 
-use quarrel_rules::{Definition, Fixed, Id, Item, Kept, Stat};
+use quarrel_rules::{Definition, Fixed, Id, Item, SavedPart, Stat};
 use quarrel_sim::world::successor;
 use quarrel_sim::{Action, UnitId, World};
 use serde::{Deserialize, Serialize};
@@ -43,7 +43,7 @@ impl Character {
     pub(super) fn actions(&self, content: &Content, world: &World, id: UnitId) -> Vec<Action> {
         let (saves, extras) = (&world.rules.game.saves, world[id].extras());
         let mut actions = self.stat_actions(content, world, id);
-        if saves.contains(&Kept::Items) {
+        if saves.contains(&SavedPart::Items) {
             let worn: Vec<_> = self.equipped.values().filter_map(|it| find(content, it)).collect();
             let stale = extras.equipped.values().filter(|item| !worn.contains(item));
             actions.extend(stale.map(|&item| Action::Unequip { item }));
@@ -55,13 +55,13 @@ impl Character {
         // A change of gear may take the style and the selection with it.
         let is_as_it_was = actions.is_empty();
         let has_style = is_as_it_was && extras.style.as_deref() == self.style.as_deref();
-        if saves.contains(&Kept::Style) && !has_style {
+        if saves.contains(&SavedPart::Style) && !has_style {
             actions.push(Action::Style { style: self.style.as_deref().map(Into::into) });
         }
         let ability = self.selected.as_ref().and_then(|name| find(content, name));
         let has_selection =
             is_as_it_was && extras.selection.as_ref().map(|it| it.ability) == ability;
-        if saves.contains(&Kept::Selection) && !has_selection {
+        if saves.contains(&SavedPart::Selection) && !has_selection {
             let by = ability.and_then(|ability| selector(world, id, ability));
             let needs_slots = by.map(|by| by.needs_slots.to_vec()).unwrap_or_default();
             actions.push(Action::Select { ability, needs_slots });
@@ -72,7 +72,7 @@ impl Character {
     /// The actions that give a unit just its counts of items and its stats.
     pub(super) fn amounts(&self, content: &Content, world: &World, id: UnitId) -> Vec<Action> {
         let mut actions = Vec::new();
-        if world.rules.game.saves.contains(&Kept::Items) {
+        if world.rules.game.saves.contains(&SavedPart::Items) {
             actions = self.item_actions(content, world, id);
         }
         actions.extend(self.stat_actions(content, world, id));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use quarrel_rules::{Ability, Fixed, Id, Item, Kept, Name, Stat};
+use quarrel_rules::{Ability, Fixed, Id, Item, Name, SavedPart, Stat};
 use quarrel_sim::events::Extra;
 use quarrel_sim::units::characters::Arrival;
 use quarrel_sim::{EventData, Unit, UnitId};
@@ -14,8 +14,11 @@ use crate::game::order::unit_named;
 use crate::seats::Intervention;
 use crate::{Content, Match};
 
-const PARTS: [(Part, Kept); 3] =
-    [(Part::Items, Kept::Items), (Part::Style, Kept::Style), (Part::Selection, Kept::Selection)];
+const PARTS: [(Part, SavedPart); 3] = [
+    (Part::Items, SavedPart::Items),
+    (Part::Style, SavedPart::Style),
+    (Part::Selection, SavedPart::Selection),
+];
 
 /// Its owner must call [`absorb`](Self::absorb) after each tick and each change by an admin,
 /// [`follow_reload`](Self::follow_reload) after each reload, and [`overlook`](Self::overlook)
@@ -236,13 +239,13 @@ impl Reading {
         };
         let stats = saved_stats(content).map(|stat| (stat, base(stat))).collect();
         let mut reading = Self { stats, ..Self::default() };
-        if rules.game.saves.contains(&Kept::Items) {
+        if rules.game.saves.contains(&SavedPart::Items) {
             (reading.items, reading.equipped) = (extras.items.clone(), extras.equipped.clone());
         }
-        if rules.game.saves.contains(&Kept::Style) {
+        if rules.game.saves.contains(&SavedPart::Style) {
             reading.style.clone_from(&extras.style);
         }
-        if rules.game.saves.contains(&Kept::Selection) {
+        if rules.game.saves.contains(&SavedPart::Selection) {
             reading.selected = extras.selection.as_ref().map(|selection| selection.ability);
         }
         reading

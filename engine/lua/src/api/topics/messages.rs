@@ -7,7 +7,7 @@ use mlua::{Function, Lua, Result};
 use quarrel_rules::{Audience, Fixed, Name};
 use quarrel_sim::{Command, EventKind, ScriptTable, ScriptValue, TeamId, UnitId};
 
-use crate::api::declare::{Access, Body, Field, Method, Topic, methods, options};
+use crate::api::declare::{Access, Field, Method, Topic, methods, options};
 use crate::api::input::inputs;
 use crate::api::{ActiveCall, Value, fail, unknown};
 
@@ -78,7 +78,7 @@ pub const LOGGING: Topic = Topic {
         access: Access::Anyone,
         params: &[Field { name: "...", doc: "", lua_type: || "any".into() }],
         returns: Vec::new,
-        body: Body::Lua(load_log),
+        make: load_log,
     }],
 };
 

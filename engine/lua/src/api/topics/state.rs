@@ -37,7 +37,8 @@ impl Environment<'_> {
     /// Notes the tables that the call leaves different from how it found them.
     #[inline]
     pub fn close_states(&self) -> Result<()> {
-        if self.frame.has_work() { self.read_states() } else { Ok(()) }
+        let has_any = self.frame.has_work() && !self.runtime.work.borrow().states.is_empty();
+        if has_any { self.read_states() } else { Ok(()) }
     }
 
     fn read_states(&self) -> Result<()> {

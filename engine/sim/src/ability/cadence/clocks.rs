@@ -120,7 +120,7 @@ impl Clocks {
     }
 
     /// The clock that an ability goes by. This spares making its key.
-    #[inline]
+    #[inline(always)]
     pub(super) fn of_ability(&self, id: Id<Ability>, ability: &Ability) -> Option<&Clock> {
         let is_own = |key: &ClockKey| match (key, &ability.cadence.timer) {
             (ClockKey::Ability(own), None) => *own == id,

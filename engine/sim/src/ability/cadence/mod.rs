@@ -64,8 +64,19 @@ pub fn ready_in(world: &World, id: UnitId, ability: Id<Ability>) -> Option<Ticks
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn is_ready(world: &World, id: UnitId, ability: Id<Ability>) -> bool {
+    let (def, unit, now) = (&world.rules[ability], &world[id], world.tick());
+    match unit.own_extras().and_then(|extras| extras.clocks.of_ability(ability, def)) {
+        _ if unit.last_use.is(now, ability) => false,
+        Some(Clock::Cooldown(cooldown)) => cooldown.ready_at <= now.into(),
+        Some(Clock::Charge(_)) => is_charged(world, id, ability),
+        None => def.cadence.per_turn.is_none(),
+    }
+}
+
+#[inline(never)]
+fn is_charged(world: &World, id: UnitId, ability: Id<Ability>) -> bool {
     ready_in(world, id, ability) == Some(0)
 }
 

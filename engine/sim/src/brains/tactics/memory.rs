@@ -133,7 +133,9 @@ impl Memories {
     /// Takes what a call has left to be remembered.
     #[inline]
     pub fn keep_all(&mut self, memories: &mut Vec<(UnitId, Memory)>) {
-        memories.drain(..).for_each(|(id, memory)| self.keep(id, memory));
+        if !memories.is_empty() {
+            memories.drain(..).for_each(|(id, memory)| self.keep(id, memory));
+        }
     }
 
     #[inline]

@@ -7,15 +7,10 @@ use crate::ability::cadence;
 use crate::orders::{Pending, Source};
 use crate::{Order, Target, UnitId, World};
 
-#[inline(always)]
-pub(in crate::orders) fn can_rest(ability: &Ability) -> bool {
-    ability.cadence.per_turn.is_none() && ability.route.is_empty() && ability.stop_on.is_empty()
-}
-
 /// Whether one of a unit's abilities rests.
 #[inline(always)]
 pub(super) fn has_ability(world: &World, id: UnitId, ability: Id<Ability>) -> bool {
-    can_rest(&world.rules[ability]) && !cadence::is_ready(world, id, ability)
+    world.rules[ability].plan.can_rest && !cadence::is_ready(world, id, ability)
 }
 
 /// Whether a standing order does. One that finds its own way has more to see to than being tried.

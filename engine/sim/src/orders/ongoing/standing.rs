@@ -104,35 +104,10 @@ fn carry_on(tick: &mut Tick<'_>, id: UnitId) {
     let has_orders = world[id].own_extras().is_some_and(|extras| !extras.standing.is_empty());
     if has_orders && crate::turns::may_act(world, id) {
         drop_finished(world, id);
-        // A report may end an order, so they are gone through by ability.
-        let abilities =
-            SmallVec::<[_; 4]>::from_iter(world[id].extras().standing.iter().map(|it| it.ability));
-        for ability in abilities {
-            let mut standing = tick.world[id].extras().standing.iter().enumerate();
-            let Some((place, order)) = standing.find(|(_, it)| it.ability == ability) else {
-                continue;
-            };
-            let source = if order.is_single() { Source::Single } else { Source::Standing };
-            if resting::has_order(tick.world, order) {
-                continue;
-            }
-            let (mut target, args) = (order.next_target(), order.args.clone());
-            let walks = matches!(order.target, Target::Point(_))
-                && agenda::routed(tick.world, order).plan.walks;
-            if walks {
-                let Some(cell) = walk::next_cell(tick, id, place) else { continue };
-                target = Target::Point(cell);
-            } else if let Some(aim) = order.party {
-                crate::travel::join_party(tick.world, id, aim);
-            }
-            tick.world.orders.push_for(
-                &rules[ability],
-                Pending::new(id, ability, target, source),
-                args,
-            );
-            if let Some(walk) = rules[ability].approach {
-                approach::carry_on(tick, id, place, walk);
-            }
+        match world[id].extras().standing.len() {
+            0 => {}
+            1 => carry_on_order(tick, id, 0),
+            _ => carry_on_orders(tick, id),
         }
     }
     let world = &mut *tick.world;
@@ -142,6 +117,40 @@ fn carry_on(tick: &mut Tick<'_>, id: UnitId) {
             let pending = Pending::new(id, ability, Target::None, Source::Auto);
             world.orders.push_for(&rules[ability], pending, None);
         }
+    }
+}
+
+/// A report may end an order, so several are gone through by ability.
+#[inline(never)]
+fn carry_on_orders(tick: &mut Tick<'_>, id: UnitId) {
+    let standing = tick.world[id].extras().standing.iter();
+    for ability in SmallVec::<[_; 4]>::from_iter(standing.map(|it| it.ability)) {
+        let mut standing = tick.world[id].extras().standing.iter();
+        if let Some(place) = standing.position(|it| it.ability == ability) {
+            carry_on_order(tick, id, place);
+        }
+    }
+}
+
+/// Queues this tick's share of the standing order at a place in a unit's list.
+#[inline(always)]
+fn carry_on_order(tick: &mut Tick<'_>, id: UnitId, place: usize) {
+    let order = &tick.world[id].extras().standing[place];
+    if resting::has_order(tick.world, order) {
+        return;
+    }
+    let (ability, def) = (order.ability, &tick.rules[order.ability]);
+    let source = if order.is_single() { Source::Single } else { Source::Standing };
+    let (mut target, args) = (order.next_target(), order.args.clone());
+    if matches!(order.target, Target::Point(_)) && agenda::routed(tick.world, order).plan.walks {
+        let Some(cell) = walk::next_cell(tick, id, place) else { return };
+        target = Target::Point(cell);
+    } else if let Some(aim) = order.party {
+        crate::travel::join_party(tick.world, id, aim);
+    }
+    tick.world.orders.push_for(def, Pending::new(id, ability, target, source), args);
+    if let Some(walk) = def.approach {
+        approach::carry_on(tick, id, place, walk);
     }
 }
 
@@ -158,15 +167,26 @@ fn take_up_more(tick: &mut Tick<'_>, id: UnitId) {
 }
 
 /// Moves each path on, and ends the orders whose path is walked or whose target is known to be dead.
+#[inline(always)]
 fn drop_finished(world: &mut World, id: UnitId) {
-    let targets_the_dead = |order: &Order| matches!(order.next_target(), Target::Unit(it) if !world[it].alive && !approach::is_lost(world, order));
     let is_over =
-        |order: &Order| order.path.front() == Some(&world[id].at) || targets_the_dead(order);
-    if !world[id].extras().standing.iter().any(is_over) {
-        return;
+        |order: &Order| order.path.front() == Some(&world[id].at) || targets_the_dead(world, order);
+    if world[id].extras().standing.iter().any(is_over) {
+        move_on(world, id);
     }
+}
+
+#[inline(always)]
+fn targets_the_dead(world: &World, order: &Order) -> bool {
+    matches!(order.next_target(), Target::Unit(it) if !world[it].alive && !approach::is_lost(world, order))
+}
+
+#[inline(never)]
+fn move_on(world: &mut World, id: UnitId) {
     let standing = world[id].extras().standing.iter();
-    let mut are_lost = SmallVec::<[bool; 4]>::from_iter(standing.map(targets_the_dead)).into_iter();
+    let mut are_lost =
+        SmallVec::<[bool; 4]>::from_iter(standing.map(|it| targets_the_dead(world, it)))
+            .into_iter();
     let at = world[id].at;
     world.units.retain_standing(id, |order| {
         let had_path = !order.path.is_empty();

@@ -248,6 +248,17 @@ impl<'a> Chart<'a> {
         self.cells?.can_walk(from, next, build.mobility()).then_some(next)
     }
 
+    /// Whether a solid body of one cell could step into a cell, were no unit there.
+    #[inline(always)]
+    pub(crate) fn is_open_step(&self, build: Build, from: Point, to: Point) -> bool {
+        self.cells.is_some_and(|grid| {
+            build.solid
+                && !build.footprint.is_large()
+                && grid.topology().are_neighbours(from, to)
+                && grid.can_walk(from, to, build.mobility())
+        })
+    }
+
     /// Whether something could stand in a neighbouring cell, but terrain keeps it from stepping straight there.
     pub(crate) fn needs_detour(&self, build: Build, from: Point, to: Point) -> bool {
         self.cells.is_some_and(|grid| {
