@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use crate::support::{command, folder, quarrel};
+use crate::support::{folder, quarrel};
 
 const FIELD: &str = "map = '...'
 unit = [
@@ -58,7 +58,9 @@ fn rounds_are_all_played_unless_ticks_are_set_too() {
 #[test]
 fn a_replay_does_not_name_its_makers_home_and_still_finds_its_packs() {
     let (home, elsewhere) = (game(TOLL), folder(&[]));
-    let run = |args: &[&str]| command(&elsewhere).env("HOME", home.path()).args(args).output();
+    let run = |args: &[&str]| {
+        crate::support::command(&elsewhere).env("HOME", home.path()).args(args).output()
+    };
     let scenario = home.path().join("g/scenarios/s.toml");
     let recorded = run(&["run", scenario.to_str().unwrap(), "--ticks=5", "--record=r"]).unwrap();
     assert!(recorded.status.success());
