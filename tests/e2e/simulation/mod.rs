@@ -44,8 +44,11 @@ fn generated_matches_keep_every_invariant() {
 /// Each has found a fault.
 #[test]
 fn the_seeds_that_once_failed() {
-    for seed in [251, 408, 430] {
-        assert_eq!(play_seeds(seed..seed + 1).0, [0; 0]);
+    let plain = [251, 408, 430].map(|seed| (seed, None));
+    for (seed, flavour) in
+        plain.into_iter().chain([(100_956, Some("shapes")), (100_972, Some("ground"))])
+    {
+        assert_eq!(play_flavoured(seed..seed + 1, flavour).0, [0; 0]);
     }
 }
 

@@ -114,8 +114,9 @@ impl Space {
         };
         let Some(shape) = plane.terrain().shape_of(site) else { return Vec::new() };
         let (min, max) = shape.bounds();
-        let near =
-            plane.bodies().overlapping(Figure::rectangle((min + max) * 0.5, (max - min) * 0.5));
+        // With a margin, so that a body which only just touches is judged as it is for room.
+        let half = (max - min) * 0.5 + Vec2::new(1e-2, 1e-2);
+        let near = plane.bodies().overlapping(Figure::rectangle((min + max) * 0.5, half));
         let inside = near.filter(|body| shape.overlaps_figure(&body.figure));
         let mut found = Vec::from_iter(inside.map(|body| body.item.id));
         found.sort_unstable();

@@ -133,3 +133,13 @@ fn a_line_from_inside_a_wall_does_not_leave_through_the_rectangle_beside_it() {
     assert!(sees(18.5, 5.5));
     assert!(!sees(25.5, 5.5) && !sees(19.5, 6.5));
 }
+
+#[test]
+fn a_wall_between_two_woods_hides_one_from_the_other() {
+    let wood = Terrain { blocks_layers: 0, ..WALL };
+    let tiles = Vec::from_iter((0..SIDE * SIDE).map(|square| u8::from(square % SIDE == 5)));
+    let plane = Plane::with_map(SIZE, &tiles, &[wood, WALL], Vec::new());
+    let sees =
+        |x| plane.clear(Vec2::new(3.5, 5.5).point(), Vec2::new(x, 6.5).point(), Blocks::Sight);
+    assert!(sees(4.5) && !sees(7.5));
+}

@@ -203,14 +203,16 @@ impl Plane {
         self.index.first(&sweep, 0.0, contact).map(|(contact, _)| contact).or(wall)
     }
 
-    /// Whether a point that is already among the map's blocking squares only passes from one of their rectangles
-    /// into the next.
+    /// Whether a point that is already in blocking squares of the map only passes from one of their rectangles
+    /// into the next of the same kind.
     fn is_seam(&self, sweep: &Sweep, contact: Contact, stops: Stops) -> bool {
-        let blocks = |by: f64| {
-            let square = Squares::holding(sweep.at(contact.distance) + contact.normal * by);
-            self.squares.kind(square).is_some_and(|kind| stops.holds_for(self.kinds.get(kind)))
+        let kind = |by: f64| {
+            self.squares.kind(Squares::holding(sweep.at(contact.distance) + contact.normal * by))
         };
-        sweep.radius == 0.0 && blocks(1e-6) && blocks(-1e-6) && !self.fits(sweep.from, 0.0, stops)
+        sweep.radius == 0.0
+            && kind(1e-6) == kind(-1e-6)
+            && kind(1e-6).is_some_and(|kind| stops.holds_for(self.kinds.get(kind)))
+            && !self.fits(sweep.from, 0.0, stops)
     }
 
     /// The first thing that stops a line: terrain that blocks such, or ground above a [level](Plane::level).
