@@ -121,7 +121,9 @@ fn a_senseless_count_rate_or_seeds_is_an_error_on_its_line() {
 fn a_failure_saves_a_replay_of_its_seed_until_it_is_mended() {
     let here = pack(&[("my bout", bout("seeds = 50", "swing", "event = 'damage', count = 0"))]);
     let replay = ".quarrel/failed/spar/my bout.replay";
-    assert_shows(&quarrel(&here, &["test", "spar"]).stdout, &format!("quarrel replay '{replay}'"));
+    let quote = if cfg!(windows) { '"' } else { '\'' };
+    let command = format!("quarrel replay {quote}{replay}{quote}");
+    assert_shows(&quarrel(&here, &["test", "spar"]).stdout, &command);
     let events = quarrel(&here, &["replay", replay, "--verify", "--json"]).events();
     assert!(events.iter().any(|event| event["event"] == "damage"));
     assert_eq!(quarrel(&here, &["test", "spar", "--set", "ability.swing.accuracy=0"]).code, 0);

@@ -423,6 +423,13 @@ fn a_pack_reads_nothing_outside_its_own_folder() {
 }
 
 #[test]
+fn a_scenario_from_windows_may_name_a_pack_with_backslashes() {
+    let home = with_mods(&[SHARP]);
+    write(home.path().join("trials/it.toml"), "packs = ['..\\sharp']\nmap = '.'");
+    succeeds(&home, "run trials/it.toml");
+}
+
+#[test]
 fn a_bundles_scenario_cannot_name_a_pack_by_its_path() {
     let home = with_mods(&[SHARP]);
     let scenario = format!("packs = ['{}']\nmap = '.'", home.path().join("sharp").display());

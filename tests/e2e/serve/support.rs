@@ -79,6 +79,8 @@ impl Server {
     /// `serve` is the binary, or something that runs it.
     pub fn start_as(mut serve: Command, args: &[&str]) -> Self {
         let log = NamedTempFile::new().unwrap();
+        #[cfg(unix)]
+        heed_hangups(&mut serve);
         serve.args(["serve", "--port", "0"]).args(args).env("QUARREL_ADMIN_TOKEN", ADMIN);
         let mut child = serve.stdout(Stdio::piped()).stderr(log.reopen().unwrap()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
@@ -171,6 +173,20 @@ impl Server {
     pub fn signal(&self, name: &str) {
         let pid = self.child.id().to_string();
         assert!(Command::new("kill").args(["-s", name, &pid]).status().unwrap().success());
+    }
+}
+
+/// If the tests run under `nohup`, a server would inherit that, and SIGHUP would never stop it.
+#[cfg(unix)]
+#[allow(unsafe_code, reason = "only libc can set how a signal is handled")]
+fn heed_hangups(command: &mut Command) {
+    use std::os::unix::process::CommandExt;
+    // SAFETY: `signal` may be called between `fork` and `exec`, and is given no handler.
+    unsafe {
+        command.pre_exec(|| {
+            libc::signal(libc::SIGHUP, libc::SIG_DFL);
+            Ok(())
+        });
     }
 }
 

@@ -289,9 +289,11 @@ fn told_on_the_wire(home: &TempDir, orders: &[Vec<Value>]) -> Vec<Value> {
         red.frame(tick);
     }
     // The scenario's text differs, and its hash with it. When a status comes depends on the clock,
-    // and so does whether the first frame is sent before `inspect` changes it.
+    // and so do whom it then waits for, and whether the first frame is sent before `inspect` changes it.
     let hash = red.heard[0]["content_hash"].as_str().unwrap().to_owned();
     let first_status = red.heard.iter().position(|it| it["type"] == "status");
+    let status = &mut red.heard[first_status.unwrap()];
+    (status["state"], status["waiting_for"]) = (Value::Null, Value::Null);
     let timeless = red
         .heard
         .iter()

@@ -204,7 +204,9 @@ fn packs_of(scenario: &ScenarioSource, home: Option<usize>, finder: &mut PackFin
     let mut packs = Vec::new();
     for (entry, span) in tree.words_at("packs") {
         let span = crate::diagnostics::report::Span { file, ..span };
-        let path = folder.as_ref().map(|folder| folder.join(&**entry));
+        // As it may have been written on Windows.
+        let entry = &entry.replace('\\', "/");
+        let path = folder.as_ref().map(|folder| folder.join(entry));
         packs.extend(match path.filter(|path| is_pack(path)) {
             Some(path) => finder.open(&path),
             None => {
