@@ -2,7 +2,7 @@
 
 /** @import { Browser, Locator } from "playwright-core" */
 import assert from "node:assert/strict";
-import { Viewer } from "./harness.js";
+import { eventually, Viewer } from "./harness.js";
 
 /** @typedef {[number, number]} Point */
 
@@ -48,6 +48,17 @@ export class Player extends Viewer {
   async click(position) {
     const pixel = await this.pixel(position);
     await (this.isTouch ? this.page.touchscreen.tap(...pixel) : this.page.mouse.click(...pixel));
+  }
+
+  /** @param {string} name A unit. One that has just moved is clicked once it is drawn in its new place. */
+  async clickUnit(name) {
+    const { at } = await this.unit(name);
+    const drawn = async (at) => {
+      const { stage, session } = (await import("/main.js")).parts;
+      return stage.unitAt(stage.camera.screen(session.catalogue.space.place(at)));
+    };
+    await eventually(() => this.page.evaluate(drawn, at), name);
+    await this.click(at);
   }
 
   /** @type {(position: Point, isQueued?: boolean) => Promise<void>} By the right button, or a tap. */

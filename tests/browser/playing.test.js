@@ -151,11 +151,11 @@ for (const [where, screen] of Object.entries(SCREENS)) {
       await player.join("runes/hunt", "mage", { speed: 16 });
       await player.press("fire strike");
       await player.step();
-      await player.click((await player.unit("hill_giant")).at);
+      await player.clickUnit("hill_giant");
       await player.step();
       await player.press("Once");
       await player.press("wind bolt");
-      await player.click((await player.unit("demon")).at);
+      await player.clickUnit("demon");
       await tasks("attack → hill_giant mage", "wind bolt → demon mage");
       await player.step(8);
       await tasks("attack → hill_giant mage");
