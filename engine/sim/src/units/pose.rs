@@ -324,6 +324,13 @@ fn set_waits(world: &mut World, id: UnitId, pose: &Pose) {
 /// A copy of a world whose units have been [set], with its indexes built again.
 pub fn settle(world: &World) -> Result<World, RestoreError> {
     let mut world = world.clone();
+    // Terrain and a team's stats can change the rate of a charge, and leave the unit's pose as it was.
+    for id in Vec::from_iter(world.units.living()) {
+        if !world[id].derived.charging().is_empty() || refresh::is_on_new_ground(&world, id) {
+            let pose = Pose::of(&world, id);
+            set(&mut world, id, &pose);
+        }
+    }
     let spent = world.units.living().filter(|&id| world[id].hp == Fixed::ZERO);
     world.units.dying = spent.map(|id| (id, Cause::default())).collect();
     World::restore(&world.snapshot(), world.rules, world.scenario, world.limits)
