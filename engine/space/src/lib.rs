@@ -29,7 +29,7 @@ pub use coin::Coin;
 pub use distance::Metric;
 pub use grid::{Blocks, Grid, Layer, Terrain};
 pub use mobility::{Costs, Footprint, Mobility};
-pub use numbers::{bits, rounded};
+pub use numbers::{bits, round, rounded};
 pub use path::Diagonals;
 pub use plane::{Buckets, Contact, Crowd, Glide, PER_METRE, Plane, Shape, Stops, Sweep, Vec2};
 pub use plane::{Figure, Hull, Listed, Pigeonhole, Rectangle, Tier, Tiers};

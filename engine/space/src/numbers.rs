@@ -10,7 +10,10 @@ pub fn bits(mut word: u64) -> impl Iterator<Item = u32> {
     })
 }
 
-/// `number.round() as i32`, which on plain x86-64 would be a call into the C library.
+/// `f64::round`, which MinGW gets wrong just below a half.
+pub use libm::round;
+
+/// `round(number) as i32`, with no call.
 #[inline]
 pub fn rounded(number: f64) -> i32 {
     let whole = number as i32;
@@ -23,10 +26,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn rounding_is_that_of_the_standard_library() {
+    fn rounding_is_that_of_libm() {
         let edges = [0.0, 0.5, 1.5, 2.5, 1e9 + 0.5, 2_147_483_647.5, 1e30, f64::INFINITY, f64::NAN];
         for near in edges.into_iter().flat_map(|it: f64| [it.next_down(), it, it.next_up()]) {
-            assert_eq!([near, -near].map(rounded), [near, -near].map(|it| it.round() as i32));
+            assert_eq!([near, -near].map(rounded), [near, -near].map(|it| round(it) as i32));
         }
     }
 

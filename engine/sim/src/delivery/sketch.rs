@@ -2,7 +2,7 @@
 //! world or calls a script, so a number that only a formula gives is unknown.
 
 use quarrel_rules::{Ability, Adjusted, Delivery, Fixed, Id, Position, Stage, Stat, Ticks, Value};
-use quarrel_space::Point;
+use quarrel_space::{Point, round};
 
 use super::area;
 use super::projectile::{FlightNumbers, aim_flight};
@@ -151,6 +151,6 @@ pub fn checked(world: &World, point: Point) -> Option<Point> {
 
 /// The cell or the place that a shot is drawn in.
 pub fn nearest_point(world: &World, at: [f64; 2]) -> Option<Point> {
-    let [x, y] = if world.space.has_whole_coordinates() { at.map(f64::round) } else { at };
+    let [x, y] = if world.space.has_whole_coordinates() { at.map(round) } else { at };
     world.space.point(Position([Fixed::from_f64(x)?, Fixed::from_f64(y)?])).ok()
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use quarrel_rules::Fixed;
-use quarrel_space::{Metric, Point, Vec2};
+use quarrel_space::{Metric, Point, Vec2, round};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Build, Circle, Roads};
@@ -117,7 +117,7 @@ impl Site<'_> {
     /// How far forward and to the right a place is, in whole millimetres so that a rank is level.
     fn turned(&self, at: Vec2) -> [f64; 2] {
         let from_aim = at - self.world.space.drawn_at(self.aim);
-        [self.forward, self.right()].map(|axis| (from_aim.dot(axis) * 1000.0).round() + 0.0)
+        [self.forward, self.right()].map(|axis| round(from_aim.dot(axis) * 1000.0) + 0.0)
     }
 
     fn right(&self) -> Vec2 {

@@ -25,7 +25,7 @@ mod tests;
 mod together;
 
 use quarrel_rules::{Fixed, Position, Rules, Scenario};
-use quarrel_space::{Blocks, Coin, Dir, Grid, MAX_COORD, Metric, Point, Topology, Vec2};
+use quarrel_space::{Blocks, Coin, Dir, Grid, MAX_COORD, Metric, Point, Topology, Vec2, round};
 
 pub(crate) use self::area::{AreaEntry, AreaShape, Shielding};
 pub use self::fares::Fares;
@@ -104,7 +104,7 @@ impl Space {
     /// The point nearest to any two numbers, if content could write that.
     pub fn nearest_point(&self, [x, y]: [f64; 2]) -> Option<Point> {
         let near = |along: f64| {
-            Fixed::from_f64(if self.has_whole_coordinates() { along.round() } else { along })
+            Fixed::from_f64(if self.has_whole_coordinates() { round(along) } else { along })
         };
         self.point(Position([near(x)?, near(y)?])).ok()
     }

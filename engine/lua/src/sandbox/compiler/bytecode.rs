@@ -22,8 +22,8 @@ const CAPTURE_UPVALUE: u8 = 2;
 const INDIRECT_BUILTINS: &[&str] = &[
     // Replaced or removed.
     "math.acos", "math.asin", "math.atan", "math.atan2", "math.cos", "math.cosh", "math.exp",
-    "math.lerp", "math.log", "math.log10", "math.pow", "math.sin", "math.sinh", "math.tan",
-    "math.tanh", "setmetatable", "tostring",
+    "math.lerp", "math.log", "math.log10", "math.modf", "math.pow", "math.round", "math.sin",
+    "math.sinh", "math.tan", "math.tanh", "setmetatable", "tostring",
     // Given NaN or a huge number, these differ between machines.
     "bit32.arshift", "bit32.band", "bit32.bnot", "bit32.bor", "bit32.btest", "bit32.bxor",
     "bit32.byteswap", "bit32.countlz", "bit32.countrz", "bit32.extract", "bit32.lrotate",

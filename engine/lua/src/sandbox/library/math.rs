@@ -16,7 +16,7 @@ const FRACTIONS: i64 = 1 << 32;
 
 type Formula = fn(Stack<'_>) -> f64;
 
-const FORMULAS: [(&CStr, Formula); 15] = [
+const FORMULAS: [(&CStr, Formula); 16] = [
     (c"acos", |given| libm::acos(given.number::<1>())),
     (c"asin", |given| libm::asin(given.number::<1>())),
     (c"atan", |given| atan(given.number::<1>(), given.optional_number::<2>())),
@@ -28,6 +28,7 @@ const FORMULAS: [(&CStr, Formula); 15] = [
     (c"log", |given| log(given.number::<1>(), given.optional_number::<2>())),
     (c"log10", |given| libm::log10(given.number::<1>())),
     (c"pow", |given| libm::pow(given.number::<1>(), given.number::<2>())),
+    (c"round", |given| libm::round(given.number::<1>())),
     (c"sin", |given| libm::sin(given.number::<1>())),
     (c"sinh", |given| libm::sinh(given.number::<1>())),
     (c"tan", |given| libm::tan(given.number::<1>())),
@@ -50,6 +51,13 @@ pub(super) fn install(lua: &Lua, host: &Arc<LibraryState>) -> mlua::Result<()> {
         Ok(2)
     })?;
     math.set("frexp", frexp)?;
+    let modf = native(lua, c"modf", 0, |stack, _, []| {
+        let (fraction, whole) = libm::modf(stack.number::<1>());
+        stack.push_number(whole);
+        stack.push_number(fraction);
+        Ok(2)
+    })?;
+    math.set("modf", modf)?;
     let host = Arc::clone(host);
     math.set("random", lua.create_function(move |_, (low, high)| random(&host, low, high))?)
 }

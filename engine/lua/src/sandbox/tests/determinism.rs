@@ -111,6 +111,21 @@ fn transcendental_functions_come_from_libm() {
     }
 }
 
+/// The C libraries of Windows get these wrong.
+#[test]
+fn rounding_and_splitting_are_exact() {
+    for (call, expected) in [
+        ("math.round(0.49999999999999994)", "0"),
+        ("select(2, pcall(math.round, 0.49999999999999994))", "0"),
+        ("math.round(-2.5)", "-3"),
+        ("math.modf(3.75)", "3 0.75"),
+        ("math.modf(-math.huge)", "-inf -0"),
+    ] {
+        let joined = format!("return table.concat({{ {call} }}, ' ')");
+        assert_eq!(eval::<String>(&joined), expected, "{call}");
+    }
+}
+
 #[test]
 fn what_reveals_the_machine_is_gone() {
     let names = "os debug coroutine buffer vector _G gcinfo collectgarbage getfenv setfenv \

@@ -1,7 +1,7 @@
 //! Angles and scatter, which treat the centres of cells as places on a flat drawing of the map.
 
 use quarrel_rules::Fixed;
-use quarrel_space::{Metric, Point, Topology, Vec2};
+use quarrel_space::{Metric, Point, Topology, Vec2, rounded};
 
 use crate::Rng;
 use crate::space::sites::{middle_of_square, square_of};
@@ -36,10 +36,10 @@ impl Space {
     fn drawn_near(&self, at: Vec2) -> Point {
         match self.topology() {
             Topology::Plane => at.point(),
-            Topology::Square => Point::new(at.x.round() as i32, at.y.round() as i32),
+            Topology::Square => Point::new(rounded(at.x), rounded(at.y)),
             Topology::Hex => {
-                let row = (at.y / HEX_ROW).round() as i32;
-                Point::new((at.x - f64::from(row & 1) / 2.0).round() as i32, row)
+                let row = rounded(at.y / HEX_ROW);
+                Point::new(rounded(at.x - f64::from(row & 1) / 2.0), row)
             }
         }
     }

@@ -1,7 +1,7 @@
 //! What stands for the cells of a step on the plane.
 
 use quarrel_rules::Fixed;
-use quarrel_space::{Figure, Point, Vec2};
+use quarrel_space::{Figure, Point, Vec2, round};
 
 use super::PlaneIndex;
 use crate::UnitId;
@@ -11,7 +11,7 @@ use crate::space::{Body, Build, Chart, Way};
 
 /// The metres between two places, to the millimetre, so that the rounding of places costs nothing.
 pub fn length(from: Point, to: Point) -> Fixed {
-    let millimetres = ((Vec2::from(to) - from.into()).length() * 1000.0).round();
+    let millimetres = round((Vec2::from(to) - from.into()).length() * 1000.0);
     Fixed::from_millionths(millimetres as i64 * 1000)
 }
 
