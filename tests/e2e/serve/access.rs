@@ -88,6 +88,14 @@ fn a_server_with_a_public_name_has_no_guests() {
 }
 
 #[test]
+fn a_missing_bot_stops_the_start() {
+    let args = ["serve", "--port", "0", SCENARIO, "--bot", "red=./no-such-bot"];
+    let output = quarrel(camp(), &args);
+    let reason = "cannot start the bot `./no-such-bot`";
+    assert!(output.code == 1 && output.stderr.contains(reason), "{}", output.stderr);
+}
+
+#[test]
 fn a_bad_start_says_why() {
     let folder = camp();
     write(folder.path().join("server.toml"), "\u{feff}watch = true\r\n\r\nlisen = 1\r\n");
@@ -96,7 +104,6 @@ fn a_bad_start_says_why() {
         (&["--config", "server.toml"][..], "server.toml:3: unknown field `lisen`"),
         (&["--config", "empty.toml"], "empty.toml:2: a match has either `scenario` or `rotation`"),
         (&[SCENARIO, "--seat", "pink"], "no seat is named `pink`; there are: red, blue, green"),
-        (&[SCENARIO, "--bot", "red=./no-such-bot"], "cannot start the bot `./no-such-bot`"),
         (&[SCENARIO, "--speed", "0"], "`speed` is from 0.01 to 1000"),
         (&[SCENARIO, "--characters", "camp/rules.toml"], "camp/rules.toml: file is not a database"),
     ] {

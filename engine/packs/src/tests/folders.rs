@@ -16,6 +16,11 @@ impl Disk {
         self.0.path().canonicalize().unwrap().join(path).display().to_string()
     }
 
+    /// The path as messages have it.
+    pub fn shown(&self, path: &str) -> String {
+        crate::path_text(Path::new(&self.path(path)))
+    }
+
     pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) -> &Self {
         let path = self.path(path);
         std::fs::create_dir_all(Path::new(&path).parent().unwrap()).unwrap();
@@ -74,14 +79,14 @@ fn listed_packs_win_then_neighbours_then_shipped_ones() {
 
     disk.pack("a/game-1.0", "game", "");
     let beside = disk.gather(None, &["a/mod"]).unwrap();
-    assert_eq!(beside.packs[1].root, disk.path("a/game-1.0"));
+    assert_eq!(beside.packs[1].root, disk.shown("a/game-1.0"));
     assert_found(
         &Vec::from_iter(beside.warnings.iter().map(brief)),
         &["a/game-1.0|not the shipped `game`"],
     );
 
     let listed = disk.gather(None, &["a/mod", "b/game"]).unwrap();
-    assert_eq!(listed.packs[1].root, disk.path("b/game"));
+    assert_eq!(listed.packs[1].root, disk.shown("b/game"));
     assert_found(
         &Vec::from_iter(listed.warnings.iter().map(brief)),
         &["b/game`, and not|a/game-1.0", "not the shipped `game`"],

@@ -78,7 +78,7 @@ fn a_gatherer_lets_the_requested_pack_win_over_an_available_namesake() {
     let (library, limits) = (Library::default(), Limits::default());
     let gatherer = Gatherer::new(&[disk.path("first"), disk.path("second")], &library, &limits);
     let sources = gatherer.gather(&disk.request(None, &["second"])).unwrap();
-    assert_eq!(sources.packs[1].root, disk.path("second"));
+    assert_eq!(sources.packs[1].root, disk.shown("second"));
 }
 
 #[test]
