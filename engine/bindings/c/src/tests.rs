@@ -19,6 +19,15 @@ fn load(folder: &str, scenario: &str) -> Content {
     Loader::default().with_packs([format!("{ROOT}/{folder}")]).load(scenario).unwrap()
 }
 
+/// The scenario `duel` of each shipped pack that has one.
+fn shipped_duels() -> impl Iterator<Item = Content> {
+    let folders = std::fs::read_dir(format!("{ROOT}/content")).unwrap().map(Result::unwrap);
+    folders.filter(|it| it.path().join("scenarios/duel.toml").exists()).map(|folder| {
+        let pack = folder.file_name().into_string().unwrap();
+        load(&format!("content/{pack}"), &format!("{pack}/duel"))
+    })
+}
+
 fn embedded(rules: &str, script: &str, scenario: &str) -> Content {
     let mut library = Library::default();
     library.add_pack([
@@ -113,12 +122,17 @@ fn assert_shows(frame: &QuarrelFrame, view: &View, game: &Match) {
 #[test]
 fn a_frame_shows_each_team_what_its_view_does_in_every_space() {
     let (mut shots, mut hidden) = (0, 0);
-    for (folder, scenario, space) in [
-        ("content/arena", "arena/ruins", QuarrelSpace::QuarrelSquare),
-        ("content/warband", "warband/duel", QuarrelSpace::QuarrelHex),
-        ("content/vehicles", "vehicles/duel", QuarrelSpace::QuarrelPlane),
-    ] {
-        let (handle, mut game) = twins(&load(folder, scenario));
+    let spaces = [
+        ("square", QuarrelSpace::QuarrelSquare),
+        ("hex", QuarrelSpace::QuarrelHex),
+        ("plane", QuarrelSpace::QuarrelPlane),
+    ];
+    let mut untried = Vec::from(spaces);
+    for content in shipped_duels() {
+        let (handle, mut game) = twins(&content);
+        let map = serde_json::json!(game.map());
+        let (_, space) = spaces.into_iter().find(|(name, _)| map["space"] == *name).unwrap();
+        untried.retain(|(_, it)| *it != space);
         for _ in 0..60 {
             ok(quarrel_match_step(handle));
             game.step();
@@ -134,6 +148,7 @@ fn a_frame_shows_each_team_what_its_view_does_in_every_space() {
         }
         ok(quarrel_match_free(handle));
     }
+    assert_eq!(untried, []);
     assert!(shots > 0 && hidden > 0, "{shots} shots, {hidden} hidden units");
 }
 
