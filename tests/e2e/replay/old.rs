@@ -250,3 +250,28 @@ fn an_old_replay_is_drawn_through_its_reloads_and_an_admins_changes() {
         }
     }
 }
+
+/// At three uses in a turn of seven ticks, the seventh adds nothing to a charge. At seven, it does.
+#[test]
+fn a_charge_is_drawn_ready_when_an_item_speeds_it_up_on_a_tick_that_would_have_been_idle() {
+    let gym = Gym::new();
+    gym.edit("rules.toml", "[rules]", "[rules]\nticks_per_turn = 7");
+    gym.edit("rules.toml", "cadence.cooldown = 3", "cadence.per_turn = 3");
+    gym.edit("scenarios/bout.toml", ", brain = \"corner\"", "");
+    let haste = "[item.haste]\nslot = 'hand'\nadjust.fast = { of = 'per_turn', set = 7 }";
+    gym.edit("rules.toml", "[status.dazed]", &format!("[status.dazed]\n{haste}"));
+    gym.edit("rules.toml", "slots = ", "carry.haste = 1\nslots = ");
+    let mut game = gym.start(9);
+    play_to(&mut game, 4);
+    game.order(Order::new("birch", "jab").at_unit("ash")).unwrap();
+    play_to(&mut game, 6);
+    let wait = |game: &Match| json!(game.view())["units"][1]["cooldowns"]["jab"].clone();
+    assert_eq!(wait(&game), 1);
+
+    game.record(fs::File::create(gym.file("match.replay")).unwrap());
+    game.order(Order::new("birch", "equip").with("item", "haste")).unwrap();
+    play_to(&mut game, 9);
+    let file = of_another_simulation(&fs::read(gym.file("match.replay")).unwrap());
+    let replay = Replay::read(&file[..]).unwrap();
+    assert_eq!(wait(Playhead::default().show(&replay, 7).unwrap().0), 0);
+}

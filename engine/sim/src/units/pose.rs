@@ -321,6 +321,11 @@ fn set_waits(world: &mut World, id: UnitId, pose: &Pose) {
     }
 }
 
+/// The living units that have an ability with `per_turn`.
+pub fn charging(world: &World) -> impl Iterator<Item = UnitId> {
+    world.units.living().filter(|&id| !world[id].derived.charging().is_empty())
+}
+
 /// A copy of a world whose units have been [set], with its indexes built again.
 pub fn settle(world: &World) -> Result<World, RestoreError> {
     let mut world = world.clone();

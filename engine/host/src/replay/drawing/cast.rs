@@ -1,7 +1,7 @@
 //! The units of a drawing.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::mem::take;
+use std::mem::{replace, take};
 
 use quarrel_rules::{Fixed, Id, Name, UnitType};
 use quarrel_sim::teams::NO_TEAM;
@@ -16,11 +16,12 @@ pub struct Cast {
     poses: BTreeMap<UnitId, Pose>,
     /// Those whose poses the world does not have yet.
     changed: BTreeSet<UnitId>,
+    has_posed_charges: bool,
 }
 
 impl Cast {
     pub fn new(world: World) -> Self {
-        Self { world, poses: BTreeMap::new(), changed: BTreeSet::new() }
+        Self { world, poses: BTreeMap::new(), changed: BTreeSet::new(), has_posed_charges: false }
     }
 
     /// Its units are as of the last [`refresh`](Self::refresh).
@@ -31,6 +32,16 @@ impl Cast {
     /// For all but its units.
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
+    }
+
+    /// Before a tick that lists its changes. Those take each wait to count down by one a tick. A charge
+    /// in the world need not, so it cannot be left there until its unit first changes.
+    pub fn pose_charges(&mut self) {
+        if !replace(&mut self.has_posed_charges, true) {
+            for id in pose::charging(&self.world) {
+                self.poses.entry(id).or_insert_with(|| Pose::of(&self.world, id));
+            }
+        }
     }
 
     pub fn begin_tick(&mut self, tick: u32) {

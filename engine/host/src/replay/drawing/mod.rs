@@ -137,6 +137,9 @@ impl Drawing {
                 _ => {}
             }
         }
+        if frame.changes.is_some() {
+            self.cast.pose_charges();
+        }
         self.cast.begin_tick(frame.tick);
         let Some(changes) = frame.changes else {
             let inference = self.inference.get_or_insert_with(|| Inference::new(self.cast.world()));
