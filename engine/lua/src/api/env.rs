@@ -2,7 +2,7 @@
 
 use std::cell::{Cell, RefCell, RefMut};
 use std::collections::BTreeMap;
-use std::ops::Deref;
+use std::ops::{ControlFlow, Deref};
 use std::sync::Arc;
 
 use indexmap::IndexSet;
@@ -15,6 +15,7 @@ use quarrel_sim::{
 };
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use super::copies::Rerun;
 use super::output::{Map, Output, Pushed};
 use super::stand_ins::StandIn;
 use super::{Runtime, Stack, Table, fail};
@@ -118,7 +119,7 @@ impl<'a> Frame<'a> {
 impl Runtime {
     /// Runs `body` as one call on a fresh budget. If it succeeds, `transaction` gets what it asked for.
     #[inline]
-    pub fn enter<R>(
+    pub fn enter<R: PartialEq>(
         &self,
         world: &World,
         call: &Call<'_>,
@@ -126,14 +127,18 @@ impl Runtime {
         transaction: &mut Transaction,
         mut body: impl FnMut(Env) -> Result<R>,
     ) -> std::result::Result<R, ScriptError> {
+        let mut rerun: Option<Box<Rerun<R>>> = None;
         loop {
-            let result = self.attempt(world, call, pack, transaction, &mut body);
-            // What it wrote to may have been a position, which it is allowed to change.
-            let wants_copies = !self.positions.gives_copies.get()
-                && result.as_ref().is_err_and(ScriptError::is_write_to_frozen);
-            self.positions.gives_copies.set(wants_copies);
-            if !wants_copies {
-                return result;
+            match (self.attempt(world, call, pack, transaction, &mut body), &mut rerun) {
+                (Err(error), None) if error.is_write_to_frozen() => {
+                    rerun = Some(Rerun::start(self, error, transaction));
+                }
+                (result, None) => return result,
+                (result, Some(rerun)) => {
+                    if let ControlFlow::Break(result) = rerun.take(self, result, transaction) {
+                        return result;
+                    }
+                }
             }
         }
     }

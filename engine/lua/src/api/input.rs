@@ -346,7 +346,7 @@ fn cell(env: Env, table: Table) -> Result<Point> {
 /// A place on the plane, or else why a table is no cell.
 #[inline(never)]
 fn any_place(env: Env, table: Table) -> Result<Point> {
-    if let Some(place) = env.runtime.positions.place_of(table) {
+    if let Some(place) = env.place_of(table) {
         return Ok(place);
     }
     let Texts { x, y, .. } = &env.runtime.texts;

@@ -7,6 +7,7 @@
 //! depends on whether something was cached.
 
 pub mod checks;
+mod copies;
 mod declare;
 mod describe;
 mod env;

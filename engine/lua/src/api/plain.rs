@@ -74,7 +74,7 @@ impl Environment<'_> {
     /// Pushes the key of a stored table.
     pub(super) fn key(&self, key: &ScriptValue) -> Result<Pushed> {
         match key {
-            ScriptValue::Point(place) => self.shared_position(*place),
+            ScriptValue::Point(place) => self.key_position(*place),
             _ => self.thaw(key),
         }
     }
@@ -113,7 +113,7 @@ impl Environment<'_> {
             ScriptValue::Table(table) => return self.build_table(table, frozen),
             ScriptValue::Point(point) => {
                 charge(3)?;
-                return if frozen { self.shared_position(*point) } else { self.position(*point) };
+                return if frozen { self.fixed_position(*point) } else { self.position(*point) };
             }
             ScriptValue::Position(x, y) => [*x, *y],
         };
@@ -137,7 +137,7 @@ impl Environment<'_> {
             }
             table.set_entries(fields, |(key, value)| {
                 match key {
-                    ScriptValue::Point(place) => self.shared_position(*place)?,
+                    ScriptValue::Point(place) => self.key_position(*place)?,
                     _ => push(key)?,
                 };
                 push(value).map(drop)
@@ -153,7 +153,7 @@ impl Environment<'_> {
 impl Reader<'_> {
     fn value(&mut self, value: Value) -> Result<ScriptValue> {
         if let Value::Table(table) = value
-            && self.env.runtime.positions.place_of(table).is_none()
+            && self.env.place_of(table).is_none()
         {
             // One that has been moved further in may now nest too deeply.
             if let Some(key) = self.state.filter(|_| self.env.is_stand_in(table))
@@ -163,7 +163,7 @@ impl Reader<'_> {
             }
             let space = &self.env.world.space;
             return Ok(match as_position(self.table(table)?) {
-                ScriptValue::Position(x, y) if self.env.runtime.positions.is_copy(table) => {
+                ScriptValue::Position(x, y) if self.env.runtime.copies.is_copy(table) => {
                     let place =
                         space.nearest_point([x, y]).filter(|&it| space.coordinates(it) == [x, y]);
                     place.map_or(ScriptValue::Position(x, y), ScriptValue::Point)
@@ -191,7 +191,7 @@ impl Reader<'_> {
                 Some(text) => ScriptValue::Text(text),
                 None => return Entry::Refused("text that is not UTF-8"),
             },
-            Value::Table(table) => match self.env.runtime.positions.place_of(table) {
+            Value::Table(table) => match self.env.place_of(table) {
                 Some(place) => ScriptValue::Point(place),
                 None => return Entry::Table(cursor),
             },
@@ -238,7 +238,7 @@ impl Reader<'_> {
     fn table(&mut self, table: Table) -> Result<ScriptTable> {
         self.env.fill(table)?;
         let (address, deepest) = (table.address(), self.env.limits().nesting);
-        if !table.metatable().is_null() && !self.env.runtime.positions.is_copy(table) {
+        if !table.metatable().is_null() && !self.env.runtime.copies.is_copy(table) {
             return self.refuse("a table with a metatable");
         } else if self.trail.iter().any(|(outer, _)| *outer == address) {
             return self.refuse("a table that holds itself");

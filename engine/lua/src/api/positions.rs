@@ -1,14 +1,14 @@
 //! The tables of positions. There is one for each place, and it is frozen, so `==` and keys work on them as they are.
-//! A call that writes to one is run again with copies, which it may change.
+//! A call that writes to one is run again with [copies](super::copies).
 
-use std::cell::{Cell, RefCell};
+use std::cell::RefCell;
 use std::collections::hash_map::Entry;
 
 use mlua::{Lua, Result};
 use quarrel_space::Point;
 use rustc_hash::FxHashMap;
 
-use super::{Environment, Pushed};
+use super::{Environment, Pushed, Runtime};
 use crate::sandbox::Sandbox;
 use crate::sandbox::raw::{RegistryRef, Table, Value};
 
@@ -16,12 +16,8 @@ use crate::sandbox::raw::{RegistryRef, Table, Value};
 const MOST_KEPT: usize = 1 << 10;
 
 pub(super) struct Positions {
-    /// Whether the call in progress gets copies.
-    pub gives_copies: Cell<bool>,
     /// The table that all others are made from.
     blank: RegistryRef,
-    /// The one that copies are made from, and the address of the metatable by which they compare.
-    blank_copy: (RegistryRef, usize),
     kept: RefCell<FrozenTables>,
 }
 
@@ -36,30 +32,8 @@ struct FrozenTables {
 
 impl Positions {
     pub fn new(lua: &Lua) -> Result<Self> {
-        let axes = |it: &mlua::Table| (it.raw_get::<f64>("x").ok(), it.raw_get::<f64>("y").ok());
-        let equal = move |_: &Lua, (a, b): (mlua::Table, mlua::Table)| Ok(axes(&a) == axes(&b));
-        let metatable = lua.create_table_from([("__eq", lua.create_function(equal)?)])?;
-        metatable.set_readonly(true);
-        let (blank, address) =
-            (lua.create_table_from([("x", 0), ("y", 0)])?, metatable.to_pointer().addr());
-        blank.set_metatable(Some(metatable))?;
-        let blank_copy = (RegistryRef::new(lua, blank)?, address);
         let blank = RegistryRef::new(lua, lua.create_table_from([("x", 0), ("y", 0)])?)?;
-        Ok(Self { gives_copies: Cell::new(false), blank, blank_copy, kept: RefCell::default() })
-    }
-
-    pub fn is_copy(&self, table: Table) -> bool {
-        table.metatable().addr() == self.blank_copy.1
-    }
-
-    /// The place that a table is the position of, unless a script has made it.
-    #[inline]
-    pub fn place_of(&self, table: Table) -> Option<Point> {
-        if !table.is_frozen() {
-            return None;
-        }
-        let kept = self.kept.borrow();
-        kept.by_address.get(&table.address().addr()).map(|&index| kept.tables[index as usize].1)
+        Ok(Self { blank, kept: RefCell::default() })
     }
 
     /// Between calls, when no script holds one.
@@ -81,16 +55,45 @@ impl Positions {
 }
 
 impl Environment<'_> {
+    /// The place that a table is the position of, unless a script has made it.
+    #[inline]
+    pub(super) fn place_of(&self, table: Table) -> Option<Point> {
+        let Runtime { positions, copies, .. } = self.runtime;
+        if table.is_frozen() {
+            let kept = positions.kept.borrow();
+            if let Some(&index) = kept.by_address.get(&table.address().addr()) {
+                return Some(kept.tables[index as usize].1);
+            }
+        }
+        if copies.are_given.get() { copies.place_of(table) } else { None }
+    }
+
     /// Pushes the position of a place.
     #[inline]
     pub(super) fn position(&self, place: Point) -> Result<Pushed> {
-        let known = &self.runtime.positions;
-        if !known.gives_copies.get() {
-            return self.shared_position(place);
+        match self.runtime.copies.are_given.get() {
+            true => Ok(self.copy_of(place)),
+            false => self.shared_position(place),
         }
-        let axes = self.axes(self.world.space.coordinates(place));
-        self.stack.push_clone(&known.blank_copy.0, axes, false);
-        Ok(Pushed)
+    }
+
+    /// Pushes a position within a value that no script may change.
+    pub(super) fn fixed_position(&self, place: Point) -> Result<Pushed> {
+        let other = self.runtime.copies.are_given.get().then(|| self.instead_of_frozen(place));
+        other.flatten().map_or_else(|| self.shared_position(place), Ok)
+    }
+
+    /// Pushes a position as a key, which `pairs` can sort only if it is frozen.
+    pub(super) fn key_position(&self, place: Point) -> Result<Pushed> {
+        let pushed = self.fixed_position(place)?;
+        if self.runtime.copies.are_given.get() {
+            self.stack.with_top(|top| {
+                if let Value::Table(table) = top {
+                    table.freeze();
+                }
+            });
+        }
+        Ok(pushed)
     }
 
     /// Pushes a new table of `x` and `y`, which is no different from one that a script makes.
@@ -101,7 +104,7 @@ impl Environment<'_> {
     }
 
     #[inline]
-    fn axes(&self, [x, y]: [f64; 2]) -> [(&RegistryRef, f64); 2] {
+    pub(super) fn axes(&self, [x, y]: [f64; 2]) -> [(&RegistryRef, f64); 2] {
         [(&self.runtime.texts.x, x), (&self.runtime.texts.y, y)]
     }
 

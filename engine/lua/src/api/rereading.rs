@@ -53,7 +53,7 @@ impl Environment<'_> {
         }
         let is_brain = frame.side.is_some() && frame.program.is_none() && frame.premise.is_none();
         let thinker = frame.pinned[0].filter(|&id| is_brain && self.world[id].alive);
-        let place = thinker.filter(|_| !self.runtime.positions.gives_copies.get());
+        let place = thinker.filter(|_| !self.runtime.copies.are_given.get());
         if own.has_place.replace(place.is_some()) || place.is_some() {
             self.store(Holder::Source, || {
                 self.stack.push_ref(&own.at);

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use quarrel_rules::{Id, Limits, Name, Pack, Tags};
 use rustc_hash::FxHashMap;
 
+use super::copies::Copies;
 use super::env::{Work, active_call};
 use super::objects::{self, Objects};
 use super::positions::Positions;
@@ -27,6 +28,7 @@ pub struct Runtime {
     /// What the latest call has read.
     pub readings: Readings,
     pub(super) positions: Positions,
+    pub(super) copies: Copies,
     /// The metatable of the tables that stand in for large ones, and its address.
     pub(super) stand_in: (RegistryRef, usize),
     /// Empty between calls, and kept for its memory.
@@ -50,6 +52,7 @@ impl Runtime {
     ) -> Result<Self, ScriptError> {
         sandbox.set_random(|low, high| Ok(active_call(|call| call.draw_between(low, high))));
         sandbox.set_print(|line| active_call(|call| call.log(line)));
+        sandbox.set_raises_writes(true);
         sandbox.set_key_order(|key| {
             let unit = active_call(|call| {
                 objects::unit_of(call, object_number(call.runtime.sandbox.lua(), key)?)
@@ -65,6 +68,7 @@ impl Runtime {
             texts: sandbox.run(|| sandbox.unmetered(|| Texts::new(sandbox.lua())))?,
             readings: Readings::default(),
             positions: sandbox.run(|| sandbox.unmetered(|| Positions::new(sandbox.lua())))?,
+            copies: sandbox.run(|| sandbox.unmetered(|| Copies::new(sandbox.lua())))?,
             stand_in: sandbox
                 .run(|| sandbox.unmetered(|| super::stand_ins::metatable(sandbox.lua())))?,
             work: RefCell::default(),

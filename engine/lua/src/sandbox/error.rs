@@ -28,7 +28,7 @@ pub struct ScriptError {
     pub machine_dependent: bool,
 }
 
-const WRITE_TO_FROZEN: &str = "attempt to modify a readonly table";
+pub(super) const WRITE_TO_FROZEN: &str = "attempt to modify a readonly table";
 
 impl ScriptError {
     pub(crate) fn is_write_to_frozen(&self) -> bool {

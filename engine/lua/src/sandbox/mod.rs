@@ -299,6 +299,11 @@ impl Sandbox {
         self.host.hooks().print = Some(Box::new(print));
     }
 
+    /// Sets whether a write to a frozen table ends a call even within `pcall`. At first it does not.
+    pub(crate) fn set_raises_writes(&self, raises: bool) {
+        self.host.hooks().raises_writes = raises;
+    }
+
     /// Sets the order of userdata keys in `pairs` and `next`, where they follow all other keys.
     /// A table is refused if such a key has no rank, or shares its rank with another.
     pub fn set_key_order(&self, rank: impl Fn(&AnyUserData) -> Option<u64> + Send + 'static) {

@@ -1,6 +1,7 @@
 //! Calls scripts in a small world that is built by hand, with no loader and no scheduler.
 
 mod calls;
+mod copies;
 mod generated;
 mod values;
 

@@ -8,7 +8,7 @@ use crate::space::Way;
 use crate::{Args, Target, TeamId, UnitId};
 
 /// One change to one unit. It does nothing if the unit is dead by then.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     Damage {
         amount: Fixed,
@@ -83,7 +83,7 @@ pub enum Action {
 }
 
 /// A change of place, in any space.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Move {
     /// The unit walks until something is in the way.
     Step(Way),
@@ -94,7 +94,7 @@ pub enum Move {
 }
 
 /// The unit delivers an ability because an effect or a script says so, rather than an order.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Use {
     pub ability: Id<Ability>,
     pub target: Target,
@@ -106,7 +106,7 @@ pub struct Use {
 }
 
 /// A new unit. Its owner is the source of the effect.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Spawn {
     pub kind: Id<UnitType>,
     pub at: Point,

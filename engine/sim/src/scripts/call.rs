@@ -242,7 +242,7 @@ impl StateKey {
 }
 
 /// What a call asks for.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Transaction {
     /// The generator to draw from. Until one is needed, `None` stands for [`Call::generator`].
     pub rng: Option<Rng>,
@@ -295,7 +295,7 @@ impl Transaction {
 }
 
 /// One thing that a script asks for. Coordinates lie within `MAX_COORD`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Command {
     /// `then` is called with the outcome.
     Act {

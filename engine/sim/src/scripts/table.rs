@@ -116,7 +116,7 @@ impl Sub for Size {
 }
 
 /// A change to one entry of a large `state` table, or of a large table within one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct StateEdit {
     pub key: StateKey,
     /// The keys that lead to the entry, its own last.

@@ -12,10 +12,10 @@ use crate::{Refusal, Report, UnitId, UseContext, World};
 const LONGEST_WAY: Fixed = Fixed::whole(10_000);
 
 /// A direction and a length, in whatever terms the space moves things in.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Way(pub(super) Extent);
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Extent {
     Cells { dir: Dir, count: u32 },
     Metres(Vec2),

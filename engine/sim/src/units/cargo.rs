@@ -18,7 +18,7 @@ use crate::{Cause, Refusal, Report, Tick, UseContext, World};
 const FURTHEST_ESCAPE: Fixed = Fixed::whole(8);
 
 /// A carrier sets passengers down.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Unload {
     pub at: Point,
     /// How far from there to look for room, if not just beside it.

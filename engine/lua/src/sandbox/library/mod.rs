@@ -16,7 +16,7 @@ use mlua::{AnyUserData, Lua, LuaString, Table, Value};
 
 use super::budget::{Budget, Stop};
 use super::compiler::bytecode;
-use super::error::Cause;
+use super::error::{Cause, WRITE_TO_FROZEN};
 use super::trace;
 
 /// The name of the wrappers' chunks. That of a module always holds a colon.
@@ -45,6 +45,8 @@ pub(super) struct Hooks {
     pub random: Option<Box<Draw>>,
     pub print: Option<Box<Print>>,
     pub key_order: Option<Box<Rank>>,
+    /// Whether `pcall` lets the error of a write to a frozen table through.
+    pub raises_writes: bool,
 }
 
 /// What the library shares with its sandbox.
@@ -66,8 +68,17 @@ pub(super) fn install(lua: &Lua, budget: &Budget, host: &Arc<LibraryState>) -> m
     native.set("raw_next", lua.globals().get::<Value>("next")?)?;
     let meter = budget.clone();
     native.set("charge", lua.create_function(move |_, steps: f64| meter.charge(steps as u64))?)?;
-    let meter = budget.clone();
-    native.set("caught", lua.create_function(move |lua, error| caught(lua, &meter, error))?)?;
+    let (meter, shared) = (budget.clone(), Arc::clone(host));
+    let catch = move |lua: &Lua, error| match caught(lua, &meter, error)? {
+        Value::String(text)
+            if text.as_bytes().ends_with(WRITE_TO_FROZEN.as_bytes())
+                && shared.hooks().raises_writes =>
+        {
+            Err(mlua::Error::runtime(WRITE_TO_FROZEN))
+        }
+        problem => Ok(problem),
+    };
+    native.set("caught", lua.create_function(catch)?)?;
     let shared = Arc::clone(host);
     native
         .set("sort_handles", lua.create_function(move |_, keys| sort_handles(&shared, &keys))?)?;
