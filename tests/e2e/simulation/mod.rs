@@ -44,7 +44,7 @@ fn generated_matches_keep_every_invariant() {
 /// Each has found a fault.
 #[test]
 fn the_seeds_that_once_failed() {
-    let plain = [251, 408, 430].map(|seed| (seed, None));
+    let plain = [251, 408, 430, 342_972].map(|seed| (seed, None));
     let flavoured =
         [(100_956, "shapes"), (100_972, "ground"), (303_284, "ground"), (321_842, "ground")];
     for (seed, flavour) in plain.into_iter().chain(flavoured.map(|(seed, it)| (seed, Some(it)))) {

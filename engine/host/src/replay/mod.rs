@@ -37,4 +37,4 @@ pub use self::sorts::{REPLAY, SAVE};
 
 /// Goes up whenever the same content, seed and orders would play differently. A replay verifies
 /// only on the version that recorded it.
-pub const SIMULATION_VERSION: u32 = 4;
+pub const SIMULATION_VERSION: u32 = 5;

@@ -1,8 +1,9 @@
 //! Statuses that units have for being near another. The work follows the units that have an aura, and those near them.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use quarrel_rules::{Fixed, Id, Stage, Status};
+use quarrel_rules::{Fixed, HP, Id, Stage, Status};
 use serde::{Deserialize, Serialize};
 
 use super::statuses::{self, Span};
@@ -27,32 +28,46 @@ struct Aura {
     inside: BTreeSet<UnitId>,
 }
 
-/// Keeps auras up to date through one tick. It holds how far units had changed at its last look.
+/// Keeps auras up to date through one tick. To skip a survey is a shortcut, which must change nothing.
 #[derive(Default)]
-pub(crate) struct Watch(Option<(u64, u64)>);
+pub(crate) struct Watch {
+    /// How far units had changed at the last survey, unless that depended on more than this tells.
+    as_of: Option<(u64, u64, usize)>,
+    /// The work that it took for each bearer.
+    prices: Vec<(UnitId, u64)>,
+}
 
 impl Watch {
     /// Gives and ends statuses, if anything has happened that could bring a unit into an aura or out of one.
     #[inline(always)]
     pub fn update(&mut self, tick: &mut Tick<'_>) {
-        let (units, auras) = (&tick.world.units, &tick.world.auras);
-        if units.radiant.is_empty() && auras.0.is_empty() {
-            return;
-        }
-        let now = (units.rearrangements(), units.refreshes);
-        if self.0.replace(now) != Some(now) {
-            update(tick);
+        if !tick.world.units.radiant.is_empty() || !tick.world.auras.0.is_empty() {
+            self.look(tick);
         }
     }
+
+    #[inline(never)]
+    fn look(&mut self, tick: &mut Tick<'_>) {
+        let units = &tick.world.units;
+        let now = (units.rearrangements(), units.refreshes, units.departed.len());
+        if self.as_of.replace(now) == Some(now) && tick.world.takes_shortcuts {
+            self.prices.iter().all(|&(bearer, price)| pay(tick, bearer, price));
+        } else if let Some(found) = survey(tick, self) {
+            update(tick, found);
+        }
+    }
+}
+
+fn pay(tick: &mut Tick<'_>, bearer: UnitId, price: u64) -> bool {
+    let cause = cause_of(tick.world, bearer);
+    resources::work(tick, Work::Search(price), &cause)
 }
 
 fn cause_of(world: &World, bearer: UnitId) -> Cause {
     Cause::default().taken_over_by(world, bearer)
 }
 
-#[inline(never)]
-fn update(tick: &mut Tick<'_>) {
-    let Some(mut found) = survey(tick) else { return };
+fn update(tick: &mut Tick<'_>, mut found: BTreeMap<Key, BTreeSet<UnitId>>) {
     for &key in tick.world.auras.0.keys() {
         found.entry(key).or_default();
     }
@@ -92,18 +107,26 @@ fn update(tick: &mut Tick<'_>) {
 }
 
 /// Who is in each aura now. `None` if the tick cannot afford to find out.
-fn survey(tick: &mut Tick<'_>) -> Option<BTreeMap<Key, BTreeSet<UnitId>>> {
+fn survey(tick: &mut Tick<'_>, watch: &mut Watch) -> Option<BTreeMap<Key, BTreeSet<UnitId>>> {
     let (rules, units) = (tick.rules, &mut tick.world.units);
     units
         .radiant
         .retain(|id| units.list[id.index()].alive && units.list[id.index()].derived.has_aura());
     let mut found: BTreeMap<Key, BTreeSet<UnitId>> = BTreeMap::new();
+    watch.prices.clear();
     for bearer in tick.world.units.radiant.clone() {
         let (world, cause, mut looked_at) = (&*tick.world, cause_of(tick.world, bearer), 0);
         for def in world[bearer].derived.grantors().filter_map(|it| it.grants(rules).aura.as_ref())
         {
-            let radius =
-                def.radius.of_unit(|stat| world.stat(&world[bearer], stat)).max(Fixed::ZERO);
+            // Pools, shared stats and headings change with no note of it.
+            let is_unsteady = Cell::new(def.hits.side.is_some());
+            let radius = def.radius.of_unit(|stat| {
+                is_unsteady
+                    .update(|it| it || stat == HP || rules[stat].pool || rules[stat].is_shared());
+                world.stat(&world[bearer], stat)
+            });
+            let radius = radius.max(Fixed::ZERO);
+            watch.as_of.take_if(|_| is_unsteady.get());
             let circle =
                 Circle { centre: world[bearer].at, range: Some(radius), metric: rules.game.metric };
             // Those already inside stay so, or a status that makes its bearer untouchable would end itself.
@@ -131,7 +154,8 @@ fn survey(tick: &mut Tick<'_>) -> Option<BTreeMap<Key, BTreeSet<UnitId>>> {
                 found.entry((bearer, def.status)).or_default().extend(inside);
             }
         }
-        resources::work(tick, Work::Search(looked_at as u64), &cause).then_some(())?;
+        watch.prices.push((bearer, looked_at as u64));
+        pay(tick, bearer, looked_at as u64).then_some(())?;
     }
     Some(found)
 }
