@@ -4,7 +4,7 @@ use std::fs;
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
 
-use quarrel_host::Order;
+use quarrel_host::{Match, Order};
 use serde_json::Value;
 
 use super::support::*;
@@ -201,4 +201,21 @@ fn a_resumed_match_follows_its_files_and_its_recording_survives_a_kill() {
     assert!(
         written && verified.events().contains(&harder) && verified.stderr.contains("cut short")
     );
+}
+
+#[test]
+fn the_brain_of_those_with_no_team_outlives_its_unit_in_a_restored_match() {
+    let gym = Gym::new();
+    gym.edit("rules.toml", "[rules]", "[rules]\nends = 'script'");
+    gym.edit("rules.toml", "[brain.corner]", "[brain.corner]\nteam = true");
+    let script =
+        "return { swing = function() return 1 end, think = function(ctx) ctx:log('on') end }";
+    write(gym.file("spar/scripts/corner.lua"), script);
+    gym.edit("scenarios/bout.toml", "\"..\"", "\"...\"");
+    let strays = "stats.hp = 1, at = [1, 0], brain = 'corner' },\n{ name = 'cob', type = 'boxer', at = [2, 0] }";
+    gym.edit("scenarios/bout.toml", "team = \"blue\", at = [1, 0], brain = \"corner\" }", strays);
+    let mut game = gym.start(9);
+    assert!(play_to(&mut game, 3).iter().any(|event| event.name() == "died"));
+    let mut restored = Match::restore(game.content(), &game.snapshot()).unwrap();
+    assert_eq!(restored.step().iter().filter(|event| event.name() == "log").count(), 1);
 }

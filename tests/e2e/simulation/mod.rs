@@ -45,8 +45,13 @@ fn generated_matches_keep_every_invariant() {
 #[test]
 fn the_seeds_that_once_failed() {
     let plain = [251, 408, 430, 342_972].map(|seed| (seed, None));
-    let flavoured =
-        [(100_956, "shapes"), (100_972, "ground"), (303_284, "ground"), (321_842, "ground")];
+    let flavoured = [
+        (100_956, "shapes"),
+        (100_972, "ground"),
+        (303_284, "ground"),
+        (321_842, "ground"),
+        (346_893, "ground"),
+    ];
     for (seed, flavour) in plain.into_iter().chain(flavoured.map(|(seed, it)| (seed, Some(it)))) {
         assert_eq!(play_flavoured(seed..seed + 1, flavour).0, [0; 0]);
     }

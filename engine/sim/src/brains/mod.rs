@@ -38,7 +38,9 @@ pub(crate) fn look_around(world: &World) -> bool {
 }
 
 fn scripted(world: &World) -> impl Iterator<Item = &Brain> {
-    let of_teams = world.teams.ids().flat_map(|team| world.teams[team].brains()).copied();
+    // Units of no team can have a team's brain too.
+    let teams = (0..world.teams.slots()).map(TeamId::new);
+    let of_teams = teams.flat_map(|team| world.teams[team].brains()).copied();
     world.units.brains().chain(of_teams).map(|id| &world.rules[id]).filter(|brain| !brain.random)
 }
 
