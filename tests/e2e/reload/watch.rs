@@ -6,6 +6,7 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
+use quarrel_host::internal::rename_over;
 use quarrel_host::{Content, Loader, Watcher};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -51,7 +52,7 @@ fn each_way_of_saving_gives_one_reload() {
     expect(&["unit.monk.stats.hp 1 -> 2"]);
     write(at("spar/rules.toml"), &rules(2));
     write(at("spar/rules.toml.tmp"), &rules(3));
-    fs::rename(at("spar/rules.toml.tmp"), at("spar/rules.toml")).unwrap();
+    rename_over(&at("spar/rules.toml.tmp"), &at("spar/rules.toml")).unwrap();
     expect(&["unit.monk.stats.hp 2 -> 3"]);
     fs::remove_file(at("spar/new/deep/ox.toml")).unwrap();
     write(at("spar/rules.toml"), &rules(4));

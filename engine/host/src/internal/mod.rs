@@ -32,7 +32,9 @@ pub use crate::content::watch::on_each_save;
 use crate::game::input_log::Input;
 pub use crate::game::views::figures::{Figure, figures, view_without_units};
 pub use crate::learning::*;
-pub use crate::output::{Draft, Obstacle, Output, OutputError, Sort, file_start, is_device_name};
+pub use crate::output::{
+    Draft, Obstacle, Output, OutputError, Sort, file_start, is_device_name, rename_over,
+};
 pub use crate::replay::{Playhead, REPLAY, SAVE};
 pub use crate::seats::*;
 use crate::{Content, Error, Event, Loader, Match, Replay, Resume};

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use tempfile::TempPath;
 
@@ -94,12 +95,11 @@ impl Draft {
                 Home::Hidden(hidden) if output.sort.recognises.is_none() => {
                     hidden.persist_noclobber(path).map_err(|failed| failed.error)?;
                 }
-                // On Windows, `persist` cannot replace a file that is being read, and this can.
                 Home::Hidden(mut hidden) => {
-                    fs::rename(&hidden, path)?;
+                    rename_over(&hidden, path)?;
                     hidden.disable_cleanup(true);
                 }
-                Home::Partial(partial) => fs::rename(partial, path)?,
+                Home::Partial(partial) => rename_over(&partial, path)?,
                 Home::InPlace => {}
             }
             // Makes the new name last, where folders can be opened.
@@ -130,6 +130,21 @@ fn create(path: &Path, sort: &Sort) -> io::Result<File> {
         std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
     }
     options.write(true).create_new(true).open(path)
+}
+
+/// Puts a file in the place of another. Windows may refuse while that is being read, as by a watcher, so
+/// there it is tried for a second.
+pub fn rename_over(from: &Path, to: &Path) -> io::Result<()> {
+    let tries = if cfg!(windows) { 50 } else { 0 };
+    for _ in 0..tries {
+        match fs::rename(from, to) {
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                std::thread::sleep(Duration::from_millis(20));
+            }
+            result => return result,
+        }
+    }
+    fs::rename(from, to)
 }
 
 /// `PATH.partial`, or `PATH.2.partial` and so on if an earlier run has left that.

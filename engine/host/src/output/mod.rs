@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use quarrel_packs::path_text;
 
-pub use self::draft::Draft;
+pub use self::draft::{Draft, rename_over};
 use self::place::Place;
 pub use self::place::is_device_name;
 
